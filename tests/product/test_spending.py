@@ -13,7 +13,7 @@ from storage import sessions
 from tests import samples
 from tests.harness import QUESTION, bill, id_of, on_discord, on_slack, sql, stored
 from tests.standins.models import Failure
-from tests.standins.script import longest_path
+from tests.standins.script import PROSE, longest_path
 from tests.standins.server import until
 from tests.standins.workspace import NO, YES
 
@@ -26,17 +26,6 @@ BILLED_FAULTS = [
     Failure.OUTAGE,
     Failure.REFUSAL,
 ]
-PROSE = (
-    "headline",
-    "risk",
-    "reason",
-    "rebuttal",
-    "reservation",
-    "recommendation",
-    "answer",
-    "challenge",
-    "case_against",
-)
 
 
 @on_slack

@@ -4,6 +4,19 @@ import json
 import re
 from dataclasses import dataclass
 
+# The fields in which a seat writes freely.
+PROSE = (
+    "headline",
+    "risk",
+    "reason",
+    "rebuttal",
+    "reservation",
+    "recommendation",
+    "answer",
+    "challenge",
+    "case_against",
+)
+
 _TASK = re.compile(r'(?:task is|has kind)(?: an?| the| your final| to name the)? "(\w+)"')
 
 
