@@ -1,20 +1,19 @@
 """Who may do what, and where. It is checked anew at every command, reaction, button and form."""
 
-from bot.catalog import Catalog
 from bot.errors import RoundtableError
-from bot.ports.chat import Actor, Place
+from bot.ports.chat import TERMINAL, Actor, Place
 from bot.settings import Access, Settings
-from bot.spending.caps import OPERATOR
-from storage.tables import SessionRow
+from bot.spending.catalog import Catalog
+from storage.rows import SessionRow
 
 
 class AccessError(RoundtableError):
     pass
 
 
-def admit(settings: Settings, actor: Actor, place: Place, *, spending: bool) -> None:
+def admit(settings: Settings, actor: Actor, place: Place, *, members_only: bool) -> None:
     """Raise `AccessError` unless this person may use the bot here. A denial beats an allowance."""
-    if place.platform == OPERATOR:
+    if place.platform == TERMINAL:
         return
     access, here = settings.access, {place.channel, place.thread}
     served = settings.workspaces.get(place.platform)
@@ -28,12 +27,12 @@ def admit(settings: Settings, actor: Actor, place: Place, *, spending: bool) -> 
     listed = named or actor.roles & access.allow_roles or not (access.allow_people or access.allow_roles)
     if actor.id in access.deny_people or actor.roles & access.deny_roles or not listed:
         raise AccessError("You are not allowed to use Roundtable here. An admin can add you.")
-    if spending and actor.outsider and not (named or access.outsiders):
+    if members_only and actor.outsider and not (named or access.outsiders):
         raise AccessError("Guests, bots and people from other organisations cannot do this. Ask a member to.")
 
 
 def is_admin(access: Access, actor: Actor, place: Place) -> bool:
-    return place.platform == OPERATOR or bool({actor.id, *actor.roles} & access.admins)
+    return place.platform == TERMINAL or bool({actor.id, *actor.roles} & access.admins)
 
 
 def may_approve(access: Access, actor: Actor, row: SessionRow) -> bool:
@@ -44,4 +43,4 @@ def catalog_for(catalog: Catalog, place: Place) -> Catalog:
     """The models that a channel's evidence may go to. The entry `*` covers channels without their own."""
     rules = catalog.settings.access.providers
     allowed = rules.get(place.channel, rules.get("*"))
-    return catalog if allowed is None or place.platform == OPERATOR else catalog.only(allowed)
+    return catalog if allowed is None or place.platform == TERMINAL else catalog.only(allowed)

@@ -2,22 +2,47 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import timedelta
 from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from bot.archive.reminders import send_due
-from bot.archive.retention import expire_evidence
 from bot.services import Runner, Services
+from bot.upkeep.reminders import send_due
+from bot.upkeep.retention import expire_evidence
 from storage import sessions
 from storage.errors import StorageError
-from storage.tables import now
+from storage.rows import now
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS, RETENTION_SECONDS = 5, 3600
+Chore = Callable[[], Awaitable[None]]
+
+
+def clock(services: Services, runner: Runner) -> AbstractContextManager[None]:
+    """Keeps the chores of `serve` going."""
+    return repeating(
+        (partial(sweep, services, runner), TICK_SECONDS),
+        (partial(send_due, services), TICK_SECONDS),
+        (partial(expire_evidence, services), RETENTION_SECONDS),
+    )
+
+
+@contextmanager
+def repeating(*chores: tuple[Chore, float], at_once: bool = True) -> Iterator[None]:
+    """While inside, do each chore every so many seconds. Without `at_once`, the first time is after one wait."""
+    scheduler = AsyncIOScheduler(timezone="UTC", job_defaults={"misfire_grace_time": None, "coalesce": True})
+    for chore, seconds in chores:
+        first = now() + timedelta(seconds=0 if at_once else seconds)
+        scheduler.add_job(_tick, "interval", [chore], seconds=seconds, next_run_time=first)
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.shutdown(wait=False)
 
 
 async def sweep(services: Services, runner: Runner) -> None:
@@ -29,22 +54,9 @@ async def sweep(services: Services, runner: Runner) -> None:
             await runner.start(row.id)
 
 
-def start_clock(services: Services, runner: Runner) -> Callable[[], None]:
-    """Returns the function that stops it."""
-    scheduler = AsyncIOScheduler(timezone="UTC", job_defaults={"misfire_grace_time": None, "coalesce": True})
-    for job, seconds in (
-        (partial(sweep, services, runner), TICK_SECONDS),
-        (partial(send_due, services), TICK_SECONDS),
-        (partial(expire_evidence, services), RETENTION_SECONDS),
-    ):
-        scheduler.add_job(_tick, "interval", [job], seconds=seconds, next_run_time=now())
-    scheduler.start()
-    return partial(scheduler.shutdown, wait=False)
-
-
-async def _tick(job: Callable[[], Awaitable[None]]) -> None:
+async def _tick(chore: Chore) -> None:
     try:
         with suppress(asyncio.CancelledError):  # The scheduler would log its own shutdown as an error.
-            await job()
+            await chore()
     except StorageError as error:
         log.error("%s", error)

@@ -4,20 +4,20 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 
 from bot.access import AccessError, admit
-from bot.archive import decision as decisions
-from bot.archive import erasure, export, finding, outcomes, reminders
-from bot.archive.decision import OUTCOMES
-from bot.commands import help as describe
+from bot.commands import config, consent, export, forget, outcomes, revision, revisit, search
+from bot.commands.ask import ask, reconvene
+from bot.commands.help import help_
+from bot.commands.invocation import Invocation
+from bot.commands.lookup import find_decision
 from bot.commands.suggestions import suggestions
+from bot.commands.usage import usage
 from bot.commands.verbs import VERBS, split_verb
+from bot.decision import OUTCOMES
 from bot.errors import RoundtableError, UsageError
 from bot.ports.actions import Action, Command, Connected, Press, Reaction, Responder, Submission, Verb
 from bot.ports.cards import notice
 from bot.ports.chat import Actor, Place
-from bot.services import Runner, Services, Visit
-from bot.session import consent, revision
-from bot.session.convene import convene, reconvene
-from bot.spending.usage import usage
+from bot.services import Runner, Services
 from storage import sessions
 from storage.errors import StorageError
 
@@ -28,33 +28,33 @@ UNEXPECTED = (
 )
 
 
-async def _again(visit: Visit, event: str, session_id: str) -> None:
-    await reconvene(visit, event, await decisions.find(visit, session_id))
+async def _again(invocation: Invocation, event: str, session_id: str) -> None:
+    await reconvene(invocation, event, await find_decision(invocation, session_id))
 
 
-COMMANDS: dict[str, Callable[[Visit, str], Awaitable[None]]] = {
-    "search": finding.search,
-    "show": finding.show,
-    "revisit": reminders.revisit,
+COMMANDS: dict[str, Callable[[Invocation, str], Awaitable[None]]] = {
+    "search": search.search,
+    "show": search.show,
+    "revisit": revisit.revisit,
     "export": export.export,
-    "forget": erasure.ask_to_forget,
+    "forget": forget.ask_to_forget,
     "usage": usage,
-    "config": describe.config,
-    "setup": describe.setup,
-    "help": describe.help_,
+    "config": config.config,
+    "setup": config.setup,
+    "help": help_,
 }
-BUTTONS: dict[str, Callable[[Visit, Press], Awaitable[None]]] = {
+BUTTONS: dict[str, Callable[[Invocation, Press], Awaitable[None]]] = {
     "evidence": revision.view_evidence,
     "edit": revision.edit_motion,
     "precedent": revision.add_precedent,
-    "again": lambda visit, press: _again(visit, press.event, press.value),
-    "record": lambda visit, press: export.export(visit, f"{press.value} record"),
-    "more": lambda visit, press: finding.search(visit, press.value),
-    "share": finding.share,
-    "forget": erasure.forget,
+    "again": lambda invocation, press: _again(invocation, press.event, press.value),
+    "record": lambda invocation, press: export.export(invocation, f"{press.value} record"),
+    "more": lambda invocation, press: search.search(invocation, press.value),
+    "share": search.share,
+    "forget": forget.forget,
     **dict.fromkeys(OUTCOMES, outcomes.ask_for_note),
 }
-FORMS: dict[str, Callable[[Visit, Submission], Awaitable[None]]] = {
+FORMS: dict[str, Callable[[Invocation, Submission], Awaitable[None]]] = {
     "motion": revision.save_motion,
     **dict.fromkeys(OUTCOMES, outcomes.save),
 }
@@ -82,7 +82,7 @@ class Roundtable:
         self, actor: Actor, place: Place, parameter: str, typed: str
     ) -> Sequence[tuple[str, str]]:
         try:
-            admit(self._services.settings, actor, place, spending=False)
+            admit(self._services.settings, actor, place, members_only=False)
             return await suggestions(self._services, place, parameter, typed)
         except (AccessError, StorageError):
             return []
@@ -97,18 +97,18 @@ class Roundtable:
             ):
                 await consent.answer(services, runner, row, action.actor, action.approves)
         else:
-            admit(services.settings, action.actor, action.place, spending=False)
-            visit = Visit(services, runner, action.actor, action.place, responder)
+            admit(services.settings, action.actor, action.place, members_only=False)
+            invocation = Invocation(services, runner, action.actor, action.place, responder)
             match action:
                 case Command():
-                    await _command(visit, action)
+                    await _command(invocation, action)
                 case Press():
-                    await BUTTONS[action.action](visit, action)
+                    await BUTTONS[action.action](invocation, action)
                 case Submission():
-                    await FORMS[action.action](visit, action)
+                    await FORMS[action.action](invocation, action)
 
 
-async def _command(visit: Visit, command: Command) -> None:
+async def _command(invocation: Invocation, command: Command) -> None:
     verb, text = (
         split_verb(command.text) if command.verb in ("", "ask") else (command.verb, command.text.strip())
     )
@@ -118,8 +118,8 @@ async def _command(visit: Visit, command: Command) -> None:
             f"Say which table, as in `{verb} k3f9`. Its id is in its verdict's footer, and in `search`."
         )
     if verb == "ask":
-        await convene(visit, command.event, text, command.attachments)
+        await ask(invocation, command.event, text, command.attachments)
     elif verb == "again":
-        await _again(visit, command.event, text)
+        await _again(invocation, command.event, text)
     else:
-        await COMMANDS[verb](visit, text)
+        await COMMANDS[verb](invocation, text)

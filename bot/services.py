@@ -1,4 +1,4 @@
-"""What the product is wired to, and one person's use of it."""
+"""What the product is wired to."""
 
 import asyncio
 from collections.abc import Collection, Mapping
@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from bot.catalog import Catalog
 from bot.evidence.masking import Masker
-from bot.ports.actions import Responder
-from bot.ports.chat import Actor, Chat, Place
+from bot.ports.chat import Chat
 from bot.ports.documents import Reader
 from bot.ports.models import Provider
-from bot.session.queue import FairQueue
+from bot.queue import FairQueue
 from bot.settings import Settings
-from bot.spending.caps import OPERATOR
+from bot.spending.catalog import Catalog
 from storage.database import Database
 
 
@@ -38,7 +36,7 @@ class Services:
         return {name: asyncio.Semaphore(each.calls_at_once) for name, each in self.settings.providers.items()}
 
     @cached_property
-    def turnstile(self) -> asyncio.Semaphore:
+    def call_starts(self) -> asyncio.Semaphore:
         """Calls start a few at a time. Hundreds in one pass of the event loop would hold up acknowledgements."""
         return asyncio.Semaphore(4)
 
@@ -58,19 +56,3 @@ class Runner(Protocol):
 
     async def restart(self, session_id: str) -> None:
         """Cancel the run of a session whose state has changed, and have it run again."""
-
-
-@dataclass(frozen=True)
-class Visit:
-    """Someone, somewhere, doing one thing."""
-
-    services: Services
-    runner: Runner
-    actor: Actor
-    place: Place
-    responder: Responder
-
-    @property
-    def scope(self) -> str | None:
-        """The decisions that can be reached from here. The terminal is the operator's, and reaches all."""
-        return None if self.place.platform == OPERATOR else self.place.scope

@@ -11,7 +11,6 @@ from bot.ports.models import Effort
 
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000_000)]
 Words = Annotated[str, Field(min_length=1)]
-Tier = Literal["cheap", "balanced", "premium"]
 FormatName = Literal["debate", "panel", "council", "assembly", "tribunal"]
 
 

@@ -10,11 +10,11 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Engine, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError
-from sqlmodel import Session
 
 from storage import sqlite
 from storage.errors import StorageError, explain
 from storage.retries import Retrier
+from storage.transaction import Transaction
 from storage.upgrade import upgrade
 
 P = ParamSpec("P")
@@ -41,7 +41,7 @@ class Database:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
 
     async def run(
-        self, work: Callable[Concatenate[Session, P], R], /, *args: P.args, **kwargs: P.kwargs
+        self, work: Callable[Concatenate[Transaction, P], R], /, *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """Call `work` in one transaction. Once asked for, it happens even if the caller is cancelled.
 
@@ -62,11 +62,11 @@ class Database:
         self._thread.shutdown()
         self.engine.dispose()
 
-    def _transact(self, work: Callable[[Session], R], asked_at: float) -> R:
+    def _transact(self, work: Callable[[Transaction], R], asked_at: float) -> R:
         try:
             if self._retrier:
                 return self._retrier.transact(work, asked_at)
-            with Session(self.engine, expire_on_commit=False) as db, db.begin():
+            with Transaction(self.engine, expire_on_commit=False) as db, db.begin():
                 return work(db)
         except (DatabaseError, sqlite3.Error) as error:
             raise explain(error) from error

@@ -7,11 +7,12 @@ from decimal import Decimal
 from typing import Literal
 
 from sqlalchemy import bindparam, case, func, insert, or_, update
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
-from storage import journal
-from storage.journal import Lease
-from storage.tables import CallRow, Dollars, SessionRow, Status
+from storage import steps
+from storage.rows import CallRow, Dollars, SessionRow, Status
+from storage.steps import Lease
+from storage.transaction import Transaction
 
 Grouping = Literal["day", "person", "channel", "model"]
 
@@ -27,7 +28,7 @@ _SPEND_WITHIN = _SPEND.where(
     col(SessionRow.epoch) == bindparam("held"),
     col(SessionRow.spent) + _AMOUNT + _KEPT_BACK <= SessionRow.ceiling,
 )
-_BOOK = insert(CallRow)
+_ADD_CALL = insert(CallRow)
 _SETTLE = update(CallRow).where(col(CallRow.id) == bindparam("call"), ~col(CallRow.settled))
 _PEERS = (
     col(SessionRow.platform) == bindparam("platform"),
@@ -42,32 +43,34 @@ _OWN_COMMITTED = _COMMITTED.where(_OWN)
 _CARDS = select(col(SessionRow.created_at)).where(*_PEERS, _OWN).order_by(col(SessionRow.created_at))
 
 
-def reserve(db: Session, lease: Lease, call_id: str, model: str, worst: Decimal, kept_back: Decimal) -> bool:
-    """Book a call if it fits under the ceiling with `kept_back` to spare."""
-    booking = {"session": lease.session_id, "held": lease.epoch, "amount": worst, "kept_back": kept_back}
-    if not db.connection().execute(_SPEND_WITHIN, booking).rowcount:
-        journal.hold(db, lease)
+def reserve(
+    db: Transaction, lease: Lease, call_id: str, model: str, worst: Decimal, kept_back: Decimal
+) -> bool:
+    """Reserve a call's worst case if it fits under the ceiling with `kept_back` to spare."""
+    reservation = {"session": lease.session_id, "held": lease.epoch, "amount": worst, "kept_back": kept_back}
+    if not db.connection().execute(_SPEND_WITHIN, reservation).rowcount:
+        steps.hold(db, lease)
         return False
     db.connection().execute(
-        _BOOK, {"id": call_id, "session_id": lease.session_id, "model": model, "cost": worst}
+        _ADD_CALL, {"id": call_id, "session_id": lease.session_id, "model": model, "cost": worst}
     )
     return True
 
 
 def settle(
-    db: Session, /, session_id: str, call_id: str, worst: Decimal, cost: Decimal, **values: object
+    db: Transaction, /, session_id: str, call_id: str, worst: Decimal, cost: Decimal, **values: object
 ) -> None:
     """Replace a reservation by the real cost. It needs no lease, since the money was spent either way."""
     if db.connection().execute(_SETTLE, {"call": call_id, "settled": True, "cost": cost, **values}).rowcount:
         db.connection().execute(_SPEND, {"session": session_id, "amount": cost - worst})
 
 
-def committed(db: Session, row: SessionRow, since: datetime, *, own: bool) -> Decimal:
+def committed(db: Transaction, row: SessionRow, since: datetime, *, own: bool) -> Decimal:
     """What the workspace's other sessions, or the asker's `own`, have cost or may still cost."""
     return db.connection().scalar(_OWN_COMMITTED if own else _COMMITTED, _peers(row, since)) or Decimal(0)
 
 
-def cards_since(db: Session, row: SessionRow, since: datetime) -> Sequence[datetime]:
+def cards_since(db: Transaction, row: SessionRow, since: datetime) -> Sequence[datetime]:
     """When the asker's other cards were asked for, oldest first."""
     return db.connection().scalars(_CARDS, _peers(row, since)).all()
 
@@ -82,7 +85,7 @@ def _peers(row: SessionRow, since: datetime) -> dict[str, object]:
     }
 
 
-def track_record(db: Session, format_name: str, count: int) -> Sequence[tuple[Decimal, Decimal]]:
+def track_record(db: Transaction, format_name: str, count: int) -> Sequence[tuple[Decimal, Decimal]]:
     """The estimate and the real cost of a format's latest paid tables that ran to their end."""
     ended = col(SessionRow.status).in_([Status.VERDICT, Status.SPLIT, Status.ESCALATED])
     paid = select(col(SessionRow.likely), col(SessionRow.spent)).where(col(SessionRow.likely) > Decimal(0))
@@ -98,7 +101,7 @@ class Total:
     calls: int
 
 
-def totals(db: Session, /, by: Grouping, since: datetime, **only: str) -> list[Total]:
+def totals(db: Transaction, /, by: Grouping, since: datetime, **only: str) -> list[Total]:
     """Spending in groups, from the sessions whose columns equal `only`."""
     key = {
         "day": func.date(CallRow.created_at),

@@ -5,31 +5,32 @@ from datetime import datetime
 from decimal import Decimal
 
 from sqlalchemy import exists, func
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
-from storage.tables import CallRow, SessionRow, Status
+from storage.rows import CallRow, SessionRow, Status
+from storage.transaction import Transaction
 
 _OPEN = col(SessionRow.closed) == False  # noqa: E712
 
 
-def ping(db: Session) -> None:
+def ping(db: Transaction) -> None:
     db.exec(select(SessionRow.id).limit(1)).first()
 
 
-def open_tables(db: Session) -> dict[str, int]:
+def open_tables(db: Transaction) -> dict[str, int]:
     """By state."""
     status = col(SessionRow.status)
     return dict(db.exec(select(status, func.count()).where(_OPEN).group_by(status)).all())
 
 
-def recent_tables(db: Session, formats: Collection[str], since: datetime) -> dict[str, int]:
+def recent_tables(db: Transaction, formats: Collection[str], since: datetime) -> dict[str, int]:
     """By state. The formats are named because they lead the index that holds the time."""
     status = col(SessionRow.status)
     recent = col(SessionRow.format).in_(formats), col(SessionRow.created_at) >= since
     return dict(db.exec(select(status, func.count()).where(*recent).group_by(status)).all())
 
 
-def queue_depth(db: Session) -> int:
+def queue_depth(db: Transaction) -> int:
     """Confirmed tables with no call under way, whether they wait for a worker, a turn or a provider's slot."""
     calling = exists().where(col(CallRow.session_id) == SessionRow.id, ~col(CallRow.settled))
     return db.exec(
@@ -37,18 +38,18 @@ def queue_depth(db: Session) -> int:
     ).one()
 
 
-def ended_calls(db: Session, since: datetime) -> Sequence[tuple[str, str, float]]:
+def ended_calls(db: Transaction, since: datetime) -> Sequence[tuple[str, str, float]]:
     """The model, result and seconds of each."""
     query = select(col(CallRow.model), col(CallRow.result), col(CallRow.seconds))
     return db.exec(query.where(col(CallRow.created_at) >= since, col(CallRow.settled))).all()
 
 
-def spending(db: Session, since: datetime) -> dict[str, Decimal]:
+def spending(db: Transaction, since: datetime) -> dict[str, Decimal]:
     """By model."""
     query = select(col(CallRow.model), func.sum(CallRow.cost)).where(col(CallRow.created_at) >= since)
     return dict(db.exec(query.group_by(CallRow.model)).all())
 
 
-def cache_reads(db: Session, session_id: str) -> int:
+def cache_reads(db: Transaction, session_id: str) -> int:
     """The tokens that a session's calls read from a provider's cache."""
     return sum(db.exec(select(CallRow.cache_read_tokens).where(CallRow.session_id == session_id)))

@@ -12,7 +12,8 @@ from typing import TypeVar
 from sqlalchemy import Connection, Engine, text
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.orm import make_transient
-from sqlmodel import Session
+
+from storage.transaction import Transaction
 
 R = TypeVar("R")
 
@@ -43,7 +44,7 @@ class Retrier:
         with engine.begin() as connection:
             connection.execute(_FORGET)
 
-    def transact(self, work: Callable[[Session], R], asked_at: float) -> R:
+    def transact(self, work: Callable[[Transaction], R], asked_at: float) -> R:
         """Patience runs from `asked_at`, so that work which queued behind an outage does not wait anew."""
         receipt = {"writer": self._writer, "token": uuid.uuid4().hex}
         in_doubt: list[R] = []
@@ -61,8 +62,8 @@ class Retrier:
                 time.sleep(PAUSE_SECONDS)
 
 
-def _perform(connection: Connection, work: Callable[[Session], R]) -> R:
-    with Session(connection) as db, db.begin():
+def _perform(connection: Connection, work: Callable[[Transaction], R]) -> R:
+    with Transaction(connection) as db, db.begin():
         result = work(db)
         db.flush()
         # As plain values, rows can be returned after a COMMIT that seemed to fail, or be added again.

@@ -6,10 +6,11 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, update
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
 from storage.locks import lock
-from storage.tables import PlanRow, SessionRow, Status, now
+from storage.rows import PlanRow, SessionRow, Status, now
+from storage.transaction import Transaction
 
 ID_PATTERN = r"[a-z]\d[a-z\d]{2,}"  # No word has this shape, so `show k3f9` is never a question.
 _LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"
@@ -17,7 +18,7 @@ _LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"
 WAITING = (Status.DRAFT, Status.PLANNED)
 
 
-def create(db: Session, row: SessionRow) -> SessionRow | None:
+def create(db: Transaction, row: SessionRow) -> SessionRow | None:
     """Store a draft under a new id. None means that its event has been seen before."""
     lock(db.connection(), "new session")
     if db.exec(select(SessionRow.id).where(SessionRow.event == row.event)).first():
@@ -29,32 +30,34 @@ def create(db: Session, row: SessionRow) -> SessionRow | None:
     return row
 
 
-def get(db: Session, session_id: str) -> SessionRow | None:
+def get(db: Transaction, session_id: str) -> SessionRow | None:
     return db.get(SessionRow, session_id)
 
 
-def load(db: Session, session_id: str) -> tuple[SessionRow, dict[str, Any]]:
+def load(db: Transaction, session_id: str) -> tuple[SessionRow, dict[str, Any]]:
     """A session that is known to exist, and its plan, which is empty for a draft or an erased one."""
     plan = db.get(PlanRow, session_id)
     return db.get_one(SessionRow, session_id), plan.body if plan else {}
 
 
-def with_card(db: Session, platform: str, where: str, message: str) -> SessionRow | None:
+def with_card(db: Transaction, platform: str, where: str, message: str) -> SessionRow | None:
     rows = db.exec(select(SessionRow).where(SessionRow.card == message, SessionRow.platform == platform))
     return next((row for row in rows if where in (row.channel, row.thread)), None)
 
 
-def change(db: Session, session_id: str, *conditions: ColumnElement[bool], **values: object) -> bool:
+def change(db: Transaction, session_id: str, *conditions: ColumnElement[bool], **values: object) -> bool:
     """Set columns if the conditions hold, and say whether they did."""
     statement = update(SessionRow).where(col(SessionRow.id) == session_id, *conditions).values(**values)
     return db.connection().execute(statement).rowcount == 1
 
 
-def move(db: Session, /, session_id: str, origins: Collection[Status], to: Status, **values: object) -> bool:
+def move(
+    db: Transaction, /, session_id: str, origins: Collection[Status], to: Status, **values: object
+) -> bool:
     return change(db, session_id, col(SessionRow.status).in_(origins), status=to, **values)
 
 
-def propose(db: Session, /, plan: PlanRow, revision: int, **values: object) -> bool:
+def propose(db: Transaction, /, plan: PlanRow, revision: int, **values: object) -> bool:
     """Replace revision `revision` of the plan. Until its new card is attached, no ✅ counts."""
     waiting = col(SessionRow.status).in_(WAITING), col(SessionRow.revision) == revision
     values |= {"status": Status.PLANNED, "card": "", "revision": revision + 1}
@@ -64,24 +67,24 @@ def propose(db: Session, /, plan: PlanRow, revision: int, **values: object) -> b
     return True
 
 
-def attach_card(db: Session, session_id: str, revision: int, message: str) -> None:
+def attach_card(db: Transaction, session_id: str, revision: int, message: str) -> None:
     change(db, session_id, col(SessionRow.revision) == revision, card=message)
 
 
-def confirm(db: Session, session_id: str, card: str) -> bool:
+def confirm(db: Transaction, session_id: str, card: str) -> bool:
     unexpired = col(SessionRow.expires_at) > now()
     planned = col(SessionRow.status) == Status.PLANNED, col(SessionRow.card) == card
     return change(db, session_id, *planned, unexpired, status=Status.RUNNING)
 
 
-def halt(db: Session, session_id: str) -> bool:
+def halt(db: Transaction, session_id: str) -> bool:
     """❌. A running table's epoch is raised, so that whichever process has it can buy and post no more."""
     return move(db, session_id, [Status.PLANNED], Status.CANCELLED) or move(
         db, session_id, [Status.RUNNING], Status.STOPPED, epoch=SessionRow.epoch + 1
     )
 
 
-def claim(db: Session, session_id: str) -> tuple[SessionRow, dict[str, Any]] | None:
+def claim(db: Transaction, session_id: str) -> tuple[SessionRow, dict[str, Any]] | None:
     """Begin a run, and so fence off any other. None means that there is nothing left to do."""
     due = ~col(SessionRow.closed), col(SessionRow.status).not_in(WAITING)
     if change(db, session_id, *due, epoch=SessionRow.epoch + 1, stalls=SessionRow.stalls + 1):
@@ -89,12 +92,12 @@ def claim(db: Session, session_id: str) -> tuple[SessionRow, dict[str, Any]] | N
     return None
 
 
-def expire(db: Session, platforms: Collection[str], moment: datetime) -> None:
+def expire(db: Transaction, platforms: Collection[str], moment: datetime) -> None:
     overdue = col(SessionRow.status).in_(WAITING), col(SessionRow.expires_at) <= moment
     db.exec(update(SessionRow).where(*_open_on(platforms), *overdue).values(status=Status.EXPIRED))
 
 
-def unclosed(db: Session, platforms: Collection[str]) -> Sequence[SessionRow]:
+def unclosed(db: Transaction, platforms: Collection[str]) -> Sequence[SessionRow]:
     return db.exec(select(SessionRow).where(*_open_on(platforms)).order_by(col(SessionRow.created_at))).all()
 
 

@@ -7,11 +7,12 @@ from decimal import Decimal
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, Table, func, insert, select, text
-from sqlmodel import Session, SQLModel
+from sqlmodel import SQLModel
 
 from storage import search
 from storage.errors import StorageError
-from storage.tables import CallRow, DecisionRow, Dollars, SessionRow
+from storage.rows import CallRow, DecisionRow, Dollars, SessionRow
+from storage.transaction import Transaction
 
 BATCH = 100
 
@@ -33,12 +34,12 @@ def is_ours(file: Path) -> bool:
     return True
 
 
-def copy(db: Session, source: Engine) -> Moved:
+def copy(db: Transaction, source: Engine) -> Moved:
     target = db.connection()
     target.execute(text("LOCK TABLE sessions IN EXCLUSIVE MODE"))
     if _count(target, SessionRow):
         raise StorageError("The PostgreSQL database has sessions already. Move into an empty one.")
-    with Session(source) as old:
+    with Transaction(source) as old:
         for table in SQLModel.metadata.sorted_tables:
             _copy_table(table, old.connection(), target)
         for decision in old.scalars(select(DecisionRow).execution_options(yield_per=BATCH)):

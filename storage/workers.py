@@ -1,7 +1,8 @@
 """The workers' heartbeats, which procrastinate keeps and has no call to read."""
 
 from sqlalchemy import text
-from sqlmodel import Session
+
+from storage.transaction import Transaction
 
 _UNATTENDED = text(
     "SELECT count(DISTINCT lock) FROM procrastinate_jobs WHERE NOT EXISTS"
@@ -9,6 +10,6 @@ _UNATTENDED = text(
 )
 
 
-def unattended(db: Session, seconds: float) -> int:
+def unattended(db: Transaction, seconds: float) -> int:
     """How many sessions have a job, if no worker has been heard from for `seconds`."""
     return int(db.connection().execute(_UNATTENDED, {"seconds": seconds}).scalar_one())

@@ -103,7 +103,7 @@ class TeamWithWorker(Team):
 @pytest.fixture(params=["slack", "discord"])
 async def team(request, models, monkeypatch, database_url):
     monkeypatch.setattr("adapters.cli.runners.DRAIN_SECONDS", 0.05)
-    monkeypatch.setattr("bot.session.outbox.SECONDS_TO_LAND", 0.3)
+    monkeypatch.setattr("bot.durable.outbox.SECONDS_TO_LAND", 0.3)
     monkeypatch.setattr("bot.clock.TICK_SECONDS", 0.2)
     monkeypatch.setattr("bot.session.thread.SECONDS_BETWEEN_EDITS", 0.02)
     async with import_module(f"tests.standins.{request.param}").StandIn() as workspace:

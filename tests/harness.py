@@ -15,9 +15,9 @@ from sqlmodel import Session
 
 from adapters.cli import configuration
 from adapters.cli.serve import serve
-from bot.catalog import Catalog
+from bot.spending.catalog import Catalog
 from storage.database import Database
-from storage.tables import SessionRow
+from storage.rows import SessionRow
 from tests.standins.server import until
 from tests.standins.workspace import BOT, YES
 

@@ -2,16 +2,16 @@
 
 import json
 
-from bot.catalog import Catalog
-from bot.commands.flags import parse
+from bot.durable.attempts import Step
+from bot.durable.caller import as_turn
 from bot.engine.evidence import Item
 from bot.engine.formats import format_of
 from bot.engine.table import Failure, Table
+from bot.planning.flags import parse
+from bot.planning.planner import seated
 from bot.ports.models import Reply
-from bot.session.attempts import Step
-from bot.session.caller import as_turn
-from bot.session.planning import seated
 from bot.settings import Settings, over_shipped
+from bot.spending.catalog import Catalog
 from tests.harness import OPENER
 
 LOST = Failure("timed out after 90 s", hung=True)
@@ -24,15 +24,15 @@ def catalog(*providers, **written):
 class ScriptedHost:
     """Replies go through the session's own validation and its one retry."""
 
-    def __init__(self, script, setup):
-        self.script, self.setup, self.calls, self.speeches = script, setup, [], []
+    def __init__(self, script, agenda):
+        self.script, self.agenda, self.calls, self.speeches = script, agenda, [], []
 
     async def ask(self, call):
         self.calls.append(call)
         step = Step(own_schema=True)
         while not step.over:
             schema = json.dumps(call.turn.tag())
-            said = self.script.answer(call.prompt, self.setup.shared(), call.seat.name, schema)
+            said = self.script.answer(call.prompt, self.agenda.shared(), call.seat.name, schema)
             if isinstance(said, Failure):
                 return said
             step = step.after_reply(Reply(json.dumps(said), None), as_turn(call.turn, call.check))
@@ -49,6 +49,6 @@ async def sit(script, flags="", evidence=OPENER, models=None):
     """The verdict, and the host that saw it made."""
     order = parse(f"Should we move billing? {flags}")
     items = (Item(id="E1", source="Lead", text=evidence),)
-    setup = seated(order, models or catalog()).setup.but(evidence=items, options=order.options, seed=7)
-    host = ScriptedHost(script, setup)
-    return await Table(format_of(setup), setup, host).sit(), host
+    agenda = seated(order, models or catalog()).agenda.but(evidence=items, options=order.options, seed=7)
+    host = ScriptedHost(script, agenda)
+    return await Table(format_of(agenda), agenda, host).sit(), host

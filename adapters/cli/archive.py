@@ -9,15 +9,17 @@ from pathlib import Path
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed, print_json
 from adapters.cli.wiring import open_chats, open_services, operator, platforms_for
-from bot.archive import decision as decisions
-from bot.archive import erasure, finding, outcomes
-from bot.archive.decision import OUTCOMES
-from bot.archive.export import one, whole_log
-from bot.archive.report import decision_report, search_report
+from bot.commands import outcomes
+from bot.commands import search as finding
+from bot.commands import usage as spending
+from bot.commands.export import one, whole_log
+from bot.commands.invocation import Invocation
+from bot.commands.lookup import find_decision, find_session
+from bot.decision import OUTCOMES
 from bot.errors import RoundtableError, UsageError
 from bot.ports.cards import File
-from bot.services import Visit
-from bot.spending import usage as spending
+from bot.upkeep import erasure
+from bot.views.json_output import decision_report, search_report
 from bot.views.parts import count_of
 from storage import erasure as stored
 from storage.backup import backup as copy_database
@@ -26,7 +28,7 @@ JSON_PAGE = 50
 
 
 @asynccontextmanager
-async def _visit(config: Configuration, *, online: bool = False) -> AsyncIterator[Visit]:
+async def _invocation(config: Configuration, *, online: bool = False) -> AsyncIterator[Invocation]:
     """`online` also signs in to the platforms, so that the bot's posts can be changed."""
     async with AsyncExitStack() as stack:
         try:
@@ -38,40 +40,43 @@ async def _visit(config: Configuration, *, online: bool = False) -> AsyncIterato
 
 
 async def search(config: Configuration, words: Sequence[str], as_json: bool) -> None:
-    async with _visit(config) as visit:
+    async with _invocation(config) as invocation:
         text = finding.FILTERS.join(words)
         if as_json:
-            rows = await finding.matches(visit, finding.query(visit, text, JSON_PAGE))
+            rows = await finding.matches(invocation, finding.query(invocation, text, JSON_PAGE))
             print_json([search_report(row) for row in rows[:JSON_PAGE]])
         else:
-            await finding.search(visit, text)
+            await finding.search(invocation, text)
 
 
 async def show(config: Configuration, session_id: str, as_json: bool) -> None:
-    async with _visit(config) as visit:
+    async with _invocation(config) as invocation:
         if as_json:
-            print_json(decision_report(await decisions.find(visit, session_id)))
+            print_json(decision_report(await find_decision(invocation, session_id)))
         else:
-            await finding.show(visit, session_id)
+            await finding.show(invocation, session_id)
 
 
 async def outcome(config: Configuration, session_id: str, result: str, note: str) -> None:
     if result.lower() not in OUTCOMES:
         raise UsageError(f"The outcome is one of: {', '.join(OUTCOMES)}.")
-    async with _visit(config, online=True) as visit:
-        await outcomes.record(visit, session_id, result.lower(), note)
+    async with _invocation(config, online=True) as invocation:
+        await outcomes.record(invocation, session_id, result.lower(), note)
 
 
 async def export(config: Configuration, target: str, shape: str, channel: str, out: Path | None) -> None:
     if out and out.is_file():  # noqa: ASYNC240
         raise UsageError(f"{out} exists already. Give a new file's name.")
-    async with _visit(config) as visit:
+    async with _invocation(config) as invocation:
         if target.lower() != "all":
-            _write(one(await decisions.find(visit, target), shape), out)
+            _write(one(await find_decision(invocation, target), shape), out)
         elif shape == "csv":
-            _write((await whole_log(visit.services, shape, channel=channel))[0], out)
+            _write((await whole_log(invocation.services, shape, channel=channel))[0], out)
         else:
-            folder, files = out or Path("decisions"), await whole_log(visit.services, shape, channel=channel)
+            folder, files = (
+                out or Path("decisions"),
+                await whole_log(invocation.services, shape, channel=channel),
+            )
             for file in files:
                 _write(file, folder / file.name)
             print(f"Wrote {count_of(len(files) - 1, 'decision')} and an index to {folder}.", file=sys.stderr)
@@ -79,27 +84,27 @@ async def export(config: Configuration, target: str, shape: str, channel: str, o
 
 async def usage(config: Configuration, since: datetime | None, as_json: bool) -> None:
     start = since.replace(tzinfo=UTC) if since else spending.this_month()
-    async with _visit(config) as visit:
+    async with _invocation(config) as invocation:
         if as_json:
-            print_json(spending.usage_report(await spending.totals(visit, start), start))
+            print_json(spending.usage_report(await spending.totals(invocation, start), start))
         else:
-            await spending.usage(visit, "", start)
+            await spending.usage(invocation, "", start)
 
 
 async def forget(config: Configuration, session_id: str, channel: str, person: str, yes: bool) -> bool:
     if [bool(session_id), bool(channel), bool(person)].count(True) != 1:
         raise UsageError("Give one of: a table's id, --channel ID or --person ID.")
-    async with _visit(config, online=True) as visit:
-        database = visit.services.database
+    async with _invocation(config, online=True) as invocation:
+        database = invocation.services.database
         if session_id:
-            ids: Sequence[str] = [(await decisions.session(visit, session_id)).id]
+            ids: Sequence[str] = [(await find_session(invocation, session_id)).id]
         else:
             ids = await database.run(
                 stored.matching, **({"channel": channel} if channel else {"asker_id": person})
             )
         if not (yes or agreed(f"Erase {count_of(len(ids), 'table')} for good?")):
             return False
-        print(await erasure.erase(visit.services, ids, person))
+        print(await erasure.erase(invocation.services, ids, person))
     return True
 
 
@@ -107,8 +112,8 @@ async def backup(config: Configuration, target: Path | None) -> None:
     target = target or Path(f"roundtable-{datetime.now(UTC):%Y%m%d-%H%M%S}.db")
     if target.exists():
         raise UsageError(f"{target} exists already. Give a new file's name.")
-    async with _visit(config) as visit:
-        copy_database(visit.services.database.engine, target)
+    async with _invocation(config) as invocation:
+        copy_database(invocation.services.database.engine, target)
     print(target)
 
 

@@ -19,29 +19,29 @@ from adapters.cli.console import agreed, print_json
 from adapters.cli.logs import start_logging
 from adapters.cli.wiring import for_order, open_services, operator
 from adapters.terminal.chat import TerminalChat, attachment
-from bot.archive import decision as decisions
-from bot.archive.report import session_report
-from bot.archive.retention import expire_evidence
-from bot.commands.flags import GRAMMAR
-from bot.commands.order import Order
+from bot.commands import consent
+from bot.commands.ask import convene, preview, read_order, reconvene
+from bot.commands.invocation import Invocation
+from bot.commands.lookup import find_decision
+from bot.decision import load_decision
+from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evidence.masking import Masker
-from bot.ports.chat import Message
-from bot.services import Visit
-from bot.session import consent
-from bot.session.convene import convene, preview, read_order, reconvene
-from bot.session.plan import Plan
+from bot.planning.flags import GRAMMAR
+from bot.planning.plan import load_plan
+from bot.ports.chat import TERMINAL, Message
 from bot.session.runner import LocalRunner
-from bot.spending.caps import OPERATOR
+from bot.upkeep.retention import expire_evidence
+from bot.views.json_output import session_report
 from bot.views.plan import plan_card
 from storage import sessions
-from storage.tables import Status, now
+from storage.rows import Status, now
 
 SUCCESSES = (Status.VERDICT, Status.SPLIT, Status.ESCALATED)
 
 
 @dataclass(frozen=True)
-class Manner:
+class AskOptions:
     yes: bool = False
     json: bool = False
     dry_run: bool = False
@@ -64,83 +64,95 @@ def text_of(arguments: Sequence[str]) -> str:
 
 
 async def ask(
-    config: Configuration, text: str, paths: Sequence[Path], manner: Manner, messages: Sequence[Message] = ()
+    config: Configuration,
+    text: str,
+    paths: Sequence[Path],
+    options: AskOptions,
+    messages: Sequence[Message] = (),
 ) -> bool:
     """Returns whether it ended in a verdict, a split or an escalation."""
-    order = read_order(text, config.settings, Masker(), in_thread=False)
+    mask = Masker(config.secrets)
+    order = read_order(text, config.settings, mask, in_thread=False)
     attachments = [attachment(path) for path in paths]
-    async with _at_the_terminal(config, order, manner, messages) as (visit, runner):
-        if not manner.dry_run:
+    async with _at_the_terminal(config, order, options, messages) as (invocation, runner):
+        if not options.dry_run:
             return await _see_through(
-                visit, runner, await convene(visit, uuid.uuid4().hex, text, attachments), manner
+                invocation,
+                runner,
+                await convene(invocation, uuid.uuid4().hex, order, attachments, mask),
+                options,
             )
-        row, plan = await preview(visit, text, attachments)
-        if manner.json:
+        row, plan = await preview(invocation, order, attachments, mask)
+        if options.json:
             print_json(session_report(row, plan))
         else:
-            await visit.responder.tell(plan_card(row, plan))
+            await invocation.responder.tell(plan_card(row, plan))
         return True
 
 
-async def demo(config: Configuration, manner: Manner) -> bool:
+async def demo(config: Configuration, options: AskOptions) -> bool:
     example = tomllib.loads(files("adapters.cli").joinpath("demo.toml").read_text(encoding="utf-8"))
     messages = [Message(**message) for message in example["messages"]]
     progress = Console(stderr=True, highlight=False, markup=False)
     for message in messages:
         progress.print(message.author, style="bold")
         progress.print(f"{message.text}\n")
-    return await ask(config, f"{example['question']} --last={len(messages)}", (), manner, messages)
+    return await ask(config, f"{example['question']} --last={len(messages)}", (), options, messages)
 
 
-async def again(config: Configuration, session_id: str, manner: Manner) -> bool:
+async def again(config: Configuration, session_id: str, options: AskOptions) -> bool:
     async with open_services(config, {}, models=False) as services:
-        earlier = await decisions.find(operator(services), session_id)
-    if earlier.session.platform != OPERATOR:
+        earlier = await find_decision(operator(services), session_id)
+    if earlier.session.platform != TERMINAL:
         raise UsageError(
             f"Table #{earlier.id} sat on {earlier.session.platform.title()}. Reconvene it there."
         )
-    async with _at_the_terminal(config, earlier.plan.order, manner, ()) as (visit, runner):
-        return await _see_through(visit, runner, await reconvene(visit, uuid.uuid4().hex, earlier), manner)
+    async with _at_the_terminal(config, earlier.plan.order, options, ()) as (invocation, runner):
+        return await _see_through(
+            invocation, runner, await reconvene(invocation, uuid.uuid4().hex, earlier), options
+        )
 
 
 @asynccontextmanager
 async def _at_the_terminal(
-    config: Configuration, order: Order, manner: Manner, messages: Sequence[Message]
-) -> AsyncIterator[tuple[Visit, LocalRunner]]:
+    config: Configuration, order: Order, options: AskOptions, messages: Sequence[Message]
+) -> AsyncIterator[tuple[Invocation, LocalRunner]]:
     start_logging(config.secrets, logging.ERROR)
     config = for_order(config, order)
-    chat = TerminalChat(Console(stderr=manner.json), Console(stderr=True), messages)
-    async with open_services(config, {OPERATOR: chat}, download=not manner.dry_run) as services:
+    chat = TerminalChat(Console(stderr=options.json), Console(stderr=True), messages)
+    async with open_services(config, {TERMINAL: chat}, download=not options.dry_run) as services:
         runner = LocalRunner(services)
         await expire_evidence(services)  # There may be no `serve` here to do it.
         with closing(chat):
             yield operator(services, runner), runner
 
 
-async def _see_through(visit: Visit, runner: LocalRunner, session_id: str | None, manner: Manner) -> bool:
+async def _see_through(
+    invocation: Invocation, runner: LocalRunner, session_id: str | None, options: AskOptions
+) -> bool:
     assert session_id, "each event at the terminal is new"
-    database = visit.services.database
+    database = invocation.services.database
     row, _ = await database.run(sessions.load, session_id)
     try:
-        if row.status == Status.PLANNED and (manner.yes or agreed("Start?")):
-            await consent.start(visit.services, runner, row)
+        if row.status == Status.PLANNED and (options.yes or agreed("Start?")):
+            await consent.start(invocation.services, runner, row)
         elif row.status == Status.PLANNED:
             await database.run(sessions.halt, row.id)
-        await _until_closed(visit, runner, row.id)
+        await _until_closed(invocation, runner, row.id)
     except (asyncio.CancelledError, KeyboardInterrupt, UsageError) as error:
-        await consent.answer(visit.services, runner, row, visit.actor, approves=False)
-        await _until_closed(visit, runner, row.id)
+        await consent.answer(invocation.services, runner, row, invocation.actor, approves=False)
+        await _until_closed(invocation, runner, row.id)
         if isinstance(error, UsageError):
             raise
-    row, body = await database.run(sessions.load, row.id)
-    if manner.json:
-        print_json(session_report(row, Plan.model_validate(body), await database.run(decisions.load, row.id)))
+    row, plan = await database.run(load_plan, row.id)
+    if options.json:
+        print_json(session_report(row, plan, await database.run(load_decision, row.id)))
     return row.status in SUCCESSES
 
 
-async def _until_closed(visit: Visit, runner: LocalRunner, session_id: str) -> None:
+async def _until_closed(invocation: Invocation, runner: LocalRunner, session_id: str) -> None:
     """There is no clock here, so this does its work: expiry, and running again after a failure."""
-    await visit.services.database.run(sessions.expire, [OPERATOR], now())
-    while not (await visit.services.database.run(sessions.load, session_id))[0].closed:
+    await invocation.services.database.run(sessions.expire, [TERMINAL], now())
+    while not (await invocation.services.database.run(sessions.load, session_id))[0].closed:
         await runner.start(session_id)
         await runner.wait()

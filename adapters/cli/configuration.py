@@ -87,6 +87,10 @@ class Configuration:
         )
 
     @property
+    def health_address(self) -> tuple[str, int | None]:
+        return self.env.roundtable_health_host, self.env.roundtable_health_port
+
+    @property
     def secrets(self) -> list[str]:
         tokens = (self.env.slack_bot_token, self.env.slack_app_token, self.env.discord_bot_token)
         return [secret.get_secret_value() for secret in (*tokens, *self.keys.values()) if secret]

@@ -12,8 +12,8 @@ import typer
 
 from adapters.cli import configuration
 from adapters.cli.configuration import Configuration
-from bot.engine.turns import printable
 from bot.errors import RoundtableError, UsageError
+from bot.text import printable
 from storage.errors import StorageError
 
 Job = Callable[[Configuration], Awaitable[bool | None]]

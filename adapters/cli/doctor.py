@@ -11,14 +11,14 @@ from importlib.metadata import version
 from adapters.cli import configuration
 from adapters.cli.checks import calls, models, settings
 from adapters.cli.checks.channel import try_channel
-from adapters.cli.checks.report import Report
+from adapters.cli.checks.log import CheckLog
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed
 from adapters.cli.logs import start_logging
 from adapters.cli.wiring import open_chats, open_providers, open_services, platforms_for
-from bot.catalog import Catalog, Model
 from bot.errors import RoundtableError, UsageError
 from bot.ports.actions import Check, Platform
+from bot.spending.catalog import Catalog, Model
 from bot.spending.prices import dollars
 from storage import sessions
 from storage.database import Database
@@ -32,7 +32,7 @@ def settings_load() -> bool:
     try:
         configuration.load()
     except UsageError as error:
-        Report().add(Check("failed", "Settings", str(error)))
+        CheckLog().add(Check("failed", "Settings", str(error)))
         return False
     return True
 
@@ -40,7 +40,7 @@ def settings_load() -> bool:
 async def doctor(config: Configuration, channel: str = "", yes: bool = False) -> bool:
     start_logging(config.secrets, logging.CRITICAL)
     print(f"Roundtable {version('roundtable-bot')}, Python {host.python_version()}, {host.system()}\n")
-    report, lack = Report(config.secrets), settings.lacking(config)
+    report, lack = CheckLog(config.secrets), settings.lacking(config)
     report.add(Check("failed" if lack else "ok", "Settings", lack))
     report.extend(settings.written(config))
     report.add(await _database(config))
@@ -65,7 +65,7 @@ async def _database(config: Configuration) -> Check:
     return Check("ok", "Database", f"{database.engine.name}, writable, with every migration applied")
 
 
-async def _platforms(config: Configuration, stack: AsyncExitStack, report: Report) -> list[Platform]:
+async def _platforms(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Platform]:
     try:
         platforms = platforms_for(config)
     except UsageError as error:
@@ -80,7 +80,7 @@ async def _platforms(config: Configuration, stack: AsyncExitStack, report: Repor
     return platforms
 
 
-async def _models(config: Configuration, stack: AsyncExitStack, report: Report) -> list[Model]:
+async def _models(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Model]:
     """Returns the models that a live call could reach."""
     named, providers = await open_providers(config, stack, download=False)
     catalog = Catalog(named, tuple(providers))
@@ -114,7 +114,7 @@ async def _live(
     channel: str,
     offered: Sequence[Model],
     yes: bool,
-    report: Report,
+    report: CheckLog,
 ) -> bool:
     """Returns whether the admin agreed."""
     print(

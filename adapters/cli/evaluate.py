@@ -13,18 +13,18 @@ from adapters.cli.console import agreed, print_json
 from adapters.cli.logs import start_logging
 from adapters.cli.wiring import for_order, open_services, operator
 from adapters.terminal.render import show
-from bot.commands.flags import GRAMMAR, parse
-from bot.engine.turns import printable
+from bot.commands.invocation import Invocation
 from bot.errors import RoundtableError
-from bot.evaluation import records
+from bot.evaluation import store
 from bot.evaluation.cards import offer_card, progress, report_card
 from bot.evaluation.cases import read_cases, shipped_cases
 from bot.evaluation.report import case_report, report_of
 from bot.evaluation.results import Result
 from bot.evaluation.run import run_trial
 from bot.evaluation.trials import Trial, check_order, plan_trials
-from bot.services import Visit
+from bot.planning.flags import GRAMMAR, parse
 from bot.spending.prices import dollars
+from bot.text import printable
 
 
 async def evaluate(
@@ -39,17 +39,17 @@ async def evaluate(
     config = for_order(config, order)
 
     async with open_services(config, {}) as services:
-        visit, planned = operator(services), plan_trials(services, casebook, order)
+        invocation, planned = operator(services), plan_trials(services, casebook, order)
         trials = planned[:limit]
-        results = {} if fresh else await services.database.run(records.finished, trials)
+        results = {} if fresh else await services.database.run(store.finished, trials)
         if remaining := [trial for trial in trials if trial.key not in results]:
-            await _check_caps(visit, remaining, order.max_cost)
+            await _check_caps(invocation, remaining, order.max_cost)
             show(Console(stderr=True), offer_card(trials, remaining))
             if not (yes or agreed("Start?")):
                 return False
         if fresh:
-            await services.database.run(records.start_over, planned)
-        report = report_of(trials, await _complete(visit, trials, results), casebook.labels)
+            await services.database.run(store.start_over, planned)
+        report = report_of(trials, await _complete(invocation, trials, results), casebook.labels)
 
     if as_json:
         print_json(report.model_dump(mode="json"))
@@ -58,9 +58,11 @@ async def evaluate(
     return all(score.failed < len(trials) for score in report.scores.values())
 
 
-async def _check_caps(visit: Visit, trials: Sequence[Trial], max_cost: Decimal | None) -> None:
+async def _check_caps(invocation: Invocation, trials: Sequence[Trial], max_cost: Decimal | None) -> None:
     """The session cap holds for each case, and `--max-cost` for all that remain."""
-    await visit.services.database.run(records.check_caps, trials, visit.actor, visit.services.settings.caps)
+    await invocation.services.database.run(
+        store.check_caps, trials, invocation.actor, invocation.services.settings.caps
+    )
     ceiling = sum((trial.ceiling for trial in trials), Decimal(0))
     if max_cost is not None and ceiling > max_cost:
         raise RoundtableError(
@@ -69,12 +71,12 @@ async def _check_caps(visit: Visit, trials: Sequence[Trial], max_cost: Decimal |
         )
 
 
-async def _complete(visit: Visit, trials: Sequence[Trial], done: dict[str, Result]) -> list[Result]:
+async def _complete(invocation: Invocation, trials: Sequence[Trial], done: dict[str, Result]) -> list[Result]:
     """One case at a time, so that none is timed while it waits for another."""
     console, results = Console(stderr=True, highlight=False, markup=False, emoji=False), []
     try:
         for number, trial in enumerate(trials, 1):
-            result = done.get(trial.key) or await run_trial(visit.services, trial, visit.actor)
+            result = done.get(trial.key) or await run_trial(invocation.services, trial, invocation.actor)
             console.print(printable(progress(number, len(trials), case_report(trial.case, result))))
             results.append(result)
     except asyncio.CancelledError:

@@ -6,8 +6,8 @@ import traceback
 from collections.abc import Collection
 from datetime import UTC, datetime
 
+from bot.durable.journal import current_session
 from bot.evidence.masking import Masker
-from bot.session.run import current_session
 
 OURS = ("adapters", "bot", "storage")
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}

@@ -86,7 +86,7 @@ def demo(yes: Yes = False, json: Json = False) -> None:
     """Hold a real session on an example thread."""
     from adapters.cli import ask, console
 
-    console.run(lambda config: ask.demo(config, ask.Manner(yes, json)))
+    console.run(lambda config: ask.demo(config, ask.AskOptions(yes, json)))
 
 
 @app.command(context_settings=FREE_FLAGS)
@@ -105,7 +105,7 @@ def ask(
     from adapters.cli import ask, console
 
     console.run(
-        lambda config: ask.ask(config, ask.text_of(words), file or [], ask.Manner(yes, json, dry_run))
+        lambda config: ask.ask(config, ask.text_of(words), file or [], ask.AskOptions(yes, json, dry_run))
     )
 
 
@@ -114,7 +114,7 @@ def again(session: Id, yes: Yes = False, json: Json = False) -> None:
     """Reconvene a table that sat in the terminal."""
     from adapters.cli import ask, console
 
-    console.run(lambda config: ask.again(config, session, ask.Manner(yes, json)))
+    console.run(lambda config: ask.again(config, session, ask.AskOptions(yes, json)))
 
 
 @app.command(context_settings=FREE_FLAGS)
@@ -234,6 +234,6 @@ def help_(topic: Annotated[str, Argument(help="A format's name, or flags.")] = "
 
     from adapters.cli import console
     from adapters.terminal.chat import TerminalResponder
-    from bot.commands.help import help_card
+    from bot.views.help import help_card
 
     console.run(lambda _: TerminalResponder(Console()).tell(help_card(topic, "terminal")))

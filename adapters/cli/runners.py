@@ -1,13 +1,13 @@
 """Where `serve` has its tables run: in its own process on SQLite, and by workers on PostgreSQL."""
 
-import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from adapters.cli.configuration import Configuration
+from bot.clock import repeating
 from bot.errors import UsageError
 from bot.services import Runner, Services
 from bot.session.runner import LocalRunner
@@ -22,7 +22,10 @@ def open_runner(config: Configuration, services: Services) -> AbstractAsyncConte
 
 @contextmanager
 def sole_use(file: Path) -> Iterator[None]:
-    """Two on one SQLite file would keep taking each other's tables. The system frees the lock if this dies."""
+    """Lock an SQLite file, since two servers on it would keep taking each other's tables.
+
+    The operating system frees the lock if this process dies.
+    """
     try:
         lock = FileLock(f"{file.resolve()}.serve.lock").acquire(blocking=False)
     except Timeout:
@@ -31,23 +34,6 @@ def sole_use(file: Path) -> Iterator[None]:
         ) from None
     with lock:
         yield
-
-
-@asynccontextmanager
-async def every(seconds: float, job: Callable[[], Awaitable[None]]) -> AsyncIterator[None]:
-    """Keep doing a job in the background, which has to catch its own errors."""
-
-    async def repeat() -> None:
-        while True:
-            await asyncio.sleep(seconds)
-            await job()
-
-    task = asyncio.create_task(repeat())
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
 
 
 @asynccontextmanager
@@ -62,7 +48,8 @@ async def _here(services: Services) -> AsyncIterator[Runner]:
 
 @asynccontextmanager
 async def _by_workers(database: Database) -> AsyncIterator[Runner]:
-    from adapters.cli.jobs import open_queue
+    from adapters.jobs.queue import open_queue
 
-    async with open_queue(database) as queue, every(WARNING_SECONDS, queue.warn_if_unattended):
-        yield queue
+    async with open_queue(database) as queue:
+        with repeating((queue.warn_if_unattended, WARNING_SECONDS), at_once=False):
+            yield queue

@@ -9,14 +9,14 @@ from adapters.cli.checks import models
 from adapters.cli.checks.settings import lacking
 from adapters.cli.configuration import Configuration
 from adapters.cli.logs import start_logging
-from adapters.cli.monitoring import monitoring
 from adapters.cli.runners import open_runner
 from adapters.cli.wiring import open_chats, open_services, platforms_for
-from bot.clock import start_clock
+from adapters.monitoring.server import monitoring
+from bot.clock import clock
+from bot.commands.consent import recover
 from bot.errors import UsageError
 from bot.roundtable import Roundtable
 from bot.services import Services
-from bot.session.consent import recover
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +35,9 @@ async def serve(config: Configuration) -> None:
         services = await stack.enter_async_context(open_services(config, await open_chats(platforms, stack)))
         await _check_models(services)
         runner = await stack.enter_async_context(open_runner(config, services))
-        await stack.enter_async_context(monitoring(config, services, platforms))
+        await stack.enter_async_context(monitoring(*config.health_address, services, platforms))
         await recover(services, runner)
-        stack.callback(start_clock(services, runner))
+        stack.enter_context(clock(services, runner))
         gc.freeze()  # The SDKs' thousands of classes would otherwise be walked by every full collection.
         log.info("serving", extra={"platforms": list(services.chats), "model": services.catalog.default()})
         async with asyncio.TaskGroup() as listeners:
@@ -46,7 +46,7 @@ async def serve(config: Configuration) -> None:
 
 
 async def _check_models(services: Services) -> None:
-    """Refuse a key or a default model that cannot work. A provider that does not say so is given the benefit."""
+    """Refuse to start with a key or a default model that its provider rejects. No answer is only a warning."""
     catalog, chair = services.catalog, services.settings.defaults.chair
     needed = [catalog.default(), *filter(catalog.has, [catalog.key(chair)] if chair else [])]
     keys = [*needed, *(catalog.at_tier("balanced", name) for name in catalog.vendors())]

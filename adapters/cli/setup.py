@@ -7,16 +7,16 @@ from contextlib import suppress
 
 from adapters.cli import configuration
 from adapters.cli.checks.entries import check_entry
-from adapters.cli.checks.report import Report
+from adapters.cli.checks.log import CheckLog
 from adapters.cli.checks.settings import lacking
 from adapters.cli.configuration import ENV_FILE, Configuration
 from adapters.cli.console import prompt
 from adapters.cli.logs import start_logging
 from adapters.cli.saving import save_settings, save_variables, with_settings
 from adapters.slack.manifest import creation_link
-from bot.catalog import Catalog
 from bot.errors import UsageError
 from bot.ports.actions import Check
+from bot.spending.catalog import Catalog
 
 SLACK = """
 Open this link to create the Slack app, and then choose Install to Workspace:
@@ -142,9 +142,9 @@ async def _accept(name: str, value: str) -> bool:
             if in_file
             else configuration.load({name: value})
         )
-        Report(tried.secrets).extend(await check_entry(tried, name))
+        CheckLog(tried.secrets).extend(await check_entry(tried, name))
     except UsageError as error:
-        Report().add(Check("failed", name, str(error)))
+        CheckLog().add(Check("failed", name, str(error)))
         return False
     if in_file:
         save_settings(path, setting)

@@ -6,22 +6,23 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 
-from platformdirs import user_cache_path
 from pydantic import SecretStr
 from rich.console import Console
 
 from adapters.cli.configuration import Configuration
 from adapters.documents.reader import DocumentReader
-from adapters.models.local import DEFAULT_SOURCES, LocalProvider
+from adapters.models.local import LocalProvider
+from adapters.models.providers import provider_for
 from adapters.terminal.chat import PLACE, TerminalResponder
-from bot.commands.order import Order
+from bot.commands.invocation import Invocation
+from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.ports.actions import Platform
 from bot.ports.chat import Actor, Chat, UnsureError
 from bot.ports.models import Provider
-from bot.services import Services, Visit
+from bot.services import Services
 from bot.session.runner import LocalRunner
-from bot.settings import ProviderSettings, Settings
+from bot.settings import Settings
 from storage.database import Database
 
 LOCAL = "local"
@@ -71,29 +72,6 @@ def for_order(config: Configuration, order: Order) -> Configuration:
     return with_local_model(config) if wanted else config
 
 
-def provider_for(settings: ProviderSettings, key: str) -> Provider:
-    match settings.api:
-        case "anthropic":
-            from adapters.models.anthropic import AnthropicProvider
-
-            return AnthropicProvider(key, settings.base_url)
-        case "openai":
-            from adapters.models.openai import OpenAIProvider
-
-            return OpenAIProvider(key, settings.base_url)
-        case "compatible":
-            from adapters.models.compatible import CompatibleProvider
-
-            return CompatibleProvider(
-                key,
-                settings.base_url,
-                enforces_schema=settings.enforces_schema,
-                cap_parameter=settings.cap_parameter,
-            )
-        case "local":
-            return LocalProvider(settings.sources or DEFAULT_SOURCES, user_cache_path("roundtable"))
-
-
 def platforms_for(config: Configuration) -> list[Platform]:
     """Every platform that has a token, not yet opened."""
     env, platforms = config.env, list[Platform]()
@@ -126,12 +104,12 @@ async def open_chats(platforms: list[Platform], stack: AsyncExitStack) -> dict[s
     return {platform.name: platform.chat for platform in platforms}
 
 
-def operator(services: Services, runner: LocalRunner | None = None) -> Visit:
+def operator(services: Services, runner: LocalRunner | None = None) -> Invocation:
     """Whoever is at the terminal."""
     try:
         name = getpass.getuser()
     except (KeyError, OSError):  # A container's user may have no name.
         name = "operator"
-    return Visit(
+    return Invocation(
         services, runner or LocalRunner(services), Actor(name, name), PLACE, TerminalResponder(Console())
     )

@@ -7,8 +7,9 @@ from adapters.cli import runners
 from adapters.cli.checks.settings import lacking
 from adapters.cli.configuration import Configuration
 from adapters.cli.logs import start_logging
-from adapters.cli.monitoring import monitoring
 from adapters.cli.wiring import open_chats, open_services, platforms_for
+from adapters.monitoring.server import monitoring
+from bot.clock import repeating
 from bot.errors import UsageError
 from storage.database import is_shared
 
@@ -28,10 +29,10 @@ async def work(config: Configuration) -> None:
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(config, await open_chats(platforms, stack)))
         # Only now is the extra known to be installed.
-        from adapters.cli.jobs import HEARTBEAT_SECONDS, open_queue
+        from adapters.jobs.queue import HEARTBEAT_SECONDS, open_queue
 
         queue = await stack.enter_async_context(open_queue(services.database))
-        await stack.enter_async_context(runners.every(HEARTBEAT_SECONDS, queue.rescue))
-        await stack.enter_async_context(monitoring(config, services))
+        stack.enter_context(repeating((queue.rescue, HEARTBEAT_SECONDS), at_once=False))
+        await stack.enter_async_context(monitoring(*config.health_address, services))
         log.info("working", extra={"platforms": list(services.chats)})
         await queue.work(services, runners.DRAIN_SECONDS)

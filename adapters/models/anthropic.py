@@ -17,7 +17,7 @@ from pydantic import BaseModel
 from adapters.models.faults import classified, ended_early
 from adapters.models.wire import TIMEOUT, base64
 from bot.ports.documents import Picture
-from bot.ports.models import Finding, Listing, Reply, Request, Stop, Usage
+from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
 
 BASE_URL = "https://api.anthropic.com"
 NO_EFFORT = "claude-haiku-4-5"  # It refuses a request that sets one.
@@ -128,7 +128,7 @@ def _strict(schema: type[BaseModel]) -> dict[str, Any]:
 def _reply(message: Message) -> Reply:
     blocks = [block for block in message.content if block.type == "text"]
     findings = (
-        Finding(citation.title or citation.url, citation.url, block.text.strip())
+        WebFinding(citation.title or citation.url, citation.url, block.text.strip())
         for block in blocks
         for citation in block.citations or ()
         if citation.type == "web_search_result_location"

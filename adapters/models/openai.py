@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from adapters.models.faults import classified, classify, ended_early
 from adapters.models.wire import TIMEOUT, data_url
 from bot.ports.documents import Picture
-from bot.ports.models import Finding, Listing, Reply, Request, Stop, Usage
+from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
 
 BASE_URL = "https://api.openai.com/v1"
 # Older models refuse a whole request for one of these settings.
@@ -153,7 +153,7 @@ def _usage(response: Response) -> Usage | None:
     )
 
 
-def _findings(part: ResponseOutputText) -> Iterator[Finding]:
+def _findings(part: ResponseOutputText) -> Iterator[WebFinding]:
     """A citation spans only its own link, so its passage is the line that leads up to it."""
     passage, position = "", 0
     citations = [note for note in part.annotations or () if note.type == "url_citation"]
@@ -161,4 +161,4 @@ def _findings(part: ResponseOutputText) -> Iterator[Finding]:
         lead = part.text[position : citation.start_index].rstrip().rpartition("\n")[2]
         passage = lead.lstrip(" .,;") or passage or part.text[citation.start_index : citation.end_index]
         position = citation.end_index
-        yield Finding(citation.title or citation.url, citation.url, passage)
+        yield WebFinding(citation.title or citation.url, citation.url, passage)

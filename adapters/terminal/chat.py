@@ -9,10 +9,9 @@ from rich.console import Console
 
 from adapters.terminal.render import render, show
 from bot.ports.cards import Card, File, Form
-from bot.ports.chat import Actor, Attachment, Conversation, Message, Place, Posted, RefusedError
-from bot.spending.caps import OPERATOR
+from bot.ports.chat import TERMINAL, Actor, Attachment, Conversation, Message, Place, Posted, RefusedError
 
-PLACE = Place(OPERATOR, OPERATOR, OPERATOR)
+PLACE = Place(TERMINAL, TERMINAL, TERMINAL)
 
 
 def attachment(path: Path) -> Attachment:

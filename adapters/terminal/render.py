@@ -6,8 +6,8 @@ from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from bot.engine.turns import printable
 from bot.ports.cards import Card, Line, Section
+from bot.text import printable
 
 _STYLES = {
     "plain": Style(),

@@ -1,1 +1,1 @@
-"""What people type: the verbs, the flags and the help."""
+"""Every handler: what happens when someone types a command, reacts, presses a button or sends a form."""

@@ -1,11 +1,11 @@
 """Completions for half-typed parameters."""
 
 from bot.access import catalog_for
-from bot.commands.flags import FLAGS
 from bot.engine.rosters import lenses, roster
-from bot.engine.turns import clip, printable
+from bot.planning.flags import FLAGS
 from bot.ports.chat import Place
 from bot.services import Services
+from bot.text import clip, printable
 from storage import search
 from storage.search import Query
 

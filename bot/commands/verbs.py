@@ -2,7 +2,7 @@
 
 import re
 
-from bot.commands.flags import FLAGS
+from bot.planning.flags import FLAGS
 from bot.ports.actions import Parameter, Verb
 from storage.sessions import ID_PATTERN
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from bot.engine.data import Record
 from bot.engine.fence import Fenced, fence
+from bot.frozen import Frozen
 
 SHORTEST_QUOTE = 10  # bytes of letters and digits: anything shorter matches by chance
 LONGEST_QUOTE = 600  # characters, once widened to whole sentences
@@ -28,7 +28,7 @@ _SENTENCE_END = re.compile(
 )
 
 
-class Item(Record):
+class Item(Frozen):
     """`source` says where a person finds it, and `spot` is the short of that: an author, a page or a heading.
 
     `context` is the lead-in that the text needs to make sense.
@@ -52,7 +52,7 @@ class Item(Record):
         )
 
 
-class Citation(Record):
+class Citation(Frozen):
     """A pointer to an item. `words` are the item's own whole sentences, or empty."""
 
     id: str

@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 from bot.engine.data import load
 from bot.engine.evidence import Item
 from bot.engine.fence import Fenced, fence, fill, stack
-from bot.engine.turns import AnyCase, MalformedError, Said, Shape, Text, Turn, at_most, clip
+from bot.engine.turns import AnyCase, MalformedError, Said, Shape, Text, Turn, at_most
+from bot.text import clip
 
 EXCERPT_ITEMS, EXCERPT_WIDTH = 12, 350
 
 
-class Role(Shape):
+class ComposedRole(Shape):
     brief: Said
     name: Said
 
@@ -22,7 +23,7 @@ class Framing(Turn):
     stakes: Annotated[Literal["decision", "lookup", "trivial"], AnyCase]
     motion: Text
     options: Annotated[list[Text], at_most(4)]
-    seats: Annotated[list[Role], at_most(5)]
+    seats: Annotated[list[ComposedRole], at_most(5)]
 
 
 def framing_prompt(question: str, evidence: Sequence[Item], table: str) -> Fenced:

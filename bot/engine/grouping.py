@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from bot.engine.fence import Fenced, turn
 from bot.engine.tally import Stand
-from bot.engine.turns import MalformedError, Said, Shape, clip
+from bot.engine.turns import MalformedError, Said, Shape
 from bot.engine.verdict import Verdict
+from bot.text import clip
 
 LONGEST_LABEL = 60
 

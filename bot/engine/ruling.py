@@ -56,7 +56,7 @@ async def rule(
 
     A seat that was lost after the first round keeps its blind vote: dropping it could bury a dissent.
     """
-    tally, options = Tally({**first, **later}), table.setup.options
+    tally, options = Tally({**first, **later}), table.agenda.options
 
     def check(ruling: Ruling) -> None:
         if tally.winner not in (None, side_of(ruling.outcome, options)) and not ruling.ground:

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
+from bot.engine.agenda import Agenda, Seat
 from bot.engine.evidence import Citation, cite
-from bot.engine.setup import Seat, Setup
 from bot.engine.turns import Argument, T, Turn
 from bot.engine.verdict import Point, Speech, Verdict
 
@@ -60,7 +60,7 @@ class Format:
     name: str
     suits: str
     run: Callable[["Table"], Awaitable[Verdict]]
-    stages: Callable[[Setup], Sequence[Stage]]
+    stages: Callable[[Agenda], Sequence[Stage]]
     shared: tuple[type[Turn], ...] = ()
     """Turns that use one schema between them, since a change of schema empties a provider's cache."""
     quorum: int = 3
@@ -72,8 +72,8 @@ class _NoQuorumError(Exception):
 
 
 class Table:
-    def __init__(self, form: Format, setup: Setup, host: Host) -> None:
-        self.setup = setup
+    def __init__(self, form: Format, agenda: Agenda, host: Host) -> None:
+        self.agenda = agenda
         self.absent: dict[str, str] = {}
         self.notes: list[str] = []
         self._format = form
@@ -90,8 +90,8 @@ class Table:
             verdict = Verdict(status="no_quorum", recommendation=str(error))
         found = sum(bool(citation and citation.words) for citation in self._quotes.values())
         facts = {
-            "confidence": "low" if self.setup.small else verdict.confidence,
-            "absent": {s.name: self.absent[s.name] for s in self.setup.everyone if s.name in self.absent},
+            "confidence": "low" if self.agenda.small else verdict.confidence,
+            "absent": {s.name: self.absent[s.name] for s in self.agenda.everyone if s.name in self.absent},
             "notes": tuple(self.notes),
             "quotes_found": found,
             "quotes_dropped": len(self._quotes) - found,
@@ -102,11 +102,11 @@ class Table:
     @property
     def seats(self) -> list[Seat]:
         """The voting seats that are still at the table."""
-        return [seat for seat in self.setup.seats if seat.name not in self.absent]
+        return [seat for seat in self.agenda.seats if seat.name not in self.absent]
 
     @property
     def lost(self) -> bool:
-        return len(self.seats) < len(self.setup.seats)
+        return len(self.seats) < len(self.agenda.seats)
 
     async def ask(
         self,
@@ -121,7 +121,7 @@ class Table:
         """A seat's turn, or None if the seat is lost. `check` raises `MalformedError` at a bad reply."""
         if seat.name in self.absent:
             return None
-        prompt = self.setup.prompt(seat, turn.tag(), **values)
+        prompt = self.agenda.prompt(seat, turn.tag(), **values)
         call = Call(seat, f"{name or turn.tag()}/{seat.name}", turn, prompt, check, sees_evidence)
         answer = await self._host.ask(call)
         if isinstance(answer, Failure):
@@ -134,11 +134,11 @@ class Table:
         self, turn: type[T], check: Callable[[T], object] = lambda _: None, **values: object
     ) -> T | None:
         """The chair's last word. Its money was kept back, so it is asked even after a failed turn, unless it hung."""
-        chair = self.setup.chair.name
+        chair = self.agenda.chair.name
         if chair in self.absent and chair not in self._hung:
             self.notes.append(f"In an earlier turn the chair {self.absent.pop(chair)}.")
         answer = await self.ask(
-            self.setup.chair, turn, name=LAST_WORD, check=check, sees_evidence=True, **values
+            self.agenda.chair, turn, name=LAST_WORD, check=check, sees_evidence=True, **values
         )
         if answer is None:
             self.notes.append("The chair gave no summing-up, so this is the count and the dissent alone.")
@@ -161,7 +161,7 @@ class Table:
         answers = await self.together(speak)
         if len(answers) < self._format.quorum:
             raise _NoQuorumError(
-                f"Only {len(answers)} of {len(self.setup.seats)} seats answered, and a verdict needs "
+                f"Only {len(answers)} of {len(self.agenda.seats)} seats answered, and a verdict needs "
                 f"{self._format.quorum}. Fix the cause below, or choose other models, and ask again."
             )
         return answers
@@ -179,10 +179,10 @@ class Table:
     def checked(self, argument: Argument) -> Point:
         """An argument with its reference checked. A quotation that isn't found is dropped."""
         if not argument.quote:
-            return Point(text=argument.claim, citation=cite(self.setup.evidence, argument.evidence))
+            return Point(text=argument.claim, citation=cite(self.agenda.evidence, argument.evidence))
         key = (argument.evidence, argument.quote)
         if key not in self._quotes:
-            self._quotes[key] = cite(self.setup.evidence, *key)
+            self._quotes[key] = cite(self.agenda.evidence, *key)
         return Point(text=argument.claim, citation=self._quotes[key])
 
 

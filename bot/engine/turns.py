@@ -4,31 +4,19 @@ A schema is a constant that holds no session text. Reasons come before the choic
 is required, and vendors treat bounds as hints, so they are enforced here.
 """
 
-import re
 from functools import cache, reduce
 from operator import or_
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, create_model
 
-LONGEST_FIELD = 1500  # characters
+from bot.text import clip
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+LONGEST_FIELD = 1500  # characters
 
 
 class MalformedError(ValueError):
     """A reply fits its schema and still breaks a rule. The message is sent back as the reminder."""
-
-
-def printable(text: str) -> str:
-    """Text without the control and direction marks that could hide or reorder what a reader sees."""
-    return _UNPRINTABLE.sub("", text)
-
-
-def clip(text: str, width: int) -> str:
-    """One line of at most `width` characters, ending at a word where it can."""
-    text = " ".join(printable(text).split())
-    return text if len(text) <= width else text[:width].rsplit(" ", 1)[0][: width - 1] + "…"
 
 
 def at_most(count: int) -> AfterValidator:

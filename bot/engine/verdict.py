@@ -4,13 +4,13 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import Field
 
-from bot.engine.data import Record
 from bot.engine.evidence import Citation
+from bot.frozen import Frozen
 
 Band = Literal["low", "medium", "high"]
 
 
-class Point(Record):
+class Point(Frozen):
     """`aside` is what the thread has no room for. The full record has it."""
 
     text: str = ""
@@ -19,7 +19,7 @@ class Point(Record):
     citation: Citation | None = None
 
 
-class Speech(Record):
+class Speech(Frozen):
     """One threaded reply."""
 
     speaker: str
@@ -33,7 +33,7 @@ class Speech(Record):
         return f"{self.round}/{self.speaker}"
 
 
-class Vote(Record):
+class Vote(Frozen):
     """A row of the vote table. `first` is the blind vote."""
 
     seat: str
@@ -44,7 +44,7 @@ class Vote(Record):
     condition: str = ""
 
 
-class Dissent(Record):
+class Dissent(Frozen):
     """A seat's stored words. `label` says what they are, unless they are its reason for voting against."""
 
     seat: str
@@ -56,14 +56,14 @@ class Dissent(Record):
 Cited = TypeVar("Cited", Point, Dissent)
 
 
-class Detail(Record):
+class Detail(Frozen):
     """A section that only some formats have."""
 
     title: str
     points: tuple[Point, ...]
 
 
-class Verdict(Record):
+class Verdict(Frozen):
     status: Literal["verdict", "split", "escalated", "no_quorum"]
     recommendation: str
     decided: str = ""

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from bot.catalog import id_of
 from bot.evaluation.report import CaseReport, Report, Score, Way, notices
 from bot.evaluation.trials import Trial
+from bot.planning.seating import CHAIR
 from bot.ports.cards import Card, Line, line
-from bot.session.seating import CHAIR
+from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.views.parts import bullets, count_of, dotted, filled, labelled, listed, section
 from bot.views.plan import price_line
@@ -25,9 +25,9 @@ def offer_card(trials: Sequence[Trial], remaining: Sequence[Trial]) -> Card:
     plan, done = trials[0].plan, len(trials) - len(remaining)
     resumed = f"Resuming, with {done} done and {len(remaining)} to go. --fresh starts over." if done else ""
     providers = [{"local": "this machine only"}.get(name, name) for name in plan.providers]
-    seats = {seat.name: seat.model for seat in plan.setup.everyone}
+    seats = {seat.name: seat.model for seat in plan.agenda.everyone}
     return Card(
-        _title(plan.setup.format, len(trials)),
+        _title(plan.agenda.format, len(trials)),
         filled(
             section([*_seats(seats), labelled("Sent to", listed(providers))]),
             section(line(f"⚠️ {text}") for text in notices(trials)),

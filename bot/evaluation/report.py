@@ -6,10 +6,10 @@ from math import sqrt
 from statistics import NormalDist, fmean, median
 from typing import Literal, get_args
 
-from bot.engine.data import Record
 from bot.evaluation.cases import Case
-from bot.evaluation.results import Answer, Result
+from bot.evaluation.results import Pick, Result
 from bot.evaluation.trials import Trial
+from bot.frozen import Frozen
 
 Way = Literal["once", "blind", "table"]
 Mark = Literal["right", "wrong", "split", "failed"]
@@ -17,7 +17,7 @@ Mark = Literal["right", "wrong", "split", "failed"]
 Z = NormalDist().inv_cdf(0.975)
 
 
-class Marked(Record):
+class Marked(Frozen):
     mark: Mark
     option: str | None
     failure: str
@@ -25,14 +25,14 @@ class Marked(Record):
     seconds: float | None
 
 
-class CaseReport(Record):
+class CaseReport(Frozen):
     name: str
     answer: str
     ways: dict[Way, Marked]
     absent: dict[str, str]
 
 
-class Score(Record):
+class Score(Frozen):
     """`cost` is for all the cases, and `seconds` the median of those that were not interrupted."""
 
     right: int
@@ -45,7 +45,7 @@ class Score(Record):
     seconds: float | None
 
 
-class Report(Record):
+class Report(Frozen):
     format: str
     seats: dict[str, str]
     labels: str
@@ -77,10 +77,10 @@ def report_of(trials: Sequence[Trial], results: Sequence[Result], labels: str) -
         for case, result in pairs
         for first, final in result.votes
     )
-    setup = trials[0].plan.setup
+    agenda = trials[0].plan.agenda
     return Report(
-        format=setup.format,
-        seats={seat.name: seat.model for seat in setup.everyone},
+        format=agenda.format,
+        seats={seat.name: seat.model for seat in agenda.everyone},
         labels=labels,
         notices=notices(trials),
         chance=fmean(1 / len(case.options) for case, _ in pairs),
@@ -114,7 +114,7 @@ def wilson(right: int, count: int) -> tuple[float, float]:
     return max(0, centre - margin), min(1, centre + margin)
 
 
-def _marked(case: Case, answer: Answer) -> Marked:
+def _marked(case: Case, answer: Pick) -> Marked:
     option = None if answer.option is None else case.options[answer.option]
     mark: Mark = "right" if option == case.answer else "wrong"
     if option is None:

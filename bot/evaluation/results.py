@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from bot.engine.data import Record
 from bot.engine.table import Failure
 from bot.engine.tally import Stand, Tally, side_of
 from bot.engine.verdict import Verdict
+from bot.frozen import Frozen
 
 
-class Meter(Record):
+class Meter(Frozen):
     """A session's money and time so far. The time is unknown once the session has been interrupted."""
 
     cost: Decimal
@@ -20,7 +20,7 @@ class Meter(Record):
         return Meter(cost=self.cost - earlier.cost, seconds=seconds)
 
 
-class Answer(Record):
+class Pick(Frozen):
     """With neither an option nor a failure, it was a split or an escalation."""
 
     option: int | None = None
@@ -28,10 +28,10 @@ class Answer(Record):
     took: Meter
 
 
-class Result(Record):
-    once: Answer
-    blind: Answer
-    table: Answer
+class Result(Frozen):
+    once: Pick
+    blind: Pick
+    table: Pick
     votes: tuple[tuple[int, int], ...]
     """Each seat's blind vote and its final one."""
     absent: dict[str, str]
@@ -55,11 +55,11 @@ def result_of(
     first = {vote.seat: Stand(sides[vote.first]) for vote in verdict.votes}
     failure = "had no quorum" if verdict.status == "no_quorum" else ""
     return Result(
-        once=Answer(failure=choice.cause, took=once)
+        once=Pick(failure=choice.cause, took=once)
         if isinstance(choice, Failure)
-        else Answer(option=places[side_of(choice, options)], took=once),
-        blind=Answer(option=places.get(Tally(first).winner) if first else None, failure=failure, took=blind),
-        table=Answer(option=places.get(verdict.decided), failure=failure, took=table),
+        else Pick(option=places[side_of(choice, options)], took=once),
+        blind=Pick(option=places.get(Tally(first).winner) if first else None, failure=failure, took=blind),
+        table=Pick(option=places.get(verdict.decided), failure=failure, took=table),
         votes=tuple((places[sides[vote.first]], places[sides[vote.final]]) for vote in verdict.votes),
         absent=verdict.absent,
         quotes_found=verdict.quotes_found,

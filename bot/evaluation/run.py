@@ -4,72 +4,74 @@ import time
 from collections.abc import Awaitable, Callable
 from decimal import Decimal
 
+from bot.durable.caller import Caller
+from bot.durable.journal import Journal
+from bot.durable.meter import metered
+from bot.engine.agenda import Agenda, Seat
 from bot.engine.formats import format_of
-from bot.engine.setup import Seat, Setup
 from bot.engine.table import Failure, Host, R, Table
 from bot.errors import RoundtableError
-from bot.evaluation import once, records
+from bot.evaluation import once, store
 from bot.evaluation.results import Meter, Result, result_of
 from bot.evaluation.trials import Trial
+from bot.planning.estimate import estimate
 from bot.ports.chat import Actor
 from bot.services import Services
-from bot.session.caller import Caller
 from bot.session.host import SessionHost
-from bot.session.journal import Journal
-from bot.spending.estimate import estimate
 from storage import sessions
 from storage.errors import ReplacedError
 
 
 async def run_trial(services: Services, trial: Trial, actor: Actor) -> Result:
     try:
-        row = await services.database.run(records.claim, trial, actor)
-        return await _run(services, trial, await Journal.open(services.database, row))
+        row = await services.database.run(store.claim, trial, actor)
+        # The allowance is new on each run, since a call that was cut off stays charged at its worst case.
+        return await _run(trial, await metered(services, row, trial.ceiling))
     except* ReplacedError:
         raise RoundtableError("Another `roundtable eval` has taken over this run. Let it finish.") from None
 
 
-async def _run(services: Services, trial: Trial, book: Journal) -> Result:
-    plan, meters = trial.plan, _Meters(book)
-    caller = Caller(services, book, plan.setup.prompts["reminder"])
+async def _run(trial: Trial, caller: Caller) -> Result:
+    journal = caller.journal
+    plan, meters = trial.plan, _Meters(journal)
 
-    said = await SessionHost(plan, caller, Decimal(0), lambda _: None).ask(once.call(plan.setup))
+    said = await SessionHost(plan, caller, Decimal(0), lambda _: None).ask(once.call(plan.agenda))
     start = await meters.read("once")
 
     host = SessionHost(plan, caller, estimate(plan).last_word, lambda _: None)
-    verdict = await _MeteredTable(plan.setup, host, meters).sit()
+    verdict = await _MeteredTable(plan.agenda, host, meters).sit()
     # A table without a quorum ends inside its blind round, which is then read here for the first time.
     blind, end = await meters.read("blind"), await meters.read("table")
 
     choice = said if isinstance(said, Failure) else said.vote
     result = result_of(
-        plan.setup.options, choice, verdict, once=start, blind=blind.since(start), table=end.since(start)
+        plan.agenda.options, choice, verdict, once=start, blind=blind.since(start), table=end.since(start)
     )
-    await services.database.run(records.conclude, book.lease, verdict.status, result)
+    await journal.database.run(store.conclude, journal.lease, verdict.status, result)
     return result
 
 
 class _Meters:
     """Each reading is taken once and journalled, so that a replay does not move it."""
 
-    def __init__(self, book: Journal) -> None:
-        self._book = book
-        self._began = None if book.steps else time.monotonic()
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._began = None if journal.steps else time.monotonic()
 
     async def read(self, name: str) -> Meter:
         step = f"meter/{name}"
-        if step not in self._book.steps:
+        if step not in self._journal.steps:
             seconds = None if self._began is None else time.monotonic() - self._began
-            row, _ = await self._book.database.run(sessions.load, self._book.lease.session_id)
-            await self._book.write(step, Meter(cost=row.spent, seconds=seconds).model_dump(mode="json"))
-        return Meter.model_validate(self._book.steps[step])
+            row, _ = await self._journal.database.run(sessions.load, self._journal.lease.session_id)
+            await self._journal.write(step, Meter(cost=row.spent, seconds=seconds).model_dump(mode="json"))
+        return Meter.model_validate(self._journal.steps[step])
 
 
 class _MeteredTable(Table):
     """The blind majority is the table's own first round, so it is measured as that round ends."""
 
-    def __init__(self, setup: Setup, host: Host, meters: _Meters) -> None:
-        super().__init__(format_of(setup), setup, host)
+    def __init__(self, agenda: Agenda, host: Host, meters: _Meters) -> None:
+        super().__init__(format_of(agenda), agenda, host)
         self._meters = meters
 
     async def open(self, speak: Callable[[Seat], Awaitable[R | None]]) -> dict[str, R]:

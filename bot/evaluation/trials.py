@@ -5,19 +5,19 @@ import zlib
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.commands.order import Order
 from bot.engine.evidence import Item
+from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evaluation import once
 from bot.evaluation.cases import Case, Casebook
 from bot.evidence.gather import Gathered
 from bot.evidence.sources import DISCUSSION, Source
+from bot.planning.estimate import estimate
+from bot.planning.plan import Plan
+from bot.planning.planner import Planner
+from bot.planning.seating import MODEL_SEATS
+from bot.proposal.framing import unframed
 from bot.services import Services
-from bot.session.framing import unframed
-from bot.session.plan import Plan
-from bot.session.planning import Planner
-from bot.session.seating import MODEL_SEATS
-from bot.spending.estimate import estimate
 from bot.spending.prices import whole_cents
 
 
@@ -61,12 +61,12 @@ def _plan(services: Services, case: Case, order: Order) -> Plan:
     plan = unframed(planner.plan(order), planner, "")
     # A resumed table must shuffle as it did before.
     seed = zlib.crc32(case.name.encode())
-    return plan.with_setup(seed=seed, prompts=plan.setup.prompts | once.prompts())
+    return plan.with_agenda(seed=seed, prompts=plan.agenda.prompts | once.prompts())
 
 
 def _fingerprint(casebook: Casebook, plans: list[Plan]) -> str:
     """Covers the cases and whatever a model is sent. A new price or cap leaves a run the same."""
     parts = [case.model_dump_json() for case in casebook.cases]
     for plan in plans:
-        parts += [plan.setup.model_dump_json(), *(str(model.effort) for model in plan.models.values())]
+        parts += [plan.agenda.model_dump_json(), *(str(model.effort) for model in plan.models.values())]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]

@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
-from bot.engine.data import Record
-from bot.engine.turns import clip
 from bot.evidence import sources
 from bot.evidence.masking import Masker
 from bot.evidence.pack import Skip
 from bot.evidence.sources import Source
+from bot.frozen import Frozen
 from bot.ports.chat import Attachment, Chat, ChatError, Conversation, Place
 from bot.ports.documents import Document, Picture, Reader, UnreadableError
 from bot.settings import Limits
+from bot.text import clip
 
 DOWNLOADS_AT_ONCE = 4
 MEGABYTE = 1_000_000
 
 
-class Scan(Record):
+class Scan(Frozen):
     """A picture that waits to be transcribed."""
 
     source: str

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from bot.engine.turns import printable
+from bot.text import printable
 
 MASK = "[secret]"
 

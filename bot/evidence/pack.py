@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from bot.engine.data import Record
 from bot.engine.evidence import Item
 from bot.evidence.sources import DISCUSSION, Source
+from bot.frozen import Frozen
 from bot.spending import tokens
 
 DISCUSSION_SHARE = 0.6  # of the budget, if it needs that much
@@ -18,7 +18,7 @@ FENCE_TOKENS = 12
 _TERM = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]{3,}")
 
 
-class Skip(Record):
+class Skip(Frozen):
     """Something that the seats are not shown, in whole or in part. `reason` is a clause."""
 
     source: str
@@ -48,7 +48,7 @@ def numbered(items: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(item.but(id=f"E{number}") for number, item in enumerate(items, 1))
 
 
-def telling(sources: Sequence[Source], question: str, count: int) -> list[Item]:
+def excerpt_for_framing(sources: Sequence[Source], question: str, count: int) -> list[Item]:
     """The few items that say most about what is being asked, for framing."""
     picks = []
     for source in filter(lambda source: source.items, sources):

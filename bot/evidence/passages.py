@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bot.engine.evidence import sentences
-from bot.engine.turns import clip
+from bot.text import clip
 
 TARGET, LONGEST = 900, 1500  # characters
 

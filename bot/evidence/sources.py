@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC
 
 from bot.engine.evidence import Item
-from bot.engine.turns import clip
 from bot.evidence.masking import Masker
 from bot.evidence.passages import LONGEST, Passage, passages
 from bot.ports.chat import Message
 from bot.ports.documents import Document
+from bot.text import clip
 
 DISCUSSION = "the discussion"
 

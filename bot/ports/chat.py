@@ -8,6 +8,9 @@ from typing import Protocol
 from bot.errors import RoundtableError
 from bot.ports.cards import Card
 
+TERMINAL = "terminal"
+"""The platform of whoever runs the bot. Access rules and the daily and monthly caps do not apply there."""
+
 
 @dataclass(frozen=True)
 class Place:

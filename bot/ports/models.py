@@ -47,7 +47,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Finding:
+class WebFinding:
     """A passage of a search's answer, with the page that it cites."""
 
     title: str
@@ -62,7 +62,7 @@ class Reply:
     text: str
     usage: Usage | None
     stop: Stop = "done"
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[WebFinding, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""One roundtable, from the command to the pin."""
+"""Running a confirmed table, from ✅ to the pin."""

@@ -6,18 +6,18 @@ from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
+from bot.durable.caller import Caller, PaidCall
 from bot.engine.evidence import Item
 from bot.engine.table import Failure
-from bot.engine.turns import clip
 from bot.evidence import sources
 from bot.evidence.masking import Masker
 from bot.evidence.pack import Skip, numbered
+from bot.planning.plan import Plan
+from bot.planning.requests import ADDITION_ROOM, Requests
 from bot.ports.documents import Document, Part
 from bot.ports.models import Reply
-from bot.session.caller import Caller, Errand
-from bot.session.plan import Plan
-from bot.session.requests import ADDITION_ROOM, Requests
 from bot.spending import tokens
+from bot.text import clip
 
 SEARCH = "web search"
 
@@ -37,12 +37,12 @@ async def close_pack(plan: Plan, caller: Caller, mask: Masker, kept_back: Decima
     async with asyncio.TaskGroup() as group:
         tasks = [
             group.create_task(
-                caller.call(Errand(f"addition/{n}", plan.models[key], request, accept, None, kept_back))
+                caller.call(PaidCall(f"addition/{n}", plan.models[key], request, accept, None, kept_back))
             )
             for n, (_, _, key, request) in enumerate(wanted)
         ]
 
-    items, skipped, given = list(plan.setup.evidence), list(plan.skipped), list(plan.given)
+    items, skipped, given = list(plan.agenda.evidence), list(plan.skipped), list(plan.given)
     for (source, url, _, request), task in zip(wanted, tasks, strict=True):
         if isinstance(answer := task.result(), Failure):
             skipped.append(Skip(source=source, reason=f"the model {answer.cause}"))
@@ -59,7 +59,7 @@ async def close_pack(plan: Plan, caller: Caller, mask: Masker, kept_back: Decima
                 else "it found nothing"
             )
             skipped.append(Skip(source=source, reason=reason))
-    return plan.with_setup(evidence=numbered(items)).but(
+    return plan.with_agenda(evidence=numbered(items)).but(
         skipped=tuple(skipped), given=tuple(given), scans=(), searcher=""
     )
 

@@ -2,18 +2,17 @@
 
 from contextlib import suppress
 
-from bot.archive import decision as decisions
-from bot.archive.decision import Decision
-from bot.archive.upkeep import refresh
+from bot.decision import Decision, load_decision
+from bot.durable.outbox import patiently
 from bot.ports.cards import notice
 from bot.ports.chat import RefusedError
 from bot.services import Services
-from bot.session.outbox import patiently
 from bot.session.thread import Thread
 from bot.spending.prices import dollars
+from bot.upkeep.pins import refresh
 from bot.views.verdict import verdict_card
 from storage import archive, sessions
-from storage.tables import SessionRow, Status
+from storage.rows import SessionRow, Status
 
 _UNSTARTED = {
     Status.CANCELLED: "Cancelled. No seat was asked.",
@@ -27,7 +26,7 @@ _UNFINISHED = {
 
 async def announce(services: Services, session_id: str, thread: Thread) -> None:
     """Raises `UnsureError` while the platform is down, and can then be called again."""
-    if decision := await services.database.run(decisions.load, session_id):
+    if decision := await services.database.run(load_decision, session_id):
         await thread.catch_up(decision.verdict.record)
         await thread.finish(await _deliver(services, decision, thread))
         return

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 
+from bot.durable.caller import Caller, PaidCall, as_turn
 from bot.engine.table import LAST_WORD, Call, Failure
 from bot.engine.turns import T, envelope
 from bot.engine.verdict import Speech
-from bot.session.caller import Caller, Errand, as_turn
-from bot.session.plan import Plan
-from bot.session.requests import Requests
+from bot.planning.plan import Plan
+from bot.planning.requests import Requests
 from bot.spending import tokens
 
 HEAD_START = 3  # seconds that seats wait for the first on their model to fill the cache
@@ -30,7 +30,7 @@ class SessionHost:
 
     async def ask(self, call: Call[T]) -> T | Failure:
         request = self._requests.turn(call.seat, call.turn, call.prompt, sees_evidence=call.sees_evidence)
-        errand = Errand(
+        paid_call = PaidCall(
             call.name,
             self._plan.models[call.seat.model],
             request,
@@ -40,23 +40,23 @@ class SessionHost:
             prefix_tokens=self._prefix_tokens if call.sees_evidence else None,
         )
         if request.cache and not self._caller.finished(call.name):
-            answer = await self._through_cache(errand)
+            answer = await self._through_cache(paid_call)
         else:
-            answer = await self._caller.call(errand)
+            answer = await self._caller.call(paid_call)
         return answer if isinstance(answer, Failure) else call.turn.model_validate(answer)
 
     def say(self, speech: Speech) -> None:
         self._post(speech)
 
-    async def _through_cache(self, errand: Errand) -> dict[str, object] | Failure:
+    async def _through_cache(self, paid_call: PaidCall) -> dict[str, object] | Failure:
         """An entry can be read only once its first response has begun, so the first call goes ahead alone."""
-        key = (errand.model.key, errand.request.schema)
+        key = (paid_call.model.key, paid_call.request.schema)
         if warm := self._warm.get(key):
             with suppress(TimeoutError):
                 await asyncio.wait_for(warm.wait(), HEAD_START)
-            return await self._caller.call(errand)
+            return await self._caller.call(paid_call)
         warm = self._warm[key] = asyncio.Event()
         try:
-            return await self._caller.call(errand, on_start=warm.set)
+            return await self._caller.call(paid_call, on_start=warm.set)
         finally:
             warm.set()

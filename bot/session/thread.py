@@ -7,15 +7,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
-from bot.engine.turns import clip
+from bot.durable.journal import Journal
+from bot.durable.outbox import Outbox, patiently
 from bot.engine.verdict import Speech
+from bot.planning.plan import Plan, place_of
 from bot.ports.chat import Place, RefusedError, UnsureError
-from bot.session.journal import Journal
-from bot.session.outbox import Outbox, patiently
-from bot.session.plan import Plan, place_of
+from bot.text import clip
 from bot.views.plan import status_card
 from bot.views.speech import speech_card
-from storage.tables import SessionRow
+from storage.rows import SessionRow
 
 log = logging.getLogger(__name__)
 
@@ -23,9 +23,9 @@ SECONDS_BETWEEN_EDITS = 1.5
 
 
 class Thread:
-    def __init__(self, row: SessionRow, plan: Plan, book: Journal, outbox: Outbox) -> None:
+    def __init__(self, row: SessionRow, plan: Plan, journal: Journal, outbox: Outbox) -> None:
         self.outbox = outbox
-        self._row, self._plan, self._book = row, plan, book
+        self._row, self._plan, self._journal = row, plan, journal
         self._speeches: asyncio.Queue[Speech | None] = asyncio.Queue()
         self._heard: Counter[str] = Counter()
         self._status, self._stale = "", asyncio.Event()
@@ -36,14 +36,14 @@ class Thread:
         origin = place_of(self._row)
         if origin.thread:
             return origin
-        if "thread" not in self._book.steps:
-            title = clip(self._plan.setup.motion, 90)
+        if "thread" not in self._journal.steps:
+            title = clip(self._plan.agenda.motion, 90)
             try:
                 opened = await patiently(lambda: self.outbox.chat.open_thread(origin, self._row.card, title))
             except RefusedError:
                 opened = origin
-            await self._book.write("thread", {"thread": opened.thread})
-        return replace(origin, thread=self._book.steps["thread"]["thread"])
+            await self._journal.write("thread", {"thread": opened.thread})
+        return replace(origin, thread=self._journal.steps["thread"]["thread"])
 
     @asynccontextmanager
     async def live(self) -> AsyncIterator[None]:
@@ -95,7 +95,9 @@ class Thread:
         while await self._stale.wait():
             self._stale.clear()
             async with self._editing:
-                await self._book.hold()  # A run that was replaced must not draw over its successor's ending.
+                await (
+                    self._journal.hold()
+                )  # A run that was replaced must not draw over its successor's ending.
                 with suppress(UnsureError):
                     await self._edit(self._status, stoppable=True)
             await asyncio.sleep(SECONDS_BETWEEN_EDITS)

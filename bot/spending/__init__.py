@@ -1,1 +1,1 @@
-"""Prices, estimates and caps. All money is Decimal, in US dollars."""
+"""The models on offer, their prices, and the caps. All money is Decimal, in US dollars."""

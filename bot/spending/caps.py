@@ -3,16 +3,14 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 
-from sqlmodel import Session
-
 from bot.errors import RoundtableError
+from bot.ports.chat import TERMINAL
 from bot.settings import Caps
 from bot.spending.prices import dollars
 from storage import ledger, sessions
 from storage.locks import lock
-from storage.tables import SessionRow, now
-
-OPERATOR = "terminal"
+from storage.rows import SessionRow, now
+from storage.transaction import Transaction
 
 
 class CapError(RoundtableError):
@@ -23,12 +21,12 @@ class CapError(RoundtableError):
         self.room = room
 
 
-def draft(db: Session, row: SessionRow, caps: Caps) -> SessionRow | None:
+def draft(db: Transaction, row: SessionRow, caps: Caps) -> SessionRow | None:
     """Store a new session, if the asker may have another card. None means that it is a repeated event."""
     if sessions.create(db, row) is None:
         return None
     earlier = ledger.cards_since(db, row, now() - timedelta(hours=1))
-    if row.platform != OPERATOR and len(earlier) >= caps.cards_per_hour:
+    if row.platform != TERMINAL and len(earlier) >= caps.cards_per_hour:
         free = earlier[-caps.cards_per_hour] + timedelta(hours=1, minutes=1)
         raise RoundtableError(
             f"You have reached the limit of {caps.cards_per_hour} cards an hour. Ask again at {free:%H:%M} UTC."
@@ -36,13 +34,13 @@ def draft(db: Session, row: SessionRow, caps: Caps) -> SessionRow | None:
     return row
 
 
-def allow(db: Session, row: SessionRow, caps: Caps, amount: Decimal) -> None:
-    """Give a draft the money for its framing call."""
+def allow(db: Transaction, row: SessionRow, caps: Caps, amount: Decimal) -> None:
+    """Let a session spend this much more, if the caps have room for it."""
     check(db, row, caps, amount)
-    sessions.change(db, row.id, ceiling=amount)
+    sessions.change(db, row.id, ceiling=SessionRow.spent + amount)
 
 
-def confirm(db: Session, session_id: str, card: str, caps: Caps) -> bool:
+def confirm(db: Transaction, session_id: str, card: str, caps: Caps) -> bool:
     """Start a planned session, and so reserve its ceiling. A `CapError` undoes it."""
     if not sessions.confirm(db, session_id, card):
         return False
@@ -51,12 +49,14 @@ def confirm(db: Session, session_id: str, card: str, caps: Caps) -> bool:
     return True
 
 
-def check(db: Session, row: SessionRow, caps: Caps, ceiling: Decimal, asked: Decimal | None = None) -> None:
+def check(
+    db: Transaction, row: SessionRow, caps: Caps, ceiling: Decimal, asked: Decimal | None = None
+) -> None:
     """Raise `CapError` for the tightest cap that a ceiling would pass. `asked` is `--max-cost`."""
     rooms = {f"the cap of {dollars(caps.session)} a session": caps.session}
     if asked is not None:
         rooms[f"--max-cost={asked}"] = asked
-    if row.platform != OPERATOR:
+    if row.platform != TERMINAL:
         # Held until the commit, so that the next check, in whichever process, counts what this one let through.
         lock(db.connection(), f"caps {row.platform} {row.workspace}")
         # A session belongs to the day on which it was asked for, even if it is confirmed after midnight.

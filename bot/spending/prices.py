@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
 from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import ModelPrice, TieredPrices
 
-from bot.engine.data import Record
+from bot.frozen import Frozen
 from bot.ports.models import Usage
 from bot.settings import PriceSettings
 
@@ -14,7 +14,7 @@ MILLION = 1_000_000
 CENT = Decimal("0.01")
 
 
-class Rates(Record):
+class Rates(Frozen):
     """Dollars for a million tokens, in a call with more than `above` tokens of input."""
 
     above: int = -1
@@ -24,7 +24,7 @@ class Rates(Record):
     cache_write: Decimal = Decimal(0)
 
 
-class Price(Record):
+class Price(Frozen):
     tiers: tuple[Rates, ...] = (Rates(),)
     search: Decimal = Decimal(0)
 

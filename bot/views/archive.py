@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from bot.archive.decision import Decision
-from bot.engine.turns import clip
+from bot.decision import Decision
 from bot.ports.cards import Button, Card, Keep, Section, Span, line
+from bot.text import clip
 from bot.views.parts import bullets, dotted, filled, section
-from storage.tables import DecisionRow
+from storage.rows import DecisionRow
 
 
 def state_of(row: DecisionRow) -> str:

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 
-from bot.catalog import id_of
-from bot.engine.turns import clip
+from bot.planning.plan import Plan
 from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
-from bot.session.plan import Plan
-from bot.spending.caps import OPERATOR
+from bot.ports.chat import TERMINAL
+from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
+from bot.text import clip
 from bot.views.parts import bullets, count_of, dotted, filled, labelled, listed, section
-from storage.tables import DecisionRow, SessionRow
+from storage.rows import DecisionRow, SessionRow
 
 
 def plan_card(
@@ -30,13 +30,13 @@ def plan_card(
         *_terms(row, plan),
         section(_precedent(plan, precedent), "Decided here before"),
         section([_price(row, plan)], keep=Keep.ALWAYS),
-        section([] if row.platform == OPERATOR else [line(how)], keep=Keep.ALWAYS, small=True),
+        section([] if row.platform == TERMINAL else [line(how)], keep=Keep.ALWAYS, small=True),
     )
     return Card(_title(row, plan), sections, tuple(buttons))
 
 
 def status_card(row: SessionRow, plan: Plan, status: str, *, stoppable: bool) -> Card:
-    hint = " · ❌ stops it" if stoppable and row.platform != OPERATOR else ""
+    hint = " · ❌ stops it" if stoppable and row.platform != TERMINAL else ""
     closing = (
         section([_price(row, plan)], keep=Keep.ALWAYS),
         section([line(Span(status, "bold"), hint)], keep=Keep.ALWAYS),
@@ -49,17 +49,21 @@ def status_card(row: SessionRow, plan: Plan, status: str, *, stoppable: bool) ->
 
 
 def _title(row: SessionRow, plan: Plan) -> str:
-    manner = (["quick"] if plan.order.quick else []) + (["in-depth"] if plan.order.depth else [])
+    pace = (["quick"] if plan.order.quick else []) + (["in-depth"] if plan.order.depth else [])
     again = f"reconvenes #{plan.follows}" if plan.follows else ""
-    return dotted("Roundtable", " ".join([*manner, plan.order.format]), f"#{row.id}" if row.id else "", again)
+    return dotted("Roundtable", " ".join([*pace, plan.order.format]), f"#{row.id}" if row.id else "", again)
 
 
 def _terms(row: SessionRow, plan: Plan) -> list[Section]:
-    setup, asked = plan.setup, plan.order.question
+    agenda, asked = plan.agenda, plan.order.question
     motion = [
-        labelled("Motion", setup.motion),
-        *bullets(setup.options),
-        *([labelled(f"{row.asker_name} asked", clip(asked, 600))] if asked not in ("", setup.motion) else []),
+        labelled("Motion", agenda.motion),
+        *bullets(agenda.options),
+        *(
+            [labelled(f"{row.asker_name} asked", clip(asked, 600))]
+            if asked not in ("", agenda.motion)
+            else []
+        ),
     ]
     skipped = bullets(f"{skip.source}: {skip.reason}" for skip in plan.skipped)
     return [
@@ -72,15 +76,15 @@ def _terms(row: SessionRow, plan: Plan) -> list[Section]:
 
 
 def _seats(plan: Plan) -> Iterator[Line]:
-    setup, by_model = plan.setup, defaultdict(list)
-    for seat in setup.everyone:
-        by_model[id_of(seat.model)].append(seat.name + (" (Supervisor)" if seat == setup.supervisor else ""))
+    agenda, by_model = plan.agenda, defaultdict(list)
+    for seat in agenda.everyone:
+        by_model[id_of(seat.model)].append(seat.name + (" (Supervisor)" if seat == agenda.supervisor else ""))
     groups = (
         model if names == [model] else f"{listed(names)} on {model}" for model, names in by_model.items()
     )
-    if setup.format in ("panel", "tribunal"):
-        officers = (f"{seat.name} on {id_of(seat.model)}" for seat in (*setup.judges, setup.chair))
-        groups = (each for each in [listed([seat.name for seat in setup.seats]), *officers])
+    if agenda.format in ("panel", "tribunal"):
+        officers = (f"{seat.name} on {id_of(seat.model)}" for seat in (*agenda.judges, agenda.chair))
+        groups = (each for each in [listed([seat.name for seat in agenda.seats]), *officers])
     yield labelled("Seats", "; ".join(groups))
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from bot.archive.decision import OUTCOMES, Decision
-from bot.engine.turns import clip
+from bot.decision import OUTCOMES, Decision
 from bot.engine.verdict import Verdict, Vote
 from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
 from bot.spending.prices import dollars
+from bot.text import clip
 from bot.views.parts import bullets, count_of, dotted, filled, labelled, ordinal, section, see
 from bot.views.speech import point_lines
 
@@ -38,7 +38,7 @@ def verdict_card(decision: Decision) -> Card:
         section(
             [
                 labelled("Motion", clip(decision.row.motion, 600)),
-                *_if("Options", " / ".join(decision.plan.setup.options)),
+                *_if("Options", " / ".join(decision.plan.agenda.options)),
                 *_if("Why", verdict.reasons),
             ]
         ),
@@ -97,13 +97,13 @@ def warnings(verdict: Verdict) -> list[str]:
 
 
 def footer(decision: Decision) -> str:
-    setup = decision.plan.setup
-    present = [seat for seat in setup.seats if seat.name not in decision.verdict.absent]
-    models = len({seat.model for seat in setup.seats})
-    seats = f"{len(present)} of {len(setup.seats) + len(decision.plan.left_out)} seats"
+    agenda = decision.plan.agenda
+    present = [seat for seat in agenda.seats if seat.name not in decision.verdict.absent]
+    models = len({seat.model for seat in agenda.seats})
+    seats = f"{len(present)} of {len(agenda.seats) + len(decision.plan.left_out)} seats"
     kind = (
         "a small local model, not worth heeding"
-        if setup.small
+        if agenda.small
         else "one model"
         if models == 1
         else f"{models} models"
@@ -151,8 +151,8 @@ def _changes(decision: Decision) -> Section:
     earlier = decision.earlier
     if earlier is None or decision.verdict.status == "no_quorum":
         return section([])
-    seen = {item.text for item in earlier.plan.setup.evidence}
-    fresh = [item for item in decision.plan.setup.evidence if item.text not in seen]
+    seen = {item.text for item in earlier.plan.agenda.evidence}
+    fresh = [item for item in decision.plan.agenda.evidence if item.text not in seen]
     before = {vote.seat: vote.final for vote in earlier.verdict.votes}
     moved = [
         f"{v.seat}, {before[v.seat]} → {v.final}"

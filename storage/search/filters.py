@@ -4,7 +4,7 @@ from sqlalchemy import ColumnElement
 
 from storage.search import words
 from storage.search.query import Query
-from storage.search.tables import documents
+from storage.search.rows import documents
 
 
 def scope(query: Query) -> list[ColumnElement[bool]]:

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sqlalchemy import delete, select, text
-from sqlmodel import Session
 
 from storage.search import words
 from storage.search.query import Query
-from storage.search.tables import documents, shelf, vocabulary
+from storage.search.rows import documents, shelf, vocabulary
 from storage.search.terms import Term
+from storage.transaction import Transaction
 
 _ADD = text("INSERT INTO search_index (rowid, tokens) VALUES (:number, :tokens)")
 _REMOVE = text("INSERT INTO search_index (search_index, rowid, tokens) VALUES ('delete', :number, :tokens)")
@@ -26,19 +26,19 @@ _NEWEST = text(
 )
 
 
-def in_use(db: Session) -> bool:
+def in_use(db: Transaction) -> bool:
     return db.get_bind().dialect.name == "sqlite"
 
 
-def add(db: Session, document: Mapping[Any, Any]) -> None:
+def add(db: Transaction, document: Mapping[Any, Any]) -> None:
     db.connection().execute(_ADD, _entry(document))
 
 
-def remove(db: Session, document: Mapping[Any, Any]) -> None:
+def remove(db: Transaction, document: Mapping[Any, Any]) -> None:
     db.connection().execute(_REMOVE, _entry(document))
 
 
-def scrub(db: Session) -> None:
+def scrub(db: Transaction) -> None:
     """Write the whole index afresh, so that `secure_delete` zeroes every page that it had.
 
     A row that once moved between pages can leave a copy in the old page's free space, which deleting the
@@ -56,7 +56,7 @@ def scrub(db: Session) -> None:
         connection.execute(_ADD, [_entry(document) for document in batch])
 
 
-def newest(db: Session, query: Query, terms: Iterable[Term], among: range, limit: int) -> list[int]:
+def newest(db: Transaction, query: Query, terms: Iterable[Term], among: range, limit: int) -> list[int]:
     """The numbers of the latest decisions that hold all the terms and have the query's labels."""
     key = shelf(query.scope)
     labels = _labels(words.fold(query.asker), query.format, query.outcome)

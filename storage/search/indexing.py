@@ -1,12 +1,12 @@
 """Keeping the index in step with the archive."""
 
 from sqlalchemy import delete, insert
-from sqlmodel import Session
 
 from storage.locks import lock
+from storage.rows import DecisionRow
 from storage.search import fts5, spelling, words
-from storage.search.tables import documents
-from storage.tables import DecisionRow
+from storage.search.rows import documents
+from storage.transaction import Transaction
 
 FIELD_WEIGHTS = {
     "session_id": 2.0,
@@ -21,7 +21,7 @@ FIELD_WEIGHTS = {
 """Heaviest first. A document's stems have one line for each, in this order."""
 
 
-def index(db: Session, decision: DecisionRow) -> None:
+def index(db: Transaction, decision: DecisionRow) -> None:
     texts = [getattr(decision, name) for name in FIELD_WEIGHTS]
     fields = [words.split(text) + words.characters(text) for text in texts]
     spellings = sorted({word for field in fields for word in field if spelling.is_guessable(word)})
@@ -42,7 +42,7 @@ def index(db: Session, decision: DecisionRow) -> None:
         fts5.add(db, document)
 
 
-def remove(db: Session, decision: DecisionRow) -> None:
+def remove(db: Transaction, decision: DecisionRow) -> None:
     lock(
         db.connection(), "search"
     )  # Two processes could otherwise each leave a word's last use to the other.
@@ -54,7 +54,7 @@ def remove(db: Session, decision: DecisionRow) -> None:
             fts5.remove(db, document)
 
 
-def scrub(db: Session) -> None:
+def scrub(db: Transaction) -> None:
     """Leave no trace of removed words in SQLite's pages. It takes time in proportion to the archive."""
     if fts5.in_use(db):
         fts5.scrub(db)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from math import log
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlmodel import col, select
 
+from storage.rows import DecisionRow
 from storage.search import filters, fts5, tsvector
 from storage.search.indexing import FIELD_WEIGHTS
 from storage.search.query import Query
-from storage.search.tables import documents
+from storage.search.rows import documents
 from storage.search.terms import Term, parse
-from storage.tables import DecisionRow
+from storage.transaction import Transaction
 
 DEPTH = 1000
 """How many decisions are read for one term, newest first."""
@@ -24,7 +25,7 @@ _STEMS = select(documents.c.number, documents.c.stems).where(documents.c.number.
 _DECISIONS = select(DecisionRow).where(col(DecisionRow.number).in_(bindparam("numbers")))
 
 
-def find(db: Session, query: Query) -> Sequence[DecisionRow]:
+def find(db: Transaction, query: Query) -> Sequence[DecisionRow]:
     """Best first, or with no text the latest first."""
     if not query.text.strip():
         return load(db, _latest(db, query))
@@ -32,7 +33,7 @@ def find(db: Session, query: Query) -> Sequence[DecisionRow]:
     return load(db, ranked[query.offset : query.offset + query.limit])
 
 
-def rank(db: Session, query: Query, terms: Sequence[Term]) -> list[int]:
+def rank(db: Transaction, query: Query, terms: Sequence[Term]) -> list[int]:
     """The numbers of the decisions that match, best first."""
     newest = fts5.newest if fts5.in_use(db) else tsvector.newest
     among = _span(db, query)
@@ -49,7 +50,7 @@ def rank(db: Session, query: Query, terms: Sequence[Term]) -> list[int]:
     return sorted(scores, key=lambda number: (scores[number], number), reverse=True)
 
 
-def load(db: Session, numbers: Sequence[int]) -> list[DecisionRow]:
+def load(db: Transaction, numbers: Sequence[int]) -> list[DecisionRow]:
     rows = {row.number: row for row in db.exec(_DECISIONS, params={"numbers": numbers})}
     return [rows[number] for number in numbers if number in rows]  # Another process may just have erased one.
 
@@ -79,7 +80,7 @@ def _field_weight(stems: str, wanted: str) -> float:
     return _WEIGHTS[stems.count("\n", 0, place)] if place >= 0 else 0
 
 
-def _latest(db: Session, query: Query) -> Sequence[int]:
+def _latest(db: Transaction, query: Query) -> Sequence[int]:
     numbers = select(documents.c.number).where(
         *filters.scope(query), *filters.dates(query), *filters.labels(query)
     )
@@ -87,7 +88,7 @@ def _latest(db: Session, query: Query) -> Sequence[int]:
     return db.exec(latest.offset(query.offset).limit(query.limit)).all()
 
 
-def _span(db: Session, query: Query) -> range:
+def _span(db: Transaction, query: Query) -> range:
     """The numbers between the query's dates. Numbers rise with time, so only the period's ends are read."""
     if not (dates := filters.dates(query)):
         return range(2**62)

@@ -3,13 +3,12 @@
 from collections.abc import Set
 from math import sqrt
 
-from sqlmodel import Session
-
+from storage.rows import DecisionRow, Status
 from storage.search import words
 from storage.search.query import Query
 from storage.search.ranking import load, rank
 from storage.search.terms import MAX_CHARACTERS, MAX_TERMS, Term
-from storage.tables import DecisionRow, Status
+from storage.transaction import Transaction
 
 CANDIDATES = 20
 CLOSE = 0.5
@@ -24,7 +23,7 @@ _PROPOSING_WORDS = """
 _PROPOSING = frozenset(words.stems(_PROPOSING_WORDS.split()))
 
 
-def precedent(db: Session, scope: str, text: str, exclude: str = "") -> DecisionRow | None:
+def precedent(db: Transaction, scope: str, text: str, exclude: str = "") -> DecisionRow | None:
     """The standing decision on the closest question, if one is close. `exclude` is a session's id."""
     subject = _subject(text)
     ranked = rank(db, Query(scope=scope), [Term(stem) for stem in list(subject)[:MAX_TERMS]])

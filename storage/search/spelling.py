@@ -4,9 +4,9 @@ from collections.abc import Collection
 from string import ascii_lowercase
 
 from sqlalchemy import bindparam, select, text
-from sqlmodel import Session
 
-from storage.search.tables import shelf, vocabulary
+from storage.search.rows import shelf, vocabulary
+from storage.transaction import Transaction
 
 MIN_PREFIX = 3
 MIN_TYPO = 5
@@ -34,25 +34,25 @@ def is_guessable(word: str) -> bool:
     return len(word) >= MIN_PREFIX and word.isalpha()
 
 
-def learn(db: Session, scope: str, words: Collection[str]) -> None:
+def learn(db: Transaction, scope: str, words: Collection[str]) -> None:
     if words:
         db.connection().execute(_LEARN, _entries(scope, words))
 
 
-def unlearn(db: Session, scope: str, words: Collection[str]) -> None:
+def unlearn(db: Transaction, scope: str, words: Collection[str]) -> None:
     if words:
         for statement in (_DROP_LAST_USE, _SUBTRACT_USE):
             db.connection().execute(statement, _entries(scope, words))
 
 
-def completions(db: Session, scope: str | None, prefix: str) -> list[str]:
+def completions(db: Transaction, scope: str | None, prefix: str) -> list[str]:
     if not is_guessable(prefix):
         return []
     values = {"shelf": shelf(scope), "first": prefix, "last": prefix + "\U0010ffff"}
     return list(db.connection().scalars(_BETWEEN, values))
 
 
-def corrections(db: Session, scope: str | None, word: str) -> list[str]:
+def corrections(db: Transaction, scope: str | None, word: str) -> list[str]:
     if not (MIN_TYPO <= len(word) <= MAX_TYPO and is_guessable(word)):
         return []
     return list(db.connection().scalars(_AMONG, {"shelf": shelf(scope), "words": list(_one_slip_from(word))}))

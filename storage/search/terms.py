@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from sqlmodel import Session
-
 from storage.search import spelling, words
+from storage.transaction import Transaction
 
 MAX_CHARACTERS = 1000
 MAX_TERMS = 12
@@ -23,7 +22,7 @@ class Term:
     required: bool = False
 
 
-def parse(db: Session, scope: str | None, text: str) -> list[Term]:
+def parse(db: Transaction, scope: str | None, text: str) -> list[Term]:
     text = text[:MAX_CHARACTERS]
     unquoted = _QUOTED.sub(" ", text)
     terms = [Term(stems, required=True) for quote in _QUOTED.findall(text) if (stems := _phrase(quote))]
@@ -40,6 +39,6 @@ def _phrase(text: str) -> str:
     return " ".join(words.stems(words.split(text)[:MAX_TERMS]))
 
 
-def _with_guesses(db: Session, scope: str | None, word: str, stem: str) -> Term:
+def _with_guesses(db: Transaction, scope: str | None, word: str, stem: str) -> Term:
     known = spelling.completions(db, scope, word) or spelling.corrections(db, scope, word)
     return Term(stem, tuple(sorted(set(words.stems(known)) - {stem})))

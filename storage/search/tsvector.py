@@ -7,15 +7,16 @@ from collections.abc import Iterable
 
 from sqlalchemy import BigInteger, ColumnElement, and_, cast, column, literal, or_
 from sqlalchemy.dialects.postgresql import TSQUERY
-from sqlmodel import Session, select
+from sqlmodel import select
 
 from storage.search import filters
 from storage.search.query import Query
-from storage.search.tables import documents
+from storage.search.rows import documents
 from storage.search.terms import Term
+from storage.transaction import Transaction
 
 
-def newest(db: Session, query: Query, terms: Iterable[Term], among: range, limit: int) -> list[int]:
+def newest(db: Transaction, query: Query, terms: Iterable[Term], among: range, limit: int) -> list[int]:
     """The numbers of the latest decisions that hold all the terms and have the query's labels."""
     number = documents.c.number
     found = select(number).where(

@@ -12,12 +12,12 @@ from statistics import median
 from types import SimpleNamespace
 
 from adapters.documents.reader import DocumentReader
-from bot.commands.flags import parse
 from bot.evidence.gather import Gatherer
 from bot.evidence.masking import Masker
+from bot.planning.estimate import estimate
+from bot.planning.flags import parse
+from bot.planning.planner import Planner
 from bot.ports.chat import Attachment, Conversation, Message, Place
-from bot.session.planning import Planner
-from bot.spending.estimate import estimate
 from tests import samples
 from tests.harness import QUESTION
 from tests.table import catalog

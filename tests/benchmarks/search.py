@@ -15,9 +15,9 @@ from statistics import quantiles
 
 from storage import search
 from storage.database import Database
+from storage.rows import DecisionRow, SessionRow
 from storage.search import Query
 from storage.search.words import keywords
-from storage.tables import DecisionRow, SessionRow
 
 LAYOUTS = {"500 channels": 500, "one channel": 1}
 LENGTHS = {"question": 14, "motion": 12, "recommendation": 22, "dissent": 24, "terms": 16}

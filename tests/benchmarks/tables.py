@@ -14,7 +14,7 @@ from statistics import median, quantiles
 from bot.engine.formats import FORMATS
 from tests.benchmarks.rig import rig
 from tests.harness import OPENER, QUESTION, ROOT, roundtable
-from tests.standins.models import tokens
+from tests.standins.models_billing import tokens
 from tests.standins.script import Script, longest_path
 from tests.standins.workspace import BOT, YES
 from tests.table import catalog

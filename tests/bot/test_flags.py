@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.commands.flags import FLAGS, GRAMMAR, parse
-from bot.commands.order import Order
 from bot.commands.verbs import split_verb
+from bot.engine.order import Order
 from bot.errors import UsageError
+from bot.planning.flags import FLAGS, GRAMMAR, parse
 
 Q = "Isn't it “time” to move?"
 

@@ -1,9 +1,9 @@
 import pytest
 
-from bot.commands.flags import parse
 from bot.errors import UsageError
+from bot.planning.flags import parse
+from bot.planning.planner import seated
 from bot.ports.models import Usage
-from bot.session.planning import seated
 from tests.table import catalog
 
 ALL = ("anthropic", "openai", "gemini", "xai", "moonshot", "minimax", "openrouter")
@@ -14,7 +14,7 @@ def plan(flags, *providers, **written):
 
 
 def models_of(plan):
-    return [seat.model.partition("/")[2] for seat in plan.setup.seats]
+    return [seat.model.partition("/")[2] for seat in plan.agenda.seats]
 
 
 def test_every_shipped_model_and_alias_has_a_price():
@@ -95,7 +95,7 @@ def test_a_model_that_cannot_bound_its_bill_is_named():
 
 def test_a_role_takes_the_running_formats_brief():
     briefs = [
-        plan(f"--who skeptic,x,y --format={name}").setup.seats[0].brief for name in ("debate", "assembly")
+        plan(f"--who skeptic,x,y --format={name}").agenda.seats[0].brief for name in ("debate", "assembly")
     ]
 
     assert [brief[:19] for brief in briefs] == ["Start from the expe", "What was misjudged?"]

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from storage.tables import now
+from storage.rows import now
 from tests.harness import QUESTION, configure, id_of, sql
 from tests.postgres import needs_postgres
 from tests.standins.server import until

@@ -7,7 +7,7 @@ from adapters.cli import configuration
 from adapters.cli.evaluate import evaluate
 from bot.errors import UsageError
 from bot.evaluation.cases import read_cases, shipped_cases
-from bot.session.planning import SMALL_PACK
+from bot.planning.planner import SMALL_PACK
 from bot.spending import tokens
 
 GOOD = """

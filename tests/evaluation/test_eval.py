@@ -8,9 +8,9 @@ import pytest
 
 from adapters.cli import configuration
 from adapters.cli.evaluate import evaluate
+from bot.commands.usage import this_month
 from bot.errors import RoundtableError, UsageError
 from bot.evaluation.report import wilson
-from bot.spending.usage import this_month
 from storage import ledger
 from tests.harness import bill, configure, sql
 from tests.standins.models import Failure

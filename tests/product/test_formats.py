@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from bot.commands.help import EXAMPLES
 from bot.engine.formats import FORMATS
 from bot.engine.rosters import lenses
+from bot.views.help import EXAMPLES
 from tests import samples
 from tests.harness import QUESTION, ROOT, bill, id_of, on_discord, on_slack, stored
-from tests.standins.models import STUDY
+from tests.standins.models_wire import STUDY
 from tests.standins.script import longest_path
 
 DEBATERS, COUNCIL = ["Skeptic", "Architect", "User Advocate", "Pragmatist"], ["Scholar", "Engineer", "Muse"]

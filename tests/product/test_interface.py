@@ -12,9 +12,9 @@ from typer.main import get_command
 from adapters.cli import archive, configuration
 from adapters.cli.configuration import Environment
 from adapters.cli.main import app
-from bot.archive.finding import FILTERS
-from bot.commands.flags import FLAGS
+from bot.commands.search import FILTERS
 from bot.commands.verbs import VERBS
+from bot.planning.flags import FLAGS
 from bot.settings import FileSettings
 from tests.harness import ROOT, sql
 

@@ -17,7 +17,7 @@ def attempts(team, seat="Skeptic", kind="statement"):
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
-    monkeypatch.setattr("bot.session.attempts.FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("bot.durable.attempts.FIRST_PAUSE", 0.001)
 
 
 @pytest.mark.parametrize("model", ["sonnet", "gpt"])

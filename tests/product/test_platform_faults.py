@@ -17,7 +17,7 @@ from tests.standins.workspace import NO, YES
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
-    monkeypatch.setattr("bot.session.outbox.PAUSES", (0.01, 0.01))
+    monkeypatch.setattr("bot.durable.outbox.PAUSES", (0.01, 0.01))
 
 
 def whole(team, card):
@@ -203,7 +203,7 @@ async def test_a_post_that_lands_after_its_error_is_not_doubled(team, monkeypatc
         return await post(*arguments, broadcast=broadcast)
 
     monkeypatch.setattr(SlackChat, "post", failing_once)
-    monkeypatch.setattr("bot.session.outbox.SECONDS_TO_LAND", 1)
+    monkeypatch.setattr("bot.durable.outbox.SECONDS_TO_LAND", 1)
     await team.decide()
     await late[0]
 

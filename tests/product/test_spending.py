@@ -30,7 +30,7 @@ BILLED_FAULTS = [
 
 @on_slack
 async def test_the_providers_own_bill_never_passes_the_card(team, both_vendors, monkeypatch):
-    monkeypatch.setattr("bot.session.attempts.FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("bot.durable.attempts.FIRST_PAUSE", 0.001)
     await team.start(
         "[access]\nweb_search = true\n[caps]\nsession = 50\nperson_day = 999\nworkspace_month = 999"
     )
@@ -75,7 +75,7 @@ async def test_retries_cannot_use_up_the_chairs_money(team):
 
 @on_slack
 async def test_a_call_that_does_not_fit_yet_waits_for_the_others_to_settle(team, monkeypatch):
-    monkeypatch.setattr("bot.session.attempts.FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("bot.durable.attempts.FIRST_PAUSE", 0.001)
     team.models.latency = 0.05
     for kind, seats in (
         ("statement", ["Skeptic"]),
@@ -295,7 +295,7 @@ async def test_cards_from_before_midnight_count_against_each_other_and_a_refusal
 
 @on_slack
 async def test_a_quick_table_survives_losing_its_whole_first_round(team, monkeypatch):
-    monkeypatch.setattr("bot.session.attempts.FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("bot.durable.attempts.FIRST_PAUSE", 0.001)
     for seat in ("Skeptic", "Architect", "Pragmatist", "User Advocate"):
         team.script.on("statement", seat, Failure.DROPPED, {})
 

@@ -12,15 +12,15 @@ from alembic import command
 from alembic.script import ScriptDirectory
 
 from adapters.cli import archive, configuration
-from bot.archive import decision as decisions
-from bot.archive.export import SHAPES, one
-from bot.archive.report import session_report
+from bot.commands.export import SHAPES, one
+from bot.decision import load_decision
 from bot.engine.formats import FORMATS
-from bot.session.plan import Plan
+from bot.planning.plan import Plan
+from bot.views.json_output import session_report
 from storage import search, sessions, upgrade
 from storage.database import Database, engine_for
 from storage.errors import StorageError
-from storage.tables import Status
+from storage.rows import Status
 from tests.harness import QUESTION, ROOT, on_slack, sql
 from tests.standins.server import until
 
@@ -45,7 +45,7 @@ async def test_a_stored_database_opens_whole(fixture):
     with closing(Database("sqlite:///roundtable.db")) as database:
         for name, status, _ in rows:
             row, body = await database.run(sessions.load, name)
-            decision = await database.run(decisions.load, name)
+            decision = await database.run(load_decision, name)
             assert bool(body) == (status not in ("draft", "forgotten"))
             assert bool(decision) == (status in ("verdict", "split", "escalated", "no_quorum"))
             if body:

@@ -11,14 +11,14 @@ from pathlib import Path
 import pytest
 
 from adapters.cli import archive, configuration
-from adapters.cli.ask import Manner, again, ask, demo, text_of
+from adapters.cli.ask import AskOptions, again, ask, demo, text_of
 from bot.errors import RoundtableError, UsageError
 from tests import samples
 from tests.harness import QUESTION, bill, roundtable, spawn, sql
 from tests.standins.models import Failure
 from tests.standins.server import until
 
-AT_ONCE = Manner(yes=True, json=True)
+AT_ONCE = AskOptions(yes=True, json=True)
 
 
 @pytest.fixture
@@ -73,8 +73,8 @@ async def test_ctrl_c_stops_the_table(models):
 
 
 async def test_a_dry_run_calls_no_model_and_stores_nothing(models, printed):
-    card = await printed(ask, QUESTION, [], Manner(dry_run=True))
-    report = json.loads(await printed(ask, QUESTION, [], Manner(dry_run=True, json=True)))
+    card = await printed(ask, QUESTION, [], AskOptions(dry_run=True))
+    report = json.loads(await printed(ask, QUESTION, [], AskOptions(dry_run=True, json=True)))
 
     assert f"Never more than ${report['cost']['ceiling']:.2f}" in card
     assert (report["status"], report["verdict"], models.calls, sql("SELECT * FROM sessions")) == (
@@ -87,9 +87,9 @@ async def test_a_dry_run_calls_no_model_and_stores_nothing(models, printed):
 
 async def test_without_a_yes_no_seat_is_asked(models, printed, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("n\n"))
-    assert json.loads(await printed(ask, QUESTION, [], Manner(json=True)))["status"] == "stopped"
+    assert json.loads(await printed(ask, QUESTION, [], AskOptions(json=True)))["status"] == "stopped"
     with pytest.raises(UsageError, match="Add --yes"):
-        await printed(ask, QUESTION, [], Manner())
+        await printed(ask, QUESTION, [], AskOptions())
 
     assert (models.answer.count("statement"), sql("SELECT DISTINCT status FROM sessions")) == (
         0,

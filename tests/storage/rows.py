@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from storage.tables import SessionRow, now
+from storage.rows import SessionRow, now
 
 
 def draft(event="e1", **values):

@@ -9,11 +9,11 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import make_url
 
-from storage import journal, ledger, sessions
+from storage import ledger, sessions, steps
 from storage.database import Database
 from storage.errors import StorageError
-from storage.journal import Lease
-from storage.tables import CallRow
+from storage.rows import CallRow
+from storage.steps import Lease
 from tests import postgres
 from tests.harness import roundtable
 from tests.standins.proxy import Proxy
@@ -40,12 +40,12 @@ async def test_sums_are_exact_and_a_day_is_utcs(database):
 
 async def test_any_text_can_be_stored(database):
     row = await database.run(sessions.create, draft(asker_name="Équipe\0 数据 🙂 100%"))
-    await database.run(journal.write, Lease(row.id, 0), "said", {"text": "a\0b 🙂"})
+    await database.run(steps.write, Lease(row.id, 0), "said", {"text": "a\0b 🙂"})
 
     stored = await database.run(sessions.get, row.id)
     assert (stored.asker_name[:6], stored.asker_name[7:]) == ("Équipe", " 数据 🙂 100%")
     assert (stored.created_at, stored.created_at.tzinfo) == (row.created_at, UTC)
-    assert await database.run(journal.read, row.id) == {"said": {"text": "a\0b 🙂"}}
+    assert await database.run(steps.read, row.id) == {"said": {"text": "a\0b 🙂"}}
 
 
 async def test_an_event_that_reaches_several_connections_makes_one_session(database_url):

@@ -13,8 +13,8 @@ from adapters.cli.runners import sole_use
 from storage import archive, search, sessions, transfer
 from storage.database import Database
 from storage.errors import StorageError
+from storage.rows import DecisionRow, OutcomeRow
 from storage.search import Query
-from storage.tables import DecisionRow, OutcomeRow
 from tests.harness import ROOT, roundtable, sql
 from tests.postgres import needs_postgres
 from tests.storage.rows import draft

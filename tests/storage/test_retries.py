@@ -9,11 +9,11 @@ from sqlalchemy import text
 
 from bot.settings import Caps
 from bot.spending import caps
-from storage import archive, journal, ledger, sessions
+from storage import archive, ledger, sessions, steps
 from storage.database import Database
 from storage.errors import StorageError
-from storage.journal import Lease
-from storage.tables import DecisionRow, OutcomeRow, Status
+from storage.rows import DecisionRow, OutcomeRow, Status
+from storage.steps import Lease
 from tests.harness import sql
 from tests.postgres import needs_postgres
 from tests.standins.proxy import Proxy
@@ -36,7 +36,7 @@ async def relayed(proxy):
 
 
 def conclude(db, lease):
-    journal.hold(db, lease, status=Status.VERDICT)
+    steps.hold(db, lease, status=Status.VERDICT)
     words = dict.fromkeys(
         ("scope", "asker", "format", "status", "question", "motion", "recommendation"), "word"
     )

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from sqlmodel import Session
 
 from storage import archive, erasure, search
+from storage.rows import DecisionRow, SessionRow
 from storage.search import Query, ranking, terms
-from storage.tables import DecisionRow, SessionRow
 
 CASES = tomllib.loads(Path(__file__).with_name("search_cases.toml").read_text("utf-8"))
 FIELDS = ("question", "motion", "recommendation", "dissent", "terms")

@@ -5,24 +5,23 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from adapters.cli.wiring import operator
-from bot.catalog import Model
+from bot.commands.ask import new_row
+from bot.durable.caller import PaidCall, as_turn
+from bot.durable.meter import drafted
+from bot.engine.agenda import prompts_for
 from bot.engine.fence import fence, stack
 from bot.engine.formats import FORMATS
 from bot.engine.formats.debate import Statement
-from bot.engine.setup import prompts_for
 from bot.engine.table import Failure
 from bot.engine.turns import envelope
+from bot.planning.estimate import worst_case
 from bot.ports.actions import Check
 from bot.ports.models import Request
 from bot.services import Services
-from bot.session.caller import Caller, Errand, as_turn
-from bot.session.convene import new_row
-from bot.session.journal import Journal
 from bot.spending import caps
-from bot.spending.estimate import worst_case
+from bot.spending.catalog import Model
 from bot.spending.prices import dollars, whole_cents
 from storage import metrics, sessions
-from storage.tables import Status
 
 CAP = 2000  # output tokens, reasoning included
 CACHEABLE_LINES = 300  # Some models cache nothing shorter than 4,096 tokens.
@@ -30,22 +29,20 @@ TASK = 'Your task is a "statement" {side} the question. Give one argument, and u
 
 
 def ceiling(model: Model) -> Decimal:
-    return whole_cents(sum((worst_case(model, errand.request) for errand in _errands(model)), Decimal(0)))
+    return whole_cents(
+        sum((worst_case(model, paid_call.request) for paid_call in _paid_calls(model)), Decimal(0))
+    )
 
 
 async def try_model(services: Services, model: Model) -> list[Check]:
     database, row = services.database, new_row(operator(services), uuid.uuid4().hex)
-    await database.run(caps.draft, row, services.settings.caps)
     try:
-        await database.run(caps.allow, row, services.settings.caps, ceiling(model))
-        caller = Caller(services, Journal(database, row, {}), prompts_for("debate")["reminder"])
-        for errand in _errands(model):
-            if isinstance(answer := await caller.call(errand), Failure):
-                return [Check("failed", f"{model.key} answers", f"It {answer.cause}.")]
+        async with drafted(services, row, ceiling(model)) as caller:
+            for paid_call in _paid_calls(model):
+                if isinstance(answer := await caller.call(paid_call), Failure):
+                    return [Check("failed", f"{model.key} answers", f"It {answer.cause}.")]
     except caps.CapError as error:
         return [Check("failed", f"{model.key} answers", f"{error} Raise caps.session.")]
-    finally:
-        await database.run(sessions.move, row.id, sessions.WAITING, Status.CANCELLED, closed=True)
     spent = (await database.run(sessions.load, row.id))[0].spent
     answers = Check("ok", f"{model.key} answers", f"in the debate's schema, for {dollars(spent)}")
     if not model.price.rewards_caching:
@@ -65,7 +62,7 @@ def _cache(services: Services, model: Model, tokens: int) -> Check:
     return Check("failed" if promised else "warning", subject, detail)
 
 
-def _errands(model: Model) -> Sequence[Errand]:
+def _paid_calls(model: Model) -> Sequence[PaidCall]:
     cache = model.price.rewards_caching
     log = (
         f"Night {night}: the billing job held its lock for {night % 50} seconds."
@@ -75,7 +72,7 @@ def _errands(model: Model) -> Sequence[Errand]:
     shared = stack([evidence, fence("question", "Should we move billing to PostgreSQL?")])
     system, schema = prompts_for("debate")["system"], envelope(*FORMATS["debate"].shared)
     return [
-        Errand(
+        PaidCall(
             side,
             model,
             Request(model.id, system, shared, TASK.format(side=side), CAP, schema, model.effort, cache),

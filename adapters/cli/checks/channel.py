@@ -8,7 +8,7 @@ from typing import TypeVar
 from bot.ports.actions import Check, Platform
 from bot.ports.cards import Card, File, Speaker, notice
 from bot.ports.chat import ChatError, Place, RefusedError
-from storage.tables import now
+from storage.rows import now
 
 T = TypeVar("T")
 

@@ -9,10 +9,10 @@ from adapters.cli.configuration import Configuration
 from adapters.cli.wiring import open_chats, open_providers
 from adapters.discord.platform import DiscordPlatform
 from adapters.slack.platform import SlackPlatform
-from bot.catalog import Catalog, provider_of
 from bot.errors import UsageError
 from bot.ports.actions import Check
 from bot.ports.chat import ChatError
+from bot.spending.catalog import Catalog, provider_of
 
 LOOK_UP_SECONDS = 10
 

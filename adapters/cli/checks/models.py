@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from bot.catalog import Catalog, id_of, provider_of
 from bot.errors import UsageError
 from bot.ports.actions import Check
 from bot.ports.models import Fault, Listing, Provider, ProviderError
-from storage.tables import now
+from bot.spending.catalog import Catalog, id_of, provider_of
+from storage.rows import now
 
 NOTICE = timedelta(days=30)
 _REPLACE = "choose another in roundtable.toml, or upgrade Roundtable"

@@ -7,13 +7,13 @@ from difflib import get_close_matches
 from functools import partial
 
 from adapters.cli.configuration import ENV_FILE, Configuration
-from bot.catalog import Catalog, provider_of
-from bot.commands.order import Order
+from bot.engine.order import Order
 from bot.errors import UsageError
+from bot.planning.estimate import estimate
+from bot.planning.planner import seated
 from bot.ports.actions import Check
-from bot.session.planning import seated
 from bot.settings import Settings
-from bot.spending.estimate import estimate
+from bot.spending.catalog import Catalog, provider_of
 from bot.spending.prices import dollars, whole_cents
 
 MODEL_DEFAULTS = ("model", "chair", "scholar", "engineer", "muse")
@@ -97,7 +97,7 @@ def _affordable(catalog: Catalog, order: Order) -> str:
     ceiling = whole_cents(estimate(plan).worst)
     if low := _caps_below(catalog.settings, ceiling):
         raise UsageError(f"Even with no evidence it can cost {dollars(ceiling)}: raise {' and '.join(low)}.")
-    return f"{len(plan.setup.seats)} seats on {', '.join(plan.models)}"
+    return f"{len(plan.agenda.seats)} seats on {', '.join(plan.models)}"
 
 
 def _caps_below(settings: Settings, amount: Decimal) -> list[str]:

@@ -1,7 +1,8 @@
 """One module for each format. Its prompts are the file of the same name in `prompts/`."""
 
-from bot.engine.formats import assembly, council, debate, panel, sketch, tribunal
-from bot.engine.setup import Setup
+from bot.engine.agenda import Agenda
+from bot.engine.formats import assembly, council, debate, panel, tribunal
+from bot.engine.formats.debate import sketch
 from bot.engine.table import Format
 
 FORMATS = {module.FORMAT.name: module.FORMAT for module in (debate, panel, council, assembly, tribunal)}
@@ -12,5 +13,5 @@ def format_for(name: str, *, small: bool) -> Format:
     return sketch.FORMAT if small and name == "debate" else FORMATS[name]
 
 
-def format_of(setup: Setup) -> Format:
-    return format_for(setup.format, small=all(seat.small for seat in setup.seats))
+def format_of(agenda: Agenda) -> Format:
+    return format_for(agenda.format, small=all(seat.small for seat in agenda.seats))

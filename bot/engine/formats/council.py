@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Literal
 
+from bot.engine.agenda import Agenda, Seat
 from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.ruling import Ruling, rule
-from bot.engine.setup import Seat, Setup
 from bot.engine.table import Format, Stage, Table, shown
 from bot.engine.tally import backing, movement, stand_of
 from bot.engine.turns import Arguments, Ballot, MalformedError, NotEmpty, Said, Shape, Text, Turn, at_most
@@ -38,13 +38,13 @@ async def council(table: Table) -> Verdict:
     record = [_analysis(table, seat, each) for seat, each in analyses.items()]
 
     examinations: dict[str, Examination] = {}
-    if not table.setup.quick:
+    if not table.agenda.quick:
         examinations = await table.together(
             partial(_examine, table, analyses, fence("record", stack(record)))
         )
         table.note_failed("cross-examination", examinations)
 
-    options = table.setup.options
+    options = table.agenda.options
     verdict = await rule(
         table,
         first={seat: stand_of(each.ballot, options) for seat, each in analyses.items()},
@@ -55,19 +55,19 @@ async def council(table: Table) -> Verdict:
         },
         record=fence("record", stack([*record, *map(_examination, examinations, examinations.values())])),
     )
-    models = [Point(label=seat.name, text=seat.model) for seat in table.setup.seats]
+    models = [Point(label=seat.name, text=seat.model) for seat in table.agenda.seats]
     rounds = Point(label="Cross-examination", text="held" if examinations else "not held")
     return verdict.but(details=(Detail(title="The council", points=(*models, rounds)),))
 
 
-def stages(setup: Setup) -> list[Stage]:
-    count = len(setup.seats)
-    second = [] if setup.quick else [Stage(setup.seats, Examination, count)]
-    return [Stage(setup.seats, Analysis), *second, Stage([setup.chair], Ruling, count * (1 + len(second)))]
+def stages(agenda: Agenda) -> list[Stage]:
+    count = len(agenda.seats)
+    second = [] if agenda.quick else [Stage(agenda.seats, Examination, count)]
+    return [Stage(agenda.seats, Analysis), *second, Stage([agenda.chair], Ruling, count * (1 + len(second)))]
 
 
 async def _analyse(table: Table, seat: Seat) -> Analysis | None:
-    options = table.setup.options
+    options = table.agenda.options
     said = await table.ask(seat, Analysis, check=lambda it: stand_of(it.ballot, options))
     if said:
         vote = stand_of(said.ballot, options)
@@ -84,7 +84,7 @@ async def _analyse(table: Table, seat: Seat) -> Analysis | None:
 async def _examine(
     table: Table, analyses: Mapping[str, Analysis], record: str, seat: Seat
 ) -> Examination | None:
-    options, others = table.setup.options, [name for name in analyses if name != seat.name]
+    options, others = table.agenda.options, [name for name in analyses if name != seat.name]
 
     def check(said: Examination) -> None:
         stand_of(said.ballot, options)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Literal
 
+from bot.engine.agenda import Agenda, Seat
 from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.grouping import Position, check_groups, counted, grouped, numbered, uncounted, ungrouped
 from bot.engine.ruling import summed
-from bot.engine.setup import Seat, Setup
 from bot.engine.table import Format, Stage, Table, shown
 from bot.engine.tally import Tally
 from bot.engine.turns import Arguments, Confidence, Points, Said, Summing, Text, Turn
@@ -50,14 +50,14 @@ async def panel(table: Table) -> Verdict:
     record = [_shown_answer(table, seat, number, answers[seat]) for seat, number in numbered(answers).items()]
     heard = fence("record", stack(record))
     comparison = await table.ask(
-        table.setup.chair, Comparison, check=lambda it: check_groups(it.positions, answers), record=heard
+        table.agenda.chair, Comparison, check=lambda it: check_groups(it.positions, answers), record=heard
     )
     blind = {seat: ungrouped(each.recommendation, each.confidence) for seat, each in answers.items()}
     first = grouped(comparison.positions if comparison else [], blind)
 
     critiques: dict[str, Critique] = {}
     agreed = comparison and len(comparison.positions) == 1 and not comparison.reasoning_conflicts
-    if not agreed and not table.setup.quick:
+    if not agreed and not table.agenda.quick:
         critiques = await table.together(partial(_critique, table, heard))
         table.note_failed("critique", critiques)
     record += [_shown_critique(seat, numbered(answers)[seat], each) for seat, each in critiques.items()]
@@ -82,11 +82,11 @@ async def panel(table: Table) -> Verdict:
     return verdict if regroup else uncounted(verdict)
 
 
-def stages(setup: Setup) -> list[Stage]:
-    count = len(setup.seats)
-    critique = [] if setup.quick else [Stage(setup.seats, Critique, count)]
-    synthesis = Stage([setup.chair], Synthesis, count * (1 + len(critique)) + 1)
-    return [Stage(setup.seats, Answer), Stage([setup.chair], Comparison, count), *critique, synthesis]
+def stages(agenda: Agenda) -> list[Stage]:
+    count = len(agenda.seats)
+    critique = [] if agenda.quick else [Stage(agenda.seats, Critique, count)]
+    synthesis = Stage([agenda.chair], Synthesis, count * (1 + len(critique)) + 1)
+    return [Stage(agenda.seats, Answer), Stage([agenda.chair], Comparison, count), *critique, synthesis]
 
 
 async def _answer(table: Table, seat: Seat) -> Answer | None:

@@ -16,7 +16,7 @@ from adapters.models.anthropic import AnthropicProvider
 from adapters.models.compatible import CompatibleProvider
 from adapters.models.openai import OpenAIProvider
 from bot.ports.documents import Picture
-from bot.ports.models import Fault, Finding, ProviderError, Reply, Request, Usage
+from bot.ports.models import Fault, ProviderError, Reply, Request, Usage, WebFinding
 from tests.standins.models import KEY, STUDY, Failure, Models
 from tests.standins.server import Server, until
 
@@ -236,7 +236,7 @@ async def test_one_search_gives_findings_with_their_addresses(provider, models, 
     reply = await provider.complete(replace(PROSE, search=True), on_start)
 
     body = models.calls[0].body
-    assert reply.findings == (Finding("A study", STUDY, "Restores take an hour."),)
+    assert reply.findings == (WebFinding("A study", STUDY, "Restores take an hour."),)
     assert reply.usage.searches == 1
     assert body.get("max_tool_calls", body["tools"][0].get("max_uses")) == 1
 

@@ -160,7 +160,7 @@ async def test_dna_prints_each_lens_methods_once_from_the_roster(script, flags):
     said = " ".join(point.text for speech in host.speeches for point in speech.points)
 
     assert all(role.methods for role in lenses())
-    assert [said.count(seat.methods) for seat in host.setup.seats] == [1] * len(host.setup.seats)
+    assert [said.count(seat.methods) for seat in host.agenda.seats] == [1] * len(host.agenda.seats)
 
 
 async def test_a_failed_vote_rests_on_the_round_before(script):

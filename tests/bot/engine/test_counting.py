@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.engine.aggregate import aggregate
+from bot.engine.formats.assembly.aggregate import aggregate
 from bot.engine.tally import Stand, Tally, ranks
 
 stand = st.builds(

@@ -122,7 +122,7 @@ async def test_hostile_words_change_no_prompts_structure_and_no_count(flags):
             script.on(kind, "*", dict.fromkeys(PROSE, text))
         verdict, host = await sit(script, flags, evidence=text)
         results.append(
-            (verdict.count, [TAGS.findall(host.setup.shared() + call.prompt) for call in host.calls])
+            (verdict.count, [TAGS.findall(host.agenda.shared() + call.prompt) for call in host.calls])
         )
 
     assert results[0] == results[1]

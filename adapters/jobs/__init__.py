@@ -1,0 +1,1 @@
+"""The job queue on PostgreSQL. Importing its modules needs the extra `postgres`."""

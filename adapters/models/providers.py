@@ -1,0 +1,30 @@
+"""Making the provider that a block of settings describes. Its SDK is imported only then."""
+
+from platformdirs import user_cache_path
+
+from adapters.models.local import DEFAULT_SOURCES, LocalProvider
+from bot.ports.models import Provider
+from bot.settings import ProviderSettings
+
+
+def provider_for(settings: ProviderSettings, key: str) -> Provider:
+    match settings.api:
+        case "anthropic":
+            from adapters.models.anthropic import AnthropicProvider
+
+            return AnthropicProvider(key, settings.base_url)
+        case "openai":
+            from adapters.models.openai import OpenAIProvider
+
+            return OpenAIProvider(key, settings.base_url)
+        case "compatible":
+            from adapters.models.compatible import CompatibleProvider
+
+            return CompatibleProvider(
+                key,
+                settings.base_url,
+                enforces_schema=settings.enforces_schema,
+                cap_parameter=settings.cap_parameter,
+            )
+        case "local":
+            return LocalProvider(settings.sources or DEFAULT_SOURCES, user_cache_path("roundtable"))

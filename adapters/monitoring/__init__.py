@@ -1,0 +1,1 @@
+"""The health, readiness and metrics endpoints."""

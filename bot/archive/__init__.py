@@ -1,1 +1,0 @@
-"""The channel's decision log."""

@@ -1,0 +1,160 @@
+"""From a command to a card: read, seat, frame, price."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from decimal import Decimal
+
+from bot.access import admit, catalog_for
+from bot.commands import consent
+from bot.commands.invocation import Invocation
+from bot.decision import Decision
+from bot.durable.journal import current_session
+from bot.durable.outbox import patiently
+from bot.engine.order import Order
+from bot.errors import UsageError
+from bot.evidence.gather import Gatherer
+from bot.evidence.masking import Masker
+from bot.evidence.sources import Source
+from bot.planning.estimate import worst_case
+from bot.planning.flags import parse
+from bot.planning.plan import Plan
+from bot.planning.planner import Planner, seated
+from bot.ports.chat import Attachment
+from bot.proposal.card import propose
+from bot.proposal.framing import ALLOWANCE, frame, framing_call, unframed
+from bot.proposal.pricing import price
+from bot.settings import Settings
+from bot.spending import caps
+from bot.text import clip
+from storage import search, sessions
+from storage.rows import SessionRow, Status, now
+
+FLAG_ROOM = 2000  # characters allowed beside the question
+
+
+async def ask(invocation: Invocation, event: str, text: str, files: Sequence[Attachment]) -> None:
+    mask = invocation.services.masker()
+    order = read_order(text, invocation.services.settings, mask, in_thread=bool(invocation.place.thread))
+    await convene(invocation, event, order, files, mask)
+
+
+async def reconvene(invocation: Invocation, event: str, earlier: Decision) -> str | None:
+    """The same order, on the thread as it stands now. The seats are not shown the earlier verdict."""
+    invocation = replace(invocation, place=earlier.place)
+    return await convene(invocation, event, earlier.plan.order, (), invocation.services.masker(), earlier)
+
+
+async def preview(
+    invocation: Invocation, order: Order, files: Sequence[Attachment], mask: Masker
+) -> tuple[SessionRow, Plan]:
+    """The plan and its price, with no model called and nothing stored."""
+    row = new_row(invocation, "")
+    planner = await _planner(invocation, order, files, mask)
+    plan = planner.plan(order).but(masked=mask.count)
+    paid_call = framing_call(plan, planner)
+    framing = worst_case(paid_call.model, paid_call.request) * ALLOWANCE if paid_call else Decimal(0)
+    plan = unframed(plan, planner, "a dry run calls no model" if paid_call else "")
+    return row, await price(invocation.services, row, plan, framing)
+
+
+def read_order(text: str, settings: Settings, mask: Masker, *, in_thread: bool) -> Order:
+    limit = settings.limits.question_characters
+    order = parse(mask(text), settings.defaults.format) if len(text) <= limit + FLAG_ROOM else None
+    if order is None or len(order.question) > limit:
+        raise UsageError(
+            f"The question is over the limit of {limit:,} characters. Attach the detail as a file."
+        )
+    if not (order.question or in_thread):
+        raise UsageError("There is no question. Ask one, such as: Should we move billing to PostgreSQL?")
+    return order
+
+
+async def convene(
+    invocation: Invocation,
+    event: str,
+    order: Order,
+    files: Sequence[Attachment],
+    mask: Masker,
+    earlier: Decision | None = None,
+) -> str | None:
+    """Post a card, and return its session's id. None means that this event has been handled already.
+
+    `mask` has masked the order, and goes on counting secrets in the evidence.
+    """
+    services, database = invocation.services, invocation.services.database
+    admit(services.settings, invocation.actor, invocation.place, members_only=True)
+    seated(order, catalog_for(services.catalog, invocation.place))
+    row = await database.run(caps.draft, new_row(invocation, event), services.settings.caps)
+    if row is None:
+        return None
+    current_session.set(row.id)
+    try:
+        planner = await _planner(invocation, order, files, mask, earlier)
+        if earlier:
+            plan = await asyncio.to_thread(_as_before, planner, earlier)
+        else:
+            plan = await asyncio.to_thread(planner.plan, order)
+            await price(services, row, plan)  # So that a table which cannot be afforded is not even framed.
+            plan = await frame(services, row, plan, planner)
+            row, _ = await database.run(sessions.load, row.id)
+            plan = await _with_precedent(invocation, plan)
+        await propose(services, row, plan.but(masked=mask.count))
+    except Exception:
+        await database.run(sessions.move, row.id, sessions.WAITING, Status.CANCELLED, closed=True)
+        raise
+    await consent.confirm_if_cheap(invocation, row.id)
+    return row.id
+
+
+async def _planner(
+    invocation: Invocation,
+    order: Order,
+    files: Sequence[Attachment],
+    mask: Masker,
+    earlier: Decision | None = None,
+) -> Planner:
+    services = invocation.services
+    gatherer = Gatherer(
+        services.chats[invocation.place.platform], services.reader, services.settings.limits, mask
+    )
+    gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last))
+    if earlier and (
+        carried := [item for item in earlier.plan.agenda.evidence if item.id in earlier.plan.given]
+    ):
+        source = Source("the earlier table's evidence", carried)
+        gathered.sources.insert(0, source)
+        gathered.given.append(source)
+    if not (order.question or earlier or any(source.items for source in gathered.sources)):
+        raise UsageError("There is no question, and nothing in this thread to find one in. Ask one.")
+    return Planner(catalog_for(services.catalog, invocation.place), gathered)
+
+
+def _as_before(planner: Planner, earlier: Decision) -> Plan:
+    """The motion and the seats are kept, so that the two verdicts can be compared."""
+    order, agenda = earlier.plan.order, earlier.plan.agenda
+    plan = planner.plan(order.but(options=()), agenda.motion, agenda.options, earlier.plan.composed)
+    gone = earlier.plan.given and not agenda.evidence
+    notices = [f"The files and channel messages behind #{earlier.id} are no longer kept."] if gone else []
+    return plan.with_agenda(question=agenda.question).but(
+        follows=earlier.id, notices=(*plan.notices, *notices)
+    )
+
+
+async def _with_precedent(invocation: Invocation, plan: Plan) -> Plan:
+    found = await invocation.services.database.run(
+        search.precedent, invocation.place.scope, plan.agenda.motion
+    )
+    return plan.but(precedent=found.session_id) if found else plan
+
+
+def new_row(invocation: Invocation, event: str) -> SessionRow:
+    place = invocation.place
+    return SessionRow(
+        event=f"{place.platform}:{event}",
+        **vars(place),
+        asker_id=invocation.actor.id,
+        asker_name=clip(invocation.actor.name, 80),
+        expires_at=now() + timedelta(minutes=invocation.services.settings.limits.card_minutes),
+    )

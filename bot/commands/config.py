@@ -1,0 +1,74 @@
+"""`config` and `setup`: how this installation is set up."""
+
+from bot.access import AccessError, catalog_for, is_admin
+from bot.commands.invocation import Invocation
+from bot.ports.cards import Card, line
+from bot.spending.prices import dollars
+from bot.views.parts import bullets, count_of, labelled, listed, section
+
+
+async def config(invocation: Invocation, _: str) -> None:
+    settings, catalog = (
+        invocation.services.settings,
+        catalog_for(invocation.services.catalog, invocation.place),
+    )
+    caps, limits = settings.caps, settings.limits
+    asks = "always" if caps.auto_confirm is None else f"above {dollars(caps.auto_confirm)}"
+    lines = [
+        labelled("Format", settings.defaults.format),
+        labelled("Model", f"{catalog.default()}, at {settings.defaults.effort} effort"),
+        labelled("Providers allowed here", listed(catalog.available)),
+        labelled(
+            "Aliases",
+            ", ".join(alias for alias, key in settings.aliases.items() if catalog.has(key)) or "none",
+        ),
+        labelled("Saved tables", ", ".join(settings.tables) or "none"),
+        labelled(
+            "Caps",
+            f"{dollars(caps.session)} a session, {dollars(caps.person_day)} a person a day, "
+            f"{dollars(caps.workspace_month)} a workspace a month",
+        ),
+        labelled("Asks for ✅", asks),
+        labelled("Web search", "allowed" if settings.access.web_search else "off"),
+        labelled(
+            "Reads",
+            f"{limits.thread_messages:,} messages and {limits.files} files, up to {limits.pack_tokens:,} tokens",
+        ),
+        labelled("Keeps raw evidence", f"{limits.evidence_days:g} days"),
+    ]
+    await invocation.responder.tell(Card("The defaults here", (section(lines),)))
+
+
+async def setup(invocation: Invocation, _: str) -> None:
+    settings = invocation.services.settings
+    access = settings.access
+    if access.admins and not is_admin(access, invocation.actor, invocation.place):
+        raise AccessError("Only an admin can see the set-up. `config` shows the defaults here.")
+    open_to_all = not (access.allow_channels or access.allow_people or access.allow_roles)
+    channel = invocation.place.channel
+    steps = {
+        f"Name an admin: put your id, {invocation.actor.id}, in access.admins in roundtable.toml.": not access.admins,
+        "Every member can spend, within the caps. To narrow that, set access.allow_channels.": open_to_all,
+        "Add a second provider's key, so that panels and tribunals hear different vendors.": len(
+            invocation.services.providers
+        )
+        < 2,
+        f"On the server, `roundtable doctor --live {channel}` tries this channel and each model.": True,
+    }
+    state = [
+        labelled("Platforms", listed(list(invocation.services.chats))),
+        labelled("Providers", listed(list(invocation.services.providers))),
+        labelled(
+            "Access",
+            f"{count_of(len(access.admins), 'admin')}, {count_of(len(access.approvers), 'approver')}",
+        ),
+    ]
+    sections = (
+        section(state),
+        section(bullets(step for step, due in steps.items() if due), "Next"),
+        section(
+            [line("Never type a key or a token into chat. `roundtable setup` takes them on the server.")],
+            small=True,
+        ),
+    )
+    await invocation.responder.tell(Card("Set-up", sections))

@@ -1,0 +1,88 @@
+"""Acting on the reactions to a card: ✅ starts its table, and ❌ cancels or stops it."""
+
+import zlib
+from contextlib import suppress
+
+from bot.access import AccessError, admit, catalog_for, may_approve
+from bot.commands.invocation import Invocation
+from bot.durable.outbox import Outbox
+from bot.errors import RoundtableError
+from bot.planning.plan import load_plan, place_of
+from bot.ports.cards import notice
+from bot.ports.chat import Actor, ChatError
+from bot.proposal.card import post_card
+from bot.proposal.pricing import with_remedy
+from bot.services import Runner, Services
+from bot.spending import caps
+from bot.spending.caps import CapError
+from storage import sessions
+from storage.rows import SessionRow, Status
+
+
+async def answer(services: Services, runner: Runner, row: SessionRow, actor: Actor, approves: bool) -> None:
+    """Act on a reaction to a session's card. A bystander's does nothing."""
+    if not may_approve(services.settings.access, actor, row):
+        return
+    if not approves:
+        if await services.database.run(sessions.halt, row.id):
+            await runner.restart(row.id)
+    elif row.status == Status.PLANNED:
+        try:
+            admit(services.settings, actor, place_of(row), members_only=True)
+            await start(services, runner, row)
+        except RoundtableError as error:
+            # Discord has no private answer to a reaction, so a refusal is posted beside the card.
+            outbox = await Outbox.open(services, row)
+            name = f"{_refusal(row, actor)} {zlib.crc32(str(error).encode())}"
+            await outbox.post(name, place_of(row), notice(f"Table #{row.id} has not started. {error}"))
+
+
+async def start(services: Services, runner: Runner, row: SessionRow) -> None:
+    """Confirm a card, within the caps and the channel's providers as they are now, and run its table."""
+    _, plan = await services.database.run(load_plan, row.id)
+    allowed = catalog_for(services.catalog, place_of(row)).available
+    if barred := [name for name in plan.providers if name not in allowed]:
+        raise AccessError(
+            f"This channel's evidence may no longer go to {barred[0]}. Ask again for a new card."
+        )
+    try:
+        confirmed = await services.database.run(caps.confirm, row.id, row.card, services.settings.caps)
+    except CapError as error:
+        raise await with_remedy(error, services, row, plan) from None
+    if confirmed:
+        await runner.start(row.id)
+
+
+async def confirm_if_cheap(invocation: Invocation, session_id: str) -> None:
+    threshold = invocation.services.settings.caps.auto_confirm
+    if threshold is not None:
+        row, plan = await invocation.services.database.run(load_plan, session_id)
+        if row.ceiling <= threshold and not plan.order.confirm and plan.bounded:
+            await start(invocation.services, invocation.runner, row)
+
+
+async def catch_up(services: Services, runner: Runner, platform: str) -> None:
+    """Honour the reactions that were added while the bot was not listening. ❌ beats ✅."""
+    for row in await services.database.run(sessions.unclosed, [platform]):
+        if row.card and row.status in (Status.PLANNED, Status.RUNNING):
+            with suppress(ChatError):
+                answers = await services.chats[platform].answers(place_of(row), row.card)
+                posted = (await Outbox.open(services, row)).sent()
+                for actor, approves in sorted(answers, key=lambda each: each[1]):
+                    # Someone who was told that the table has not started must not find that it has.
+                    if not (approves and any(name.startswith(_refusal(row, actor)) for name in posted)):
+                        await answer(services, runner, row, actor, approves)
+
+
+async def recover(services: Services, runner: Runner) -> None:
+    """At start, before any table resumes: finish the cards that were being posted, and look for ❌."""
+    for row in await services.database.run(sessions.unclosed, list(services.chats)):
+        if row.status == Status.PLANNED:
+            with suppress(ChatError):
+                await post_card(services, row.id)
+    for platform in services.chats:
+        await catch_up(services, runner, platform)
+
+
+def _refusal(row: SessionRow, actor: Actor) -> str:
+    return f"refusal {row.revision} to {actor.id}:"

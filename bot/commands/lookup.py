@@ -1,0 +1,27 @@
+"""Finding a table by the id that someone typed. Every handler does it here, so this is where privacy is enforced."""
+
+from bot.commands.invocation import Invocation
+from bot.decision import Decision, load_decision
+from bot.errors import RoundtableError
+from bot.planning.plan import place_of
+from storage import sessions
+from storage.rows import SessionRow, Status
+
+
+async def find_session(invocation: Invocation, typed: str) -> SessionRow:
+    """A session that this place may reach. One from elsewhere gets the same answer as one that never was."""
+    session_id = typed.strip("#.,").lower()
+    row = await invocation.services.database.run(sessions.get, session_id)
+    if row is None or row.status == Status.FORGOTTEN or invocation.scope not in (None, place_of(row).scope):
+        raise RoundtableError(f"There is no table #{session_id[:20]} here. Use `search` to list the latest.")
+    return row
+
+
+async def find_decision(invocation: Invocation, typed: str) -> Decision:
+    row = await find_session(invocation, typed)
+    decision = await invocation.services.database.run(load_decision, row.id)
+    if decision is None and row.format == "eval":
+        raise RoundtableError(f"#{row.id} is a case of `roundtable eval`, and those are not archived.")
+    if decision is None:
+        raise RoundtableError(f"Table #{row.id} has no verdict to show (status: {row.status}).")
+    return decision

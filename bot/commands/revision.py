@@ -1,0 +1,97 @@
+"""The card's buttons. A changed plan is priced again and gets a new card, so an earlier ✅ cannot carry over."""
+
+from contextlib import suppress
+
+from bot.access import AccessError, admit, may_approve
+from bot.commands.invocation import Invocation
+from bot.commands.lookup import find_decision, find_session
+from bot.engine.evidence import Item
+from bot.errors import RoundtableError, UsageError
+from bot.evidence.pack import numbered
+from bot.planning.flags import LONGEST_OPTION, listing
+from bot.planning.plan import Plan, load_plan, place_of
+from bot.ports.actions import Press, Submission
+from bot.ports.cards import Field, File, Form, notice
+from bot.ports.chat import ChatError
+from bot.proposal.card import propose
+from bot.text import clip
+from storage.rows import SessionRow, Status
+
+MOVED_ON = "This card is no longer waiting, so it cannot be changed. Ask again for a new one."
+
+
+async def view_evidence(invocation: Invocation, press: Press) -> None:
+    row, plan = await _own(invocation, press.value)
+    later = " What models add after ✅ is not in it yet." if plan.scans or plan.searcher else ""
+    file = File(f"evidence-{row.id}.txt", plan.agenda.shared().encode())
+    await invocation.responder.tell(
+        notice(f"This is exactly what every seat of #{row.id} is given.{later}"), file
+    )
+
+
+async def edit_motion(invocation: Invocation, press: Press) -> None:
+    row, plan = await _waiting(invocation, press.value)
+    options, hint = "\n".join(plan.agenda.options), "2 to 4, one on each line. Leave empty for yes or no."
+    fields = (
+        Field("motion", "Motion", clip(plan.agenda.motion, 3000), max_length=3000),
+        Field("options", "Options", options, hint, required=False),
+    )
+    await invocation.responder.ask(Form("Edit the motion", "motion", row.id, fields))
+
+
+async def save_motion(invocation: Invocation, form: Submission) -> None:
+    row, plan = await _waiting(invocation, form.value)
+    mask = invocation.services.masker()
+    motion, typed = mask(form.fields.get("motion", "")).strip(), mask(form.fields.get("options", "")).strip()
+    try:
+        options = listing(2, 4, LONGEST_OPTION, "\n")(typed) if typed else ()
+    except ValueError as error:
+        raise UsageError(
+            f"The options are {error}, one on each line. You wrote: {motion} / {typed}"
+        ) from None
+    if not motion or len(set(options)) < len(options):
+        raise UsageError("The motion cannot be empty, and the options must differ. Edit it again.")
+    await _replace(
+        invocation, row, plan.with_agenda(motion=motion, options=options).but(masked=plan.masked + mask.count)
+    )
+
+
+async def add_precedent(invocation: Invocation, press: Press) -> None:
+    row, plan = await _waiting(invocation, press.value)
+    earlier = await find_decision(invocation, plan.precedent)
+    lines = [
+        f"An earlier AI verdict, which is advice and not a fact. Motion: {clip(earlier.row.motion, 400)}",
+        f"Recommendation ({earlier.row.count}): {earlier.row.recommendation}",
+        f"Dissent: {clip(earlier.row.dissent, 400) or 'none'}",
+        f"What the team did: {earlier.row.outcome or 'not recorded'}. {earlier.row.outcome_note}",
+    ]
+    source = f"earlier AI verdict #{earlier.id}, {earlier.row.decided_at:%Y-%m-%d}"
+    item = Item(source=source, text="\n".join(lines).strip(), url=earlier.row.url, by_model=True)
+    if not plan.precedent_item:
+        evidence = numbered([*plan.agenda.evidence, item])
+        await _replace(
+            invocation, row, plan.with_agenda(evidence=evidence).but(precedent_item=evidence[-1].id)
+        )
+
+
+async def _replace(invocation: Invocation, row: SessionRow, plan: Plan) -> None:
+    if not await propose(invocation.services, row, plan):
+        raise RoundtableError(MOVED_ON)
+    with suppress(ChatError):
+        stub = notice(f"{invocation.actor.name} changed table #{row.id}. Its new card is below.")
+        await invocation.services.chats[row.platform].edit(place_of(row), row.card, stub)
+
+
+async def _own(invocation: Invocation, session_id: str) -> tuple[SessionRow, Plan]:
+    row = await find_session(invocation, session_id)
+    if not may_approve(invocation.services.settings.access, invocation.actor, row):
+        raise AccessError(f"Only {row.asker_name}, who asked, or an approver can do that.")
+    return await invocation.services.database.run(load_plan, row.id)
+
+
+async def _waiting(invocation: Invocation, session_id: str) -> tuple[SessionRow, Plan]:
+    admit(invocation.services.settings, invocation.actor, invocation.place, members_only=True)
+    row, plan = await _own(invocation, session_id)
+    if row.status != Status.PLANNED:
+        raise RoundtableError(MOVED_ON)
+    return row, plan

@@ -1,0 +1,91 @@
+"""`search`, `show` and sharing."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+
+from bot.commands.invocation import Invocation
+from bot.commands.lookup import find_decision
+from bot.decision import OUTCOMES
+from bot.durable.outbox import Outbox
+from bot.engine.formats import FORMATS
+from bot.errors import UsageError
+from bot.planning.flags import choose
+from bot.planning.grammar import Grammar
+from bot.ports.actions import Press
+from bot.ports.cards import Button, notice
+from bot.text import clip, printable
+from bot.views.archive import results_card, shared_card
+from bot.views.verdict import verdict_card
+from storage import search as index
+from storage.rows import DecisionRow
+from storage.search import Query
+
+PAGE = 5
+BUTTON_ROOM = 60
+FILTERS = Grammar(switches=(), valued=("asker", "since", "until", "format", "outcome", "page"))
+
+
+def query(invocation: Invocation, text: str, size: int = PAGE) -> Query:
+    try:
+        words, found = FILTERS.split(printable(text)[:1000])
+    except UsageError:
+        words, found = printable(text), []  # Someone may well search for `--force`.
+    given = {flag.name: flag.value or "" for flag in found}
+    asker, page = given.get("asker", "").lstrip("@"), given.get("page", "1")
+    if not (page.isdecimal() and 1 <= int(page) <= 1000):
+        raise UsageError("--page takes a number from 1, as in --page=2.")
+    return Query(
+        text=words,
+        scope=invocation.scope,
+        asker=invocation.actor.name if asker.lower() == "me" else asker,
+        since=_day("since", given["since"]) if "since" in given else None,
+        until=_day("until", given["until"]) + timedelta(days=1) if "until" in given else None,
+        format=choose("format", given["format"], tuple(FORMATS)) if "format" in given else "",
+        outcome=choose("outcome", given["outcome"], OUTCOMES) if "outcome" in given else "",
+        offset=(int(page) - 1) * size,
+        limit=size + 1,  # One more than is shown tells whether there is another page.
+    )
+
+
+async def matches(invocation: Invocation, asked: Query) -> Sequence[DecisionRow]:
+    return await invocation.services.database.run(index.find, asked)
+
+
+async def search(invocation: Invocation, text: str) -> None:
+    asked = query(invocation, text)
+    rows, page = await matches(invocation, asked), asked.offset // PAGE + 1
+    if not rows:
+        empty = (
+            "Nothing decided here matches that. Try other words."
+            if text
+            else "Nothing has been decided here yet."
+        )
+        await invocation.responder.tell(notice(empty))
+        return
+    following = f"{text} --page={page + 1}".strip() if len(rows) > PAGE else ""
+    following = following.replace(f"--page={page} ", "")
+    # A button's value is short, so a long search is continued by typing.
+    more = [Button("More", "more", following)] if 0 < len(following) <= BUTTON_ROOM else []
+    hint = "`show <id>` gives one in full." + (f" --page={page + 1} gives more." if following else "")
+    title = f"Decisions matching “{clip(asked.text, 60)}”" if asked.text else "The latest decisions"
+    await invocation.responder.tell(
+        results_card(title + (f", page {page}" if page > 1 else ""), rows[:PAGE], hint, more)
+    )
+
+
+async def show(invocation: Invocation, text: str) -> None:
+    await invocation.responder.tell(verdict_card(await find_decision(invocation, text)))
+
+
+async def share(invocation: Invocation, press: Press) -> None:
+    decision = await find_decision(invocation, press.value)
+    outbox = await Outbox.open(invocation.services, decision.session)
+    await outbox.post(f"share {press.event}", invocation.place, shared_card(decision, invocation.actor.name))
+
+
+def _day(name: str, value: str) -> datetime:
+    try:
+        day = date.fromisoformat(value)
+    except ValueError:
+        raise UsageError(f"--{name} takes a date, as in --{name}=2026-03-31.") from None
+    return datetime.combine(min(day, date(9000, 1, 1)), time(), UTC)

@@ -1,0 +1,81 @@
+"""`usage`: where the money went."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, get_args
+
+from bot.access import is_admin
+from bot.commands.invocation import Invocation
+from bot.ports.cards import Card, line
+from bot.spending.prices import dollars
+from bot.views.parts import count_of, filled, labelled, section
+from storage import ledger
+from storage.ledger import Grouping, Total
+from storage.rows import now
+from storage.transaction import Transaction
+
+ROWS = 10
+
+
+async def totals(invocation: Invocation, since: datetime) -> dict[Grouping, list[Total]]:
+    """The operator sees everything, an admin the workspace, and anyone else their own."""
+    only = (
+        {"platform": invocation.place.platform, "workspace": invocation.place.workspace}
+        if invocation.scope
+        else {}
+    )
+    if not is_admin(invocation.services.settings.access, invocation.actor, invocation.place):
+        only["asker_id"] = invocation.actor.id
+
+    def read(db: Transaction) -> dict[Grouping, list[Total]]:
+        return {by: ledger.totals(db, by, since, **only) for by in get_args(Grouping)}
+
+    return await invocation.services.database.run(read)
+
+
+def this_month() -> datetime:
+    return now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+
+
+async def usage(invocation: Invocation, _: str, since: datetime | None = None) -> None:
+    since = since or this_month()
+    groups = await totals(invocation, since)
+    whose = (
+        "Spending"
+        if is_admin(invocation.services.settings.access, invocation.actor, invocation.place)
+        else "Your spending"
+    )
+    cost, saved = _sums(groups["day"])
+    cache = (
+        f"Caching saved {dollars(saved)}."
+        if saved >= 0
+        else f"Caching cost {dollars(-saved)} more than it saved."
+    )
+    tables = (
+        section(
+            [
+                *(
+                    labelled(row.key or "erased", f"{dollars(row.cost)}, {count_of(row.calls, 'call')}")
+                    for row in rows[:ROWS]
+                ),
+                line(f"and {len(rows) - ROWS} more" if len(rows) > ROWS else ""),
+            ],
+            f"By {by}",
+        )
+        for by, rows in groups.items()
+    )
+    await invocation.responder.tell(
+        Card(f"{whose} since {since:%Y-%m-%d}: {dollars(cost)}", filled(section([line(cache)]), *tables))
+    )
+
+
+def usage_report(groups: dict[Grouping, list[Total]], since: datetime) -> dict[str, Any]:
+    cost, saved = _sums(groups["day"])
+    return {"since": f"{since:%Y-%m-%d}", "cost": float(cost), "saved_by_caching": float(saved)} | {
+        f"by_{by}": [{by: row.key, "cost": float(row.cost), "calls": row.calls} for row in rows]
+        for by, rows in groups.items()
+    }
+
+
+def _sums(rows: list[Total]) -> tuple[Decimal, Decimal]:
+    return sum((row.cost for row in rows), Decimal(0)), sum((row.saved for row in rows), Decimal(0))

@@ -1,0 +1,66 @@
+"""A finished session, whole: its plan, its verdict and what the team did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.engine.verdict import Verdict
+from bot.planning.plan import Plan, load_plan, place_of
+from bot.ports.chat import Place
+from storage import archive, steps
+from storage.rows import DecisionRow, OutcomeRow, SessionRow
+from storage.transaction import Transaction
+
+OUTCOMES = ("adopted", "rejected", "deferred")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`place` is the thread that the table sat in. `earlier` is the decision that it reconvened."""
+
+    session: SessionRow
+    row: DecisionRow
+    plan: Plan
+    verdict: Verdict
+    place: Place
+    outcomes: Sequence[OutcomeRow]
+    earlier: "Decision | None"
+    later: DecisionRow | None
+
+    @property
+    def id(self) -> str:
+        return self.session.id
+
+
+def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True) -> Decision | None:
+    row = archive.get(db, session_id)
+    if row is None:
+        return None
+    session_row, plan = load_plan(db, session_id)
+    opened = steps.step(db, session_id, "thread") or {"thread": session_row.thread}
+    return Decision(
+        session_row,
+        row,
+        plan,
+        Verdict.model_validate(row.verdict),
+        replace(place_of(session_row), thread=opened["thread"]),
+        archive.outcomes(db, session_id),
+        load_decision(db, plan.follows, with_earlier=False) if plan.follows and with_earlier else None,
+        archive.get(db, row.superseded_by) if row.superseded_by else None,
+    )
+
+
+def decision_row(row: SessionRow, plan: Plan, verdict: Verdict) -> DecisionRow:
+    return DecisionRow(
+        session_id=row.id,
+        scope=place_of(row).scope,
+        asker=row.asker_name,
+        format=plan.order.format,
+        status=verdict.status,
+        question=plan.agenda.question,
+        motion=plan.agenda.motion,
+        recommendation=" Chair's note: ".join(filter(None, [verdict.recommendation, verdict.chair_note])),
+        dissent=" ".join(each.text for each in verdict.dissent),
+        terms=", ".join([*plan.agenda.options, *verdict.search_terms]),
+        count=verdict.count,
+        verdict=verdict.model_dump(mode="json"),
+    )

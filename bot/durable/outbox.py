@@ -1,0 +1,95 @@
+"""Posts that appear exactly once, whatever is lost on the way: an intent, the send, then the id."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, TypeVar
+
+from bot.durable.journal import Journal
+from bot.planning.plan import place_of
+from bot.ports.cards import Card
+from bot.ports.chat import Chat, Place, Posted, RefusedError, UnsureError
+from bot.services import Services
+from storage.rows import SessionRow, now
+
+R = TypeVar("R")
+
+POSTS = "post/"
+PAUSES = (0.2, 1, 3)
+SECONDS_TO_LAND = 3
+
+
+async def patiently(attempt: Callable[[], Awaitable[R]]) -> R:
+    """Try again after a passing fault. The attempt must be safe to repeat."""
+    for pause in PAUSES:
+        try:
+            return await attempt()
+        except UnsureError:
+            await asyncio.sleep(pause)
+    return await attempt()
+
+
+class Outbox:
+    def __init__(self, chat: Chat, journal: Journal, origin: Place) -> None:
+        self.chat = chat
+        self._journal = journal
+        self._origin = origin
+        self._tried: dict[str, datetime] = {}
+
+    @classmethod
+    async def open(cls, services: Services, row: SessionRow) -> "Outbox":
+        return cls(services.chats[row.platform], await Journal.open(services.database, row), place_of(row))
+
+    async def post(self, name: str, place: Place, card: Card, *, broadcast: bool = False) -> Posted:
+        return await patiently(lambda: self._post(POSTS + name, place, card, broadcast))
+
+    async def post_near(
+        self, name: str, place: Place, card: Card, *, broadcast: bool = False
+    ) -> tuple[Place, Posted]:
+        """Post in a thread; or, if that is locked or gone, in its channel, unless the thread was private."""
+        channel, instead = replace(place, thread=""), f"{name} in channel"
+        if POSTS + instead not in self._journal.steps:
+            try:
+                return place, await self.post(name, place, card, broadcast=broadcast)
+            except RefusedError:
+                if place.private or place == channel:
+                    raise
+        return channel, await self.post(instead, channel, card)
+
+    def sent(self) -> dict[str, tuple[Place, Posted]]:
+        """Every message that is known to have arrived, by name."""
+        return {
+            name.removeprefix(POSTS): (
+                replace(self._origin, thread=step["thread"]),
+                Posted(step["id"], step["url"]),
+            )
+            for name, step in self._journal.steps.items()
+            if name.startswith(POSTS) and "id" in step
+        }
+
+    async def _post(self, name: str, place: Place, card: Card, broadcast: bool) -> Posted:
+        step, key, posted = (
+            self._journal.steps.get(name, {}),
+            f"{self._journal.lease.session_id}/{name}",
+            None,
+        )
+        if "id" not in step and not await self._journal.begin(name, {"since": now().isoformat()}):
+            step = await self._earlier_attempt(name)
+        if "id" in step:
+            return Posted(step["id"], step["url"])
+        if step:
+            posted = await self.chat.find(place, card, key, datetime.fromisoformat(step["since"]))
+        self._tried[name] = now()
+        posted = posted or await self.chat.post(place, card, key, broadcast=broadcast)
+        await self._journal.receipt(name, {"id": posted.id, "url": posted.url, "thread": place.thread})
+        return posted
+
+    async def _earlier_attempt(self, name: str) -> dict[str, Any]:
+        """A fresh attempt, ours or another process's, may still be on its way, so it is given time to land."""
+        step = await self._journal.reread(name)
+        if "id" in step:
+            return step
+        latest = self._tried.get(name) or datetime.fromisoformat(step["since"])
+        await asyncio.sleep(SECONDS_TO_LAND - (now() - latest).total_seconds())
+        return await self._journal.reread(name)

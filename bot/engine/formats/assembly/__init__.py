@@ -1,0 +1,168 @@
+"""Assembly: lenses speak in up to four rounds, and a binding count decides or hands the question back."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from bot.engine.agenda import Agenda, Seat
+from bot.engine.formats.assembly import supervisor
+from bot.engine.formats.assembly.aggregate import Count, aggregate, lone_voice, settled
+from bot.engine.formats.assembly.floor import Aside, Converging, Deepening, FinalVote, Floor, Opening
+from bot.engine.ruling import summed
+from bot.engine.table import Format, Stage, Table
+from bot.engine.tally import Stand, Tally, backing, score, side_of
+from bot.engine.turns import NotEmpty, Summing, Text, Turn, at_most
+from bot.engine.verdict import Dissent, Point, Verdict
+
+SPECIALIST_QUESTIONS = 2
+
+
+class Axes(Turn):
+    kind: Literal["axes"]
+    axes: Annotated[list[Text], at_most(4), NotEmpty]
+
+
+class Minute(Summing):
+    kind: Literal["minute"]
+    inflated: Text
+
+
+async def assembly(table: Table) -> Verdict:
+    floor = Floor(table)
+    await floor.round("Open", Opening)
+    first = dict(floor.stands)
+    await supervisor.caution(floor)
+
+    deepened: dict[str, Deepening] = {}
+    if not table.agenda.quick:
+        deepened = await _deepen(floor)
+    challenged = {said.target for said in deepened.values()}
+    shifted = any(
+        said.shift or floor.stands[seat].side != first[seat].side for seat, said in deepened.items()
+    )
+
+    if shifted and not settled(floor.stands) and not lone_voice(floor.stands, challenged):
+        await _converge(floor)
+    if deepened and (voice := lone_voice(floor.stands, challenged)):
+        return await _put_to_the_people(floor, first, voice)
+
+    votes = await floor.round("Vote", FinalVote, roll_call=True)
+    return await _count(floor, first, votes, reviewed=bool(deepened))
+
+
+def stages(agenda: Agenda) -> list[Stage]:
+    overseer = [agenda.supervisor] if agenda.supervisor else []
+    specialist = [seat for seat in agenda.seats if seat.name == agenda.specialist]
+    debate: list[tuple[list[Seat], type[Turn]]] = [
+        (list(agenda.seats), Deepening),
+        (specialist * SPECIALIST_QUESTIONS, Aside),
+        (overseer, supervisor.Probe),
+        # The Supervisor may ask any seat, so one answer on each model is allowed for.
+        (list({seat.model: seat for seat in agenda.seats}.values()) * len(overseer), Aside),
+        (overseer or [agenda.chair], Axes),
+        (list(agenda.seats), Converging),
+    ]
+    later: list[tuple[list[Seat], type[Turn]]] = [
+        (overseer, supervisor.Caution),
+        *([] if agenda.quick else debate),
+        (list(agenda.seats), FinalVote),
+        (overseer, supervisor.Oversight),
+        ([agenda.chair], Minute),
+    ]
+    path, heard = [Stage(agenda.seats, Opening)], len(agenda.seats)
+    for seats, kind in later:
+        path.append(Stage(seats, kind, heard + (0 if agenda.crowded else len(seats) // 2)))
+        heard += len(seats)
+    return path
+
+
+async def _deepen(floor: Floor) -> dict[str, Deepening]:
+    deepened = await floor.round("Deepen", Deepening)
+    for specialist in (seat for seat in floor.table.seats if seat.name == floor.table.agenda.specialist):
+        asked = [
+            (seat, said.question)
+            for seat, said in deepened.items()
+            if said.question and seat != specialist.name
+        ]
+        for number, (asker, question) in enumerate(asked[:SPECIALIST_QUESTIONS], 1):
+            await floor.put(f"Question {number}", asker, specialist, question)
+    await supervisor.query(floor)
+    return deepened
+
+
+async def _converge(floor: Floor) -> None:
+    leader = floor.table.agenda.supervisor or floor.table.agenda.chair
+    if said := await floor.table.ask(leader, Axes, record=floor.record):
+        floor.announce(
+            leader, "Axes", [Point(label=f"Axis {n}", text=axis) for n, axis in enumerate(said.axes, 1)]
+        )
+    await floor.round("Converge", Converging, roll_call=True)
+
+
+async def _put_to_the_people(floor: Floor, first: Mapping[str, Stand], voice: str) -> Verdict:
+    why = f"{voice} alone is certain, nobody challenged it, and no other seat is above 3"
+    verdict = await _minute(floor, Tally(floor.stands), first, None, why)
+    view = Dissent(seat=voice, text=floor.stands[voice].reason, label=floor.stands[voice].side)
+    return verdict.but(dissent=(view,))
+
+
+async def _count(
+    floor: Floor, first: Mapping[str, Stand], votes: Mapping[str, FinalVote], *, reviewed: bool
+) -> Verdict:
+    agenda = floor.table.agenda
+    notes = {seat: said.dissent_note for seat, said in votes.items() if said.dissent_note}
+    concerns = {seat: said.concern for seat, said in votes.items() if said.concern != "none"}
+    count = aggregate(floor.stands, agenda.aggregator, notes, concerns)
+    tally = Tally(
+        {seat: replace(each, reason=notes.get(seat, each.reason)) for seat, each in floor.stands.items()}
+    )
+    result = _describe(count, tally, agenda)
+
+    decided, why, ground = None if count.escalation else count.leader, count.escalation, ""
+    said = await supervisor.oversee(floor, f"{result}; {f'escalated, as {why}' if why else 'carried'}")
+    if said and said.decision == "escalate":
+        decided, why = None, why or f"the Supervisor asked for it. {said.reason.rstrip('.')}"
+    elif said and said.decision == "override" and side_of(said.position, agenda.options) != decided:
+        decided = side_of(said.position, agenda.options)
+        ground = f"The Supervisor overrode it, on {supervisor.GROUNDS[said.ground]}. {said.reason}"
+
+    verdict = await _minute(floor, tally, first, decided, why)
+    band = tally.band(
+        reviewed=reviewed, lost=floor.table.lost, overruled=bool(ground) or decided != tally.winner
+    )
+    dissent = (
+        tally.dissent(decided or count.leader)
+        or [Dissent(seat=seat, text=notes[seat], label="note") for seat in notes][:1]
+    )
+    return verdict.but(
+        count=result, ground=ground, confidence=band if decided else "low", dissent=tuple(dissent)
+    )
+
+
+def _describe(count: Count, tally: Tally, agenda: Agenda) -> str:
+    if agenda.aggregator != "weighted":
+        return tally.describe()
+    seats = dict(tally.counts)
+    sides = sorted(count.weights, key=lambda side: (side != count.leader, -count.weights[side]))
+    heads, weights = score([seats[side] for side in sides]), score([count.weights[side] for side in sides])
+    return f"{heads} {backing(count.leader)} ({weights} by confidence)"
+
+
+async def _minute(
+    floor: Floor, tally: Tally, first: Mapping[str, Stand], decided: str | None, why: str
+) -> Verdict:
+    result = f"decided {backing(decided)}" if decided else f"escalated to the team with no decision, as {why}"
+    minute = await floor.table.conclude(Minute, record=floor.record, result=result)
+    verdict = summed(minute, tally, decided)
+    note = " ".join(filter(None, [verdict.chair_note, minute.inflated if minute else ""]))
+    escalated = {"status": "escalated", "recommendation": f"This one is yours to decide: {why}."}
+    return verdict.but(votes=tally.votes(first), chair_note=note, **({} if decided else escalated))
+
+
+FORMAT = Format(
+    "assembly",
+    "a choice among options, a retro or an incident, ending in a binding count",
+    assembly,
+    stages,
+    shared=(Opening, Deepening, Converging, FinalVote, Aside),
+)

@@ -1,0 +1,60 @@
+"""The assembly's Supervisor, who speaks after everyone and never votes. Without one, nothing here happens."""
+
+from typing import Annotated, Literal
+
+from bot.engine.formats.assembly.floor import Floor
+from bot.engine.tally import side_of
+from bot.engine.turns import AnyCase, Choice, MalformedError, Said, Text, Turn
+from bot.engine.verdict import Point
+
+GROUNDS = {"values": "a breach of values", "evidence": "evidence that the seats passed over"}
+
+
+class Caution(Turn):
+    kind: Literal["caution"]
+    must_not_miss: Said
+
+
+class Probe(Turn):
+    kind: Literal["query"]
+    question: Text
+    seat: Text
+
+
+class Oversight(Turn):
+    kind: Literal["oversight"]
+    reason: Said
+    ground: Annotated[Literal["none", "values", "evidence"], AnyCase]
+    decision: Annotated[Literal["confirm", "escalate", "override"], AnyCase]
+    position: Choice
+
+
+async def caution(floor: Floor) -> None:
+    supervisor = floor.table.agenda.supervisor
+    if supervisor and (said := await floor.table.ask(supervisor, Caution, record=floor.record)):
+        floor.announce(supervisor, "Open", [Point(label="Do not miss", text=said.must_not_miss)])
+
+
+async def query(floor: Floor) -> None:
+    supervisor, seats = floor.table.agenda.supervisor, {seat.name: seat for seat in floor.table.seats}
+    said = await floor.table.ask(supervisor, Probe, record=floor.record) if supervisor else None
+    if supervisor and said and said.question and said.seat in seats:
+        await floor.put("Supervisor's question", supervisor.name, seats[said.seat], said.question)
+
+
+async def oversee(floor: Floor, count: str) -> Oversight | None:
+    def check(said: Oversight) -> None:
+        if said.decision == "override":
+            side_of(said.position, floor.table.agenda.options)
+            if said.ground not in GROUNDS:
+                raise MalformedError("an override needs one of the two grounds")
+
+    supervisor = floor.table.agenda.supervisor
+    said = (
+        await floor.table.ask(supervisor, Oversight, check=check, record=floor.record, count=count)
+        if supervisor
+        else None
+    )
+    if supervisor and said:
+        floor.announce(supervisor, "After the count", [Point(label=said.decision.title(), text=said.reason)])
+    return said

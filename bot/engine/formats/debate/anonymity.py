@@ -1,0 +1,67 @@
+"""Letters in place of names, so that a reviewer judges the position and not its author."""
+
+import random
+import re
+from collections.abc import Sequence
+from typing import Annotated, Literal, get_args
+
+from pydantic import BeforeValidator
+
+from bot.engine.agenda import Agenda
+from bot.engine.verdict import Verdict
+
+_Letter = Literal["A", "B", "C", "D", "F"]  # E2 is an item of evidence, so it cannot also be a claim.
+Letter = Annotated[_Letter, BeforeValidator(lambda value: str(value).upper())]
+
+_MAKERS = ("Claude", "Anthropic", "OpenAI", "ChatGPT", "GPT", "Gemini", "Grok", "Kimi", "MiniMax")
+_SELF = r"(?:as|I am|I['’]m|speaking for)\s+(?:the\s+|an?\s+|your\s+)?"
+_LETTER_IN_PROSE = re.compile(r"\b(?:[Pp]osition|[Ss]eat) ([A-DF])\b|\(([A-DF])[1-5]\)")
+
+
+class Anonymiser:
+    def __init__(self, agenda: Agenda, speakers: Sequence[str]) -> None:
+        self._speakers = list(speakers)
+        shuffled = random.Random(agenda.seed).sample(self._speakers, len(speakers))
+        self.letter: dict[str, str] = dict(zip(shuffled, get_args(_Letter), strict=False))
+        self.seat = {letter: seat for seat, letter in self.letter.items()}
+
+        models = (seat.model.partition("/")[2] for seat in agenda.seats)
+        names = sorted(
+            {*(seat.name for seat in agenda.seats), *models, *_MAKERS} - {""}, key=len, reverse=True
+        )
+        # A name that the team itself uses is the subject matter, so it goes only where a seat signs with it,
+        # or writes a seat's name with its capital.
+        subject = agenda.shared()
+        patterns = [
+            (_SELF if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", subject) else "") + re.escape(name)
+            for name in names
+        ]
+        patterns += [f"(?-i:{re.escape(seat.name)})" for seat in agenda.seats]
+        self._names = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)", re.IGNORECASE)
+
+    def order(self, reviewer: str) -> list[str]:
+        """The seats as one reviewer meets them. Across reviewers, each comes once in each place."""
+        seats, start = list(self.letter), self._speakers.index(reviewer)
+        return seats[start:] + seats[:start]
+
+    def hide(self, text: str) -> str:
+        return self._names.sub("[name withheld]", text)
+
+    def reveal(self, text: str) -> str:
+        """Readers never see the letters, so one that strays into prose becomes its seat's name."""
+
+        def name(found: re.Match[str]) -> str:
+            seat = self.seat.get(found[1] or found[2])
+            return found[0] if seat is None else seat if found[1] else f"({seat})"
+
+        return _LETTER_IN_PROSE.sub(name, text)
+
+    def revealed(self, verdict: Verdict) -> Verdict:
+        prose = ("recommendation", "reasons", "chair_note", "ground")
+        changes = {
+            **{field: self.reveal(getattr(verdict, field)) for field in prose},
+            "consensus": tuple(map(self.reveal, verdict.consensus)),
+            "would_change": tuple(map(self.reveal, verdict.would_change)),
+            "dissent": tuple(d.but(text=self.reveal(d.text)) for d in verdict.dissent),
+        }
+        return verdict.but(**changes)

@@ -1,0 +1,98 @@
+"""A debate cut down for a small local model: one plain question a turn, one sentence and a vote."""
+
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, create_model
+
+from bot.engine.agenda import Agenda, Seat
+from bot.engine.evidence import sentences
+from bot.engine.fence import quoted
+from bot.engine.ruling import summed
+from bot.engine.table import Format, Stage, Table
+from bot.engine.tally import Stand, Tally, backing, movement, side_of
+from bot.engine.turns import NotEmpty, Turn
+from bot.engine.verdict import Point, Verdict
+from bot.text import clip
+
+LONGEST = 320
+
+
+def _whole_sentences(text: str) -> str:
+    """The length limit stops a small model in mid-word, so an unfinished last sentence is left off."""
+    *_, (start, _) = sentences(text)
+    return clip(text if text.rstrip().endswith((".", "!", "?")) or not start else text[:start], LONGEST)
+
+
+Sentence = Annotated[str, Field(json_schema_extra={"minLength": 60, "maxLength": LONGEST})]
+Plain = Annotated[Sentence, AfterValidator(_whole_sentences), NotEmpty]
+
+
+class Opinion(Turn):
+    """The model writes the field's name before its value. Under a shorter one, it copies the question."""
+
+    kind: Literal["opinion"]
+    my_answer_in_my_own_words: Plain
+    vote: str
+
+
+@cache
+def opinion_on(options: int) -> type[Opinion]:
+    """A small model picks any value that its schema allows, so it is allowed only the choices on offer."""
+    choices = tuple(f"option_{n}" for n in range(1, options + 1)) or ("support", "oppose")
+    vote: Any = Literal[choices]
+    return create_model("Opinion", __base__=Opinion, vote=(vote, ...))
+
+
+class Advice(Turn):
+    kind: Literal["advice"]
+    my_answer_in_my_own_words: Plain
+
+
+async def sketch(table: Table) -> Verdict:
+    first = await table.open(lambda seat: _speak(table, seat, {}))
+    later: dict[str, Stand] = {}
+    if not table.agenda.quick:
+        later = await table.together(lambda seat: _speak(table, seat, first))
+        table.note_failed("cross-review", later)
+
+    tally = Tally(first | later)
+    advice = await table.conclude(Advice, count=tally.describe())
+    words = (
+        {"recommendation" if tally.winner else "chair_note": advice.my_answer_in_my_own_words}
+        if advice
+        else {}
+    )
+    return summed(None, tally, tally.winner).but(**words, votes=tally.votes(first))
+
+
+def stages(agenda: Agenda) -> list[Stage]:
+    review = [] if agenda.quick else [Stage(agenda.seats, opinion_on(len(agenda.options)), 1)]
+    return [Stage(agenda.seats, opinion_on(len(agenda.options))), *review, Stage([agenda.chair], Advice)]
+
+
+async def _speak(table: Table, seat: Seat, first: dict[str, Stand]) -> Stand | None:
+    """A seat's opinion; given the first round, its answer to the next seat's."""
+    agenda = table.agenda
+    task = agenda.prompts.get(f"ask {seat.name}") or quoted(seat.brief)
+    if first:
+        names = list(first)
+        neighbour = first[names[(names.index(seat.name) + 1) % len(names)]]
+        task = agenda.prompt(seat, "review", other=quoted(neighbour.reason))
+
+    name = "review" if first else "statement"
+    said = await table.ask(seat, opinion_on(len(agenda.options)), name=name, task=task)
+    if said is None:
+        return None
+    stand = Stand(side_of(said.vote, agenda.options), said.my_answer_in_my_own_words)
+    stance = movement(first[seat.name], stand) if first else f"Votes {backing(stand.side)}"
+    table.say(
+        seat.name,
+        "Cross-review" if first else "Statement",
+        stance,
+        [Point(text=said.my_answer_in_my_own_words)],
+    )
+    return stand
+
+
+FORMAT = Format("sketch", "a small local model", sketch, stages, framed=False)

@@ -1,0 +1,109 @@
+"""What a plan will probably cost, and the most that it can."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from bot.engine.agenda import Agenda, Seat
+from bot.engine.table import Stage
+from bot.planning.plan import Plan
+from bot.planning.requests import ADDITION_ROOM, Requests
+from bot.ports.models import Request, Usage
+from bot.spending import tokens
+from bot.spending.catalog import Model
+
+# In tokens, at the usual length: what a turn probably comes to, and the room left for showing it to others.
+REASONING, TURN, TURN_ROOM = 600, 300, 700
+ADDITION, PICTURE, SEARCH_RESULTS = 600, 1600, 12_000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`last_word` is the worst case of the chair's final call, and `room` the most context beside the pack."""
+
+    likely: Decimal
+    worst: Decimal
+    last_word: Decimal
+    room: int
+
+
+@dataclass(frozen=True)
+class _Call:
+    likely: Decimal
+    worst: Decimal
+    room: int = 0
+
+
+def worst_case(model: Model, request: Request, prefix: int | None = None, extra: int = 0) -> Decimal:
+    """A call's reservation. `prefix` is the bound on `system` and `shared`, if that is known already."""
+    prefix = tokens.most(request.system + request.shared) if prefix is None else prefix
+    bound = prefix + tokens.most_after_prefix(request) + extra
+    return model.price.worst(bound, request.max_tokens, int(request.search))
+
+
+def estimate(plan: Plan) -> Estimate:
+    """The worst case takes the format's longest path, with no cache read and every reply at its cap.
+
+    Retries are paid for by what earlier calls left unspent. A table with no later round to borrow from is
+    allowed half of its first again, so that it survives a restart.
+    """
+    requests = Requests(plan)
+    additions = list(_additions(plan, requests))
+    turns = list(_turns(plan, requests, len(additions)))
+    calls, opening, last = [*additions, *turns], turns[: len(plan.agenda.seats)], turns[-1].worst
+    return Estimate(
+        likely=_total(call.likely for call in calls),
+        worst=max(
+            _total(call.worst for call in calls), _total(call.worst for call in opening) * 3 / 2 + last
+        ),
+        last_word=last,
+        room=max(call.room for call in turns) + ADDITION * len(additions),
+    )
+
+
+def _turns(plan: Plan, requests: Requests, additions: int) -> Iterator[_Call]:
+    agenda, cached = plan.agenda, set()
+    pack_most = tokens.most(requests.shared) + ADDITION_ROOM * additions
+    pack_likely = tokens.likely(requests.shared) + ADDITION * additions
+    for stage in requests.stages:
+        heard = stage.hears * agenda.length(agenda.seats[0])
+        for seat in stage.seats:
+            model, prompt = plan.models[seat.model], _bare_prompt(agenda, stage, seat)
+            request = requests.turn(seat, stage.turn, prompt, sees_evidence=stage.sees_evidence)
+            bound = tokens.most(request.system) + (pack_most if request.shared else 0)
+            fixed = tokens.likely(request.system + tokens.schema_text(request.schema))
+            prefix, own = (
+                fixed + (pack_likely if request.shared else 0),
+                tokens.likely(prompt) + round(heard * TURN),
+            )
+            output = round(REASONING + TURN * agenda.length(seat))
+            if not request.cache:
+                usage = Usage(own + prefix, output)
+            elif (model.key, request.schema) in cached:
+                usage = Usage(own, output, cache_read=prefix)
+            else:
+                usage = Usage(own, output, cache_write=prefix)
+                cached.add((model.key, request.schema))
+            worst = worst_case(model, request, bound, round(heard * TURN_ROOM))
+            yield _Call(model.price.of(usage), worst, fixed + own + request.max_tokens)
+
+
+def _bare_prompt(agenda: Agenda, stage: Stage, seat: Seat) -> str:
+    """Stands in for a prompt, without the turns that it will hold."""
+    voting = max(agenda.prompts["voting_motion"], agenda.prompts["voting_options"], key=len)
+    return agenda.prompts[stage.turn.tag()] + seat.name + seat.brief + voting
+
+
+def _additions(plan: Plan, requests: Requests) -> Iterator[_Call]:
+    def priced(key: str, request: Request, input_tokens: int) -> _Call:
+        usage = Usage(input_tokens, REASONING + ADDITION, searches=int(request.search))
+        return _Call(plan.models[key].price.of(usage), worst_case(plan.models[key], request))
+
+    for scan in plan.scans:
+        yield priced(plan.transcriber, requests.transcript(scan), PICTURE)
+    if plan.searcher:
+        yield priced(plan.searcher, requests.search(), SEARCH_RESULTS)
+
+
+def _total(amounts: Iterable[Decimal]) -> Decimal:
+    return sum(amounts, Decimal(0))

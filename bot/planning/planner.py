@@ -1,0 +1,157 @@
+"""From an order and its evidence to a plan. Nothing here calls a model or touches the database."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from bot.engine.agenda import Agenda, prompts_for
+from bot.engine.formats import format_for
+from bot.engine.order import Order
+from bot.engine.rosters import Role
+from bot.errors import UsageError
+from bot.evidence.gather import Gathered, Scan
+from bot.evidence.pack import Skip, numbered, pack
+from bot.evidence.sources import DISCUSSION
+from bot.planning.estimate import estimate
+from bot.planning.plan import Plan
+from bot.planning.seating import seat
+from bot.spending import tokens
+from bot.spending.catalog import Catalog, provider_of
+from bot.spending.prices import dollars, whole_cents
+
+SMALL_PACK = 3000  # tokens. A local model reads about a hundred a second.
+CONTEXT_SHARE = 0.8  # Token counts are estimates, so a context is never filled to the brim.
+
+
+@dataclass(frozen=True)
+class Planner:
+    catalog: Catalog
+    gathered: Gathered
+
+    def plan(
+        self, order: Order, motion: str = "", options: Sequence[str] = (), composed: Sequence[Role] = ()
+    ) -> Plan:
+        bare = seated(order, self.catalog, composed).with_agenda(
+            motion=motion or order.question, options=order.options or tuple(options)
+        )
+        plan = self._with_search(self._with_transcripts(bare))
+        items, trimmed = pack(self.gathered.sources, plan.agenda.motion, self._budget(plan))
+        evidence = numbered(items)
+        given = {id(item) for source in self.gathered.given for item in source.items}
+        return plan.with_agenda(evidence=evidence).but(
+            messages=self.gathered.messages,
+            files=tuple(source.name for source in self.gathered.sources if source.name != DISCUSSION),
+            given=tuple(kept.id for kept, item in zip(evidence, items, strict=True) if id(item) in given),
+            skipped=(*self.gathered.skipped, *plan.skipped, *trimmed),
+        )
+
+    def _budget(self, plan: Plan) -> int:
+        smallest = min(
+            (plan.models[each.model] for each in plan.agenda.everyone), key=lambda model: model.context
+        )
+        holds = (
+            int(smallest.context * CONTEXT_SHARE) - estimate(plan).room - tokens.likely(plan.agenda.shared())
+        )
+        if holds <= 0:
+            raise UsageError(
+                f"{smallest.key} holds {smallest.context:,} tokens, which is too few for this table. "
+                "Choose a larger model, add --quick, or raise its context in roundtable.toml."
+            )
+        limit = self.catalog.settings.limits.pack_tokens
+        return min(holds, limit, SMALL_PACK if plan.agenda.small else limit)
+
+    def _with_transcripts(self, plan: Plan) -> Plan:
+        scans, most = self.gathered.scans, self.catalog.settings.limits.pictures
+        seeing = [
+            name for name in (*plan.providers, *self.catalog.available) if self.catalog.provider(name).vision
+        ]
+        if not scans:
+            return plan
+        if not seeing:
+            return plan.but(skipped=_skips(scans, "it is a picture, and no vision model is configured"))
+        key = self.catalog.at_tier("balanced", seeing[0])
+        over = _skips(scans[most:], f"the limit is {most} pictures")
+        models = plan.models | {key: self.catalog.model(key)} if most else plan.models
+        return plan.but(models=models, scans=tuple(scans[:most]), transcriber=key, skipped=over)
+
+    def _with_search(self, plan: Plan) -> Plan:
+        scholar = next((each for each in plan.agenda.seats if each.name == "Scholar"), None)
+        wanted = (
+            plan.order.format == "council"
+            and self.catalog.settings.access.web_search
+            and not plan.order.no_web
+        )
+        if not (wanted and scholar):
+            return plan
+        if self.catalog.provider(scholar.model).api in ("anthropic", "openai"):
+            return plan.but(searcher=scholar.model)
+        return plan.but(
+            notices=(*plan.notices, f"No web search: {provider_of(scholar.model)} has no search tool.")
+        )
+
+
+def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Plan:
+    """A plan with no evidence yet. Whatever is wrong with the seats or their models is raised here."""
+    seating = seat(order, catalog, composed)
+    form = format_for(order.format, small=all(each.small for each in seating.seats))
+    agenda = Agenda(
+        format=order.format,
+        question=order.question,
+        motion=order.question,
+        seats=seating.seats,
+        chair=seating.chair,
+        judges=seating.judges,
+        supervisor=seating.supervisor,
+        specialist=seating.specialist,
+        prompts=prompts_for(form.name),
+        seed=secrets.randbits(32),
+        quick=order.quick,
+        depth=order.depth,
+        aggregator=order.aggregator,
+    )
+    models = {each.model: catalog.model(each.model) for each in agenda.everyone}
+    notices = [*order.notices, *seating.notices]
+    for model in models.values():
+        if model.small:
+            notices.append(
+                f"{model.id} is a small local model: it shows the flow, and gives no advice worth taking."
+            )
+        if not model.bounded:
+            notices.append(f"{model.id} does not cap its reasoning, so its bill can pass the ceiling.")
+    return Plan(
+        order=order,
+        agenda=agenda,
+        models=models,
+        left_out=seating.left_out,
+        composed=tuple(composed),
+        notices=tuple(notices),
+    )
+
+
+def cheaper(plan: Plan, catalog: Catalog, room: Decimal) -> str:
+    """A sentence that names the fullest cheaper table with a ceiling within `room`."""
+    order, agenda = plan.order, plan.agenda
+    for flags, other in {
+        "--quick": order.but(quick=True),
+        "--budget=low": order.but(budget="cheap"),
+        "--budget=low --quick": order.but(budget="cheap", quick=True),
+        "only --format=debate --budget=low --quick": Order(
+            question=order.question, budget="cheap", quick=True
+        ),
+    }.items():
+        try:
+            table = seated(other, catalog).with_agenda(
+                motion=agenda.motion, options=agenda.options, evidence=agenda.evidence
+            )
+        except UsageError:
+            continue
+        searcher = plan.searcher if other.format == order.format else ""
+        reseated = plan.but(agenda=table.agenda, models=plan.models | table.models, searcher=searcher)
+        if (ceiling := whole_cents(estimate(reseated).worst)) <= room:
+            return f"With {flags} it would fit, at up to {dollars(ceiling)}."
+    return "No cheaper table would fit."
+
+
+def _skips(scans: Sequence[Scan], reason: str) -> tuple[Skip, ...]:
+    return tuple(Skip(source=scan.source, reason=reason) for scan in scans)

@@ -1,0 +1,63 @@
+"""The requests that a plan makes. The estimate and the session both build theirs here, so they cannot differ."""
+
+from collections import Counter
+
+from pydantic import BaseModel
+
+from bot.engine.agenda import Seat
+from bot.engine.fence import fence, fill
+from bot.engine.formats import format_of
+from bot.engine.turns import Turn, envelope
+from bot.evidence.gather import Scan
+from bot.planning.plan import Plan
+from bot.ports.models import Request
+from bot.spending import tokens
+
+WORTH_CACHING = 2000  # tokens. Below this, the saving isn't worth having one seat start ahead of the rest.
+ADDITION_CAP = 3000  # output tokens for a transcript or a search
+ADDITION_ROOM = 3000  # the bound on the tokens that each adds to the pack
+
+
+class Requests:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._format = format_of(plan.agenda)
+        self.system, self.shared = plan.agenda.system, str(plan.agenda.shared())
+        self.stages = self._format.stages(plan.agenda)
+        self._readers = Counter(
+            (seat.model, self._schema(seat, stage.turn))
+            for stage in self.stages
+            for seat in stage.seats
+            if stage.sees_evidence
+        )
+        self._long = tokens.likely(self.system + self.shared) >= WORTH_CACHING
+
+    def turn(self, seat: Seat, turn: type[Turn], prompt: str, *, sees_evidence: bool) -> Request:
+        model, schema = self._plan.models[seat.model], self._schema(seat, turn)
+        reused = sees_evidence and self._readers[seat.model, schema] > 1
+        return Request(
+            model.id,
+            self.system,
+            self.shared if sees_evidence else "",
+            prompt,
+            self._plan.agenda.cap(seat),
+            schema,
+            model.effort,
+            cache=reused and self._long and model.price.rewards_caching,
+        )
+
+    def transcript(self, scan: Scan) -> Request:
+        model, prompt = (
+            self._plan.models[self._plan.transcriber],
+            fill(self._plan.agenda.prompts["transcribe"]),
+        )
+        return Request(model.id, "", "", prompt, ADDITION_CAP, effort=model.effort, picture=scan.picture)
+
+    def search(self) -> Request:
+        model, agenda = self._plan.models[self._plan.searcher], self._plan.agenda
+        prompt = fill(agenda.prompts["search"], question=fence("question", agenda.motion))
+        return Request(model.id, "", "", prompt, ADDITION_CAP, effort=model.effort, search=True)
+
+    def _schema(self, seat: Seat, turn: type[Turn]) -> type[BaseModel]:
+        shared = self._format.shared
+        return envelope(*shared) if turn in shared and not seat.small else envelope(turn)

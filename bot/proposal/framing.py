@@ -1,0 +1,100 @@
+"""The only spending before ✅: one small, capped call that turns the question into a motion."""
+
+import asyncio
+
+from bot.durable.caller import PaidCall, as_turn
+from bot.durable.meter import metered
+from bot.engine.formats import format_of
+from bot.engine.framing import EXCERPT_ITEMS, Framing, check_framing, framing_prompt
+from bot.engine.rosters import Role
+from bot.engine.table import Failure
+from bot.engine.turns import MalformedError, envelope
+from bot.errors import UsageError
+from bot.evidence.pack import excerpt_for_framing
+from bot.planning.estimate import worst_case
+from bot.planning.flags import LONGEST_NAME, LONGEST_OPTION
+from bot.planning.plan import Plan
+from bot.planning.planner import Planner
+from bot.planning.seating import CHAIR, saved_roster
+from bot.ports.models import Request
+from bot.services import Services
+from bot.spending.catalog import Catalog, Model, provider_of
+from bot.text import clip
+from storage.rows import SessionRow
+
+CAP = 1500  # output tokens
+SECONDS = 20
+ALLOWANCE = 3  # worst cases: the call, and one more with twice the room
+
+_WARNINGS = {
+    "lookup": "This looks like a look-up. A search would answer it for less.",
+    "trivial": "Little seems to depend on this, so a table may not be worth its price.",
+}
+
+
+def framing_call(plan: Plan, planner: Planner) -> PaidCall | None:
+    """The call that this plan needs, if it needs one and has a model that can make it."""
+    order, catalog = plan.order, planner.catalog
+    if plan.agenda.chair.small or (order.question and not format_of(plan.agenda).framed):
+        return None
+    table = "" if saved_roster(order, catalog.settings) else order.table
+    model = _cheapest(plan, catalog)
+    prompt = framing_prompt(
+        order.question, excerpt_for_framing(planner.gathered.sources, order.question, EXCERPT_ITEMS), table
+    )
+
+    def check(framing: Framing) -> None:
+        check_framing(framing)
+        names = {clip(role.name, LONGEST_NAME).casefold() for role in framing.seats} - {CHAIR.casefold()}
+        if table and not 3 <= len(names) == len(framing.seats):
+            raise MalformedError("give 3 to 5 seats with different names, and no chair")
+
+    request = Request(model.id, "", "", prompt, CAP, envelope(Framing), model.effort and "low")
+    return PaidCall("framing", model, request, as_turn(Framing, check), seconds=SECONDS)
+
+
+async def frame(services: Services, row: SessionRow, plan: Plan, planner: Planner) -> Plan:
+    """The plan with its motion. If the call fails, the question stands as typed."""
+    paid_call = framing_call(plan, planner)
+    if paid_call is None:
+        return unframed(plan, planner, "a small model cannot frame it" if plan.agenda.chair.small else "")
+    allowance = worst_case(paid_call.model, paid_call.request) * ALLOWANCE
+    caller = await metered(services, row, allowance)
+    answer = await caller.call(paid_call)
+    if isinstance(answer, Failure):
+        return unframed(plan, planner, f"the model that frames it {answer.cause}")
+    return await asyncio.to_thread(_framed, plan, planner, Framing.model_validate(answer))
+
+
+def unframed(plan: Plan, planner: Planner, cause: str) -> Plan:
+    order = plan.order
+    if not order.question:
+        raise UsageError(f"I could not work out the question, as {cause}. Ask again with one.")
+    notices = [f"The question stands as typed, as {cause}."] if cause else []
+    if order.table and not saved_roster(order, planner.catalog.settings):
+        notices.append(f"No table of “{order.table}” was composed, so the usual seats are shown.")
+    return plan.but(notices=(*plan.notices, *notices))
+
+
+def _framed(plan: Plan, planner: Planner, framing: Framing) -> Plan:
+    order = plan.order
+    if framing.form == "unclear" and not order.options:
+        raise UsageError(f"I can't tell what is to be decided. You could ask: {clip(framing.motion, 300)}")
+    keeps_wording = order.question and (framing.form == "yes_or_no" or order.options)
+    motion = order.question if keeps_wording else clip(framing.motion, 400)
+    votable = framing.form == "options" and format_of(plan.agenda).framed
+    options = dict.fromkeys(clip(option, LONGEST_OPTION) for option in framing.options) if votable else {}
+    composed = [
+        Role(clip(role.name, LONGEST_NAME), clip(role.brief, 400)) for role in framing.seats if order.table
+    ]
+    framed = planner.plan(order, motion, list(options), composed).with_agenda(
+        question=order.question or motion
+    )
+    warning = [_WARNINGS[framing.stakes]] if framing.stakes in _WARNINGS else []
+    return framed.but(notices=(*warning, *framed.notices))
+
+
+def _cheapest(plan: Plan, catalog: Catalog) -> Model:
+    chair = plan.models[plan.agenda.chair.model]
+    cheap = catalog.settings.providers[provider_of(chair.key)].cheap
+    return catalog.model(f"{chair.provider}/{cheap}") if cheap else chair

@@ -1,0 +1,45 @@
+"""Putting a price on a plan, and holding it to the caps."""
+
+import asyncio
+from decimal import Decimal
+from statistics import median
+
+from bot.access import catalog_for
+from bot.errors import RoundtableError
+from bot.planning.estimate import estimate
+from bot.planning.plan import Plan, place_of
+from bot.planning.planner import cheaper
+from bot.services import Services
+from bot.spending import caps
+from bot.spending.caps import CapError
+from bot.spending.prices import whole_cents
+from storage import ledger
+from storage.rows import SessionRow
+from storage.transaction import Transaction
+
+HISTORY, LEAST_HISTORY = 20, 3  # finished tables that correct the likely cost
+
+
+async def price(services: Services, row: SessionRow, plan: Plan, extra: Decimal = Decimal(0)) -> Plan:
+    """Set the row's amounts and the plan's likely cost, or raise `CapError`. `extra` is yet to be spent."""
+    expected = await asyncio.to_thread(estimate, plan)
+    row.likely, row.ceiling = row.spent + expected.likely, whole_cents(row.spent + extra + expected.worst)
+    try:
+        history = await services.database.run(_check, row, plan, services)
+    except CapError as error:
+        raise await with_remedy(error, services, row, plan) from None
+    correction = median(history) if len(history) >= LEAST_HISTORY else 1
+    return plan.but(likely=min(row.ceiling, row.likely * correction).quantize(Decimal("0.000001")))
+
+
+async def with_remedy(error: CapError, services: Services, row: SessionRow, plan: Plan) -> RoundtableError:
+    catalog = catalog_for(services.catalog, place_of(row))
+    return RoundtableError(
+        f"{error} {await asyncio.to_thread(cheaper, plan, catalog, error.room - row.spent)}"
+    )
+
+
+def _check(db: Transaction, row: SessionRow, plan: Plan, services: Services) -> list[Decimal]:
+    """Check the caps, and return what recent tables cost as multiples of their estimates."""
+    caps.check(db, row, services.settings.caps, row.ceiling, plan.order.max_cost)
+    return [spent / likely for likely, spent in ledger.track_record(db, plan.order.format, HISTORY)]

@@ -1,0 +1,1 @@
+"""Looking after finished tables: their pins, their reminders, and the removal of their words."""

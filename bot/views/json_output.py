@@ -1,0 +1,78 @@
+"""A session as JSON. Its keys are public interface: add to them, and never rename or remove one."""
+
+from typing import Any
+
+from bot.decision import Decision
+from bot.engine.verdict import Verdict
+from bot.planning.plan import Plan
+from bot.views.archive import state_of
+from bot.views.verdict import warnings
+from storage.rows import DecisionRow, SessionRow, Status
+
+VERSION = 1
+
+_PUBLIC_STATUS = {Status.DRAFT: "planned", Status.CANCELLED: "stopped", Status.EXPIRED: "stopped"}
+
+
+def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None) -> dict[str, Any]:
+    verdict, agenda = decision.verdict if decision else None, plan.agenda
+    absent, usual = (verdict.absent, "answered") if verdict else ({}, "planned")
+    seats = [(each.name, each.model, "lost" if each.name in absent else usual) for each in agenda.seats]
+    seats += [(name, model, "left_out") for name, model in plan.left_out.items()]
+    return {
+        "version": VERSION,
+        "id": row.id or None,
+        "format": agenda.format,
+        "question": agenda.question,
+        "motion": agenda.motion,
+        "options": list(agenda.options),
+        "status": _PUBLIC_STATUS.get(Status(row.status), row.status),
+        "asker": row.asker_name,
+        "asked_at": row.created_at.isoformat(),
+        "seats": [{"name": name, "model": model, "status": status} for name, model, status in seats],
+        "chair": agenda.chair.model,
+        "evidence": [
+            item.model_dump(include={"id", "source", "text", "url", "by_model"}) for item in agenda.evidence
+        ],
+        "skipped": [skip.model_dump() for skip in plan.skipped],
+        "masked": plan.masked,
+        "votes": [vote.model_dump() for vote in verdict.votes] if verdict else [],
+        "verdict": _verdict(verdict) if verdict and verdict.status != "no_quorum" else None,
+        "record": [speech.model_dump(mode="json") for speech in verdict.record] if verdict else [],
+        "outcomes": [
+            {
+                "outcome": each.outcome,
+                "note": each.note,
+                "by": each.by_name,
+                "at": each.recorded_at.isoformat(),
+            }
+            for each in (decision.outcomes if decision else [])
+        ],
+        "follows": plan.follows or None,
+        "superseded_by": (decision and decision.row.superseded_by) or None,
+        "cost": {"likely": float(plan.likely), "ceiling": float(row.ceiling), "actual": float(row.spent)},
+        "notices": [*plan.notices, *(_setbacks(verdict) if verdict else [])],
+    }
+
+
+def decision_report(decision: Decision) -> dict[str, Any]:
+    return session_report(decision.session, decision.plan, decision)
+
+
+def search_report(row: DecisionRow) -> dict[str, Any]:
+    shown = {"format", "status", "asker", "motion", "recommendation", "count", "outcome", "url"}
+    return {"id": row.session_id, "date": f"{row.decided_at:%Y-%m-%d}", "state": state_of(row)} | {
+        name: getattr(row, name) for name in sorted(shown)
+    }
+
+
+def _setbacks(verdict: Verdict) -> list[str]:
+    return (
+        [verdict.recommendation, *warnings(verdict)] if verdict.status == "no_quorum" else warnings(verdict)
+    )
+
+
+def _verdict(verdict: Verdict) -> dict[str, Any]:
+    shown = {"recommendation", "consensus", "dissent", "would_change", "confidence", "count", "reasons"}
+    extra = {"decided", "chair_note", "ground", "details", "quotes_found", "quotes_dropped"}
+    return verdict.model_dump(mode="json", include=shown | extra)

@@ -1,0 +1,71 @@
+"""The journal of a session. Running the session again skips whatever is written here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import bindparam, delete, insert, update
+from sqlmodel import col, select
+
+from storage.errors import ReplacedError
+from storage.rows import SessionRow, StepRow
+from storage.transaction import Transaction
+
+
+@dataclass(frozen=True)
+class Lease:
+    """The right to write to a session, which lasts until its epoch is raised."""
+
+    session_id: str
+    epoch: int
+
+
+# These run some fifty times a table, and building a statement costs several times more than running it.
+_STEP = col(StepRow.session_id) == bindparam("session"), col(StepRow.name) == bindparam("step")
+_HOLD = update(SessionRow).where(
+    col(SessionRow.id) == bindparam("session"), col(SessionRow.epoch) == bindparam("held")
+)
+_FIND = select(col(StepRow.body)).where(*_STEP)
+_AMEND = update(StepRow).where(*_STEP)
+_INSERT = insert(StepRow)
+_READ = select(col(StepRow.name), col(StepRow.body)).where(_STEP[0])
+
+
+def read(db: Transaction, session_id: str) -> dict[str, dict[str, Any]]:
+    return dict(db.connection().execute(_READ, {"session": session_id}).all())
+
+
+def step(db: Transaction, session_id: str, name: str) -> dict[str, Any] | None:
+    body: dict[str, Any] | None = db.connection().scalar(_FIND, {"session": session_id, "step": name})
+    return body
+
+
+def hold(db: Transaction, /, lease: Lease, **values: object) -> None:
+    """Check the lease and set the session's columns, or raise `ReplacedError`. It locks the session's row."""
+    held = {"session": lease.session_id, "held": lease.epoch, "epoch": lease.epoch}
+    if not db.connection().execute(_HOLD, held | values).rowcount:
+        raise ReplacedError
+
+
+def write(db: Transaction, lease: Lease, name: str, body: dict[str, Any]) -> None:
+    hold(db, lease, stalls=0)
+    if not amend(db, lease.session_id, name, body):
+        db.connection().execute(_INSERT, {"session_id": lease.session_id, "name": name, "body": body})
+
+
+def begin(db: Transaction, lease: Lease, name: str, body: dict[str, Any]) -> bool:
+    """Write a step unless it exists. Of two at once, the second waits for the lock and sees the first's."""
+    hold(db, lease)
+    if step(db, lease.session_id, name) is not None:
+        return False
+    db.connection().execute(_INSERT, {"session_id": lease.session_id, "name": name, "body": body})
+    return True
+
+
+def amend(db: Transaction, session_id: str, name: str, body: dict[str, Any]) -> bool:
+    return db.connection().execute(_AMEND, {"session": session_id, "step": name, "body": body}).rowcount > 0
+
+
+def discard(db: Transaction, session_id: str, prefix: str = "") -> None:
+    db.exec(
+        delete(StepRow).where(col(StepRow.session_id) == session_id, col(StepRow.name).startswith(prefix))
+    )
