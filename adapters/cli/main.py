@@ -233,7 +233,9 @@ def help_(topic: Annotated[str, Argument(help="A format's name, or flags.")] = "
     from rich.console import Console
 
     from adapters.cli import console
-    from adapters.terminal.chat import TerminalResponder
+    from adapters.terminal.chat import TerminalChat, TerminalResponder
     from bot.views.help import help_card
 
-    console.run(lambda _: TerminalResponder(Console()).tell(help_card(topic, "terminal")))
+    console.run(
+        lambda _: TerminalResponder(Console()).tell(help_card(topic, TerminalChat.traits, "terminal"))
+    )

@@ -14,13 +14,22 @@ from adapters.discord.history import History
 from adapters.discord.messages import Payload
 from adapters.discord.places import THREADED, container, message_link
 from bot.ports.cards import Card
-from bot.ports.chat import Actor, Attachment, Conversation, Place, Posted
+from bot.ports.chat import Actor, Attachment, Conversation, Place, Posted, Traits
 
 NONCE_LENGTH = 25
 CLOCK_SKEW = timedelta(seconds=5)
 
 
 class DiscordChat:
+    traits = Traits(
+        title="Discord",
+        ask_command="/roundtable",
+        command_prefix="/roundtable-",
+        hint="It works in threads too. You see the price first, and ✅ starts it.",
+        broadcasts=False,
+        form_room=4,
+    )
+
     def __init__(self, client: discord.Client) -> None:
         self._client = client
 
@@ -72,6 +81,13 @@ class DiscordChat:
                 if error.code != THREAD_EXISTS:
                     raise
         return replace(place, thread=message)  # A thread has the id of the message that it is under.
+
+    async def add_to_thread(self, place: Place, person_id: str) -> None:
+        if place.thread:
+            with explained(_sending(place)):
+                await self._reopening(
+                    place, partial(self._client.http.add_user_to_thread, place.thread, person_id)
+                )
 
     async def offer(self, place: Place, message: str) -> None:
         with explained("Add Reactions"):

@@ -114,7 +114,9 @@ class Events:
         boxes = (each for each in components_in(data["components"]) if "custom_id" in each)
         fields = {box["custom_id"]: box.get("value") or "" for box in boxes}
         if action != MENU_FORM:
-            submission = Submission(_actor(interaction.user), place_of(interaction), action, value, fields)
+            submission = Submission(
+                _actor(interaction.user), place_of(interaction), action, value, fields, str(interaction.id)
+            )
             await self._handler.handle(submission, responder)
         elif await _permitted(interaction, responder):
             await self._ask_about(interaction, value, fields.get(QUESTION.name, ""), responder)

@@ -45,6 +45,9 @@ def message_of(payload: Payload, guild: str, cached: discord.Guild | None = None
         attachments=tuple(attachment_of(file, url) for part in (payload, *forwards) for file in _files(part)),
         reactions={_emoji(each["emoji"]): each["count"] for each in payload.get("reactions") or ()},
         edited=bool(payload.get("edited_timestamp")),
+        author_id=""
+        if payload["author"].get("bot") or payload.get("webhook_id")
+        else payload["author"]["id"],
     )
 
 

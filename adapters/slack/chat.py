@@ -13,7 +13,7 @@ from adapters.slack.api import Api, Payload
 from adapters.slack.directory import Directory
 from adapters.slack.errors import LayoutError, error_for
 from bot.ports.cards import Card
-from bot.ports.chat import Actor, Attachment, ChatError, Conversation, Place, Posted
+from bot.ports.chat import Actor, Attachment, ChatError, Conversation, Place, Posted, Traits
 
 ANSWERS = {"white_check_mark": True, "x": False}
 CLOCK_SKEW = timedelta(minutes=5)
@@ -31,6 +31,15 @@ async def send(api: Api, method: str, card: Card, **arguments: Any) -> AsyncSlac
 
 
 class SlackChat:
+    traits = Traits(
+        title="Slack",
+        ask_command="/roundtable",
+        command_prefix="/roundtable ",
+        hint="In a thread, @mention me. You see the price first, and ✅ starts it.",
+        broadcasts=True,
+        form_room=20,
+    )
+
     def __init__(self, api: Api, directory: Directory) -> None:
         self._api = api
         self._directory = directory
@@ -102,6 +111,9 @@ class SlackChat:
     async def open_thread(self, place: Place, message: str, title: str) -> Place:
         """A Slack thread has no title, and begins with its first reply."""
         return Place(place.platform, place.workspace, place.channel, place.thread or message)
+
+    async def add_to_thread(self, place: Place, person_id: str) -> None:
+        """A Slack thread has no members. People follow one when they are mentioned in it."""
 
     async def offer(self, place: Place, message: str) -> None:
         if self._api.me.scopes is None or "reactions:write" in self._api.me.scopes:

@@ -122,6 +122,7 @@ class Events:
             metadata["action"],
             metadata["value"],
             {name: state["text"].get("value") or "" for name, state in view["state"]["values"].items()},
+            event=view["id"],
         )
 
     async def _author(self, message: Payload) -> Actor:

@@ -34,6 +34,7 @@ async def read(api: Api, directory: Directory, channel: str, payloads: Sequence[
             attachments=await attachments(api, payload),
             reactions=_reactions(payload),
             edited="edited" in payload,
+            author_id="" if payload.get("bot_id") else payload.get("user") or "",
         )
         for payload, text in zip(payloads, texts, strict=True)
     ]

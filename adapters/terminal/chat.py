@@ -9,7 +9,17 @@ from rich.console import Console
 
 from adapters.terminal.render import render, show
 from bot.ports.cards import Card, File, Form
-from bot.ports.chat import TERMINAL, Actor, Attachment, Conversation, Message, Place, Posted, RefusedError
+from bot.ports.chat import (
+    TERMINAL,
+    Actor,
+    Attachment,
+    Conversation,
+    Message,
+    Place,
+    Posted,
+    RefusedError,
+    Traits,
+)
 
 PLACE = Place(TERMINAL, TERMINAL, TERMINAL)
 
@@ -20,6 +30,15 @@ def attachment(path: Path) -> Attachment:
 
 class TerminalChat:
     """`messages` stand in for a discussion. There are no threads, pins or reactions here."""
+
+    traits = Traits(
+        title="Terminal",
+        ask_command="roundtable ask",
+        command_prefix="roundtable ",
+        hint="Add evidence with --file. You see the price first.",
+        broadcasts=True,
+        form_room=20,
+    )
 
     def __init__(self, results: Console, progress: Console, messages: Sequence[Message] = ()) -> None:
         self._results = results
@@ -76,6 +95,9 @@ class TerminalChat:
 
     async def open_thread(self, place: Place, message: str, title: str) -> Place:
         return place
+
+    async def add_to_thread(self, place: Place, person_id: str) -> None:
+        """There are no threads to join."""
 
     async def offer(self, place: Place, message: str) -> None:
         """The command line asks for consent itself."""

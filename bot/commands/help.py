@@ -5,4 +5,5 @@ from bot.views.help import help_card
 
 
 async def help_(invocation: Invocation, text: str) -> None:
-    await invocation.responder.tell(help_card(text, invocation.place.platform))
+    platform = invocation.place.platform
+    await invocation.responder.tell(help_card(text, invocation.services.chats[platform].traits, platform))

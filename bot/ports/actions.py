@@ -46,13 +46,14 @@ class Press:
 
 @dataclass(frozen=True)
 class Submission:
-    """A filled-in form. `place` is where its button was pressed."""
+    """A filled-in form. `place` is where its button was pressed, and `event` is as in a `Command`."""
 
     actor: Actor
     place: Place
     action: str
     value: str
     fields: Mapping[str, str]
+    event: str = ""
 
 
 @dataclass(frozen=True)

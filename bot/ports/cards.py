@@ -38,11 +38,22 @@ class Keep(IntEnum):
 
 
 @dataclass(frozen=True)
+class Grid:
+    """A table. Every row is as long as the header."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
 class Section:
+    """Where a platform can draw the `grid`, it is shown in place of the `lines`, which say the same."""
+
     lines: tuple[Line, ...]
     title: str = ""
     small: bool = False
     keep: Keep = Keep.USUALLY
+    grid: Grid | None = None
 
 
 @dataclass(frozen=True)
@@ -64,13 +75,25 @@ class Speaker:
 
 
 @dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
 class Card:
-    """Exactly one message. It has at most 12 sections and 15 buttons."""
+    """Exactly one message. It has at most 12 sections and 15 buttons.
+
+    `notify` holds the ids of up to 50 people, who are mentioned, and notified when the card is first posted.
+    A card with a `speaker` notifies nobody. `file` is attached by `Chat.post`, and an edit leaves it there.
+    """
 
     title: str = ""
     sections: tuple[Section, ...] = ()
     buttons: tuple[Button, ...] = ()
     speaker: Speaker | None = None
+    notify: tuple[str, ...] = ()
+    file: File | None = None
 
     @property
     def text(self) -> str:
@@ -85,28 +108,26 @@ class Card:
 
 @dataclass(frozen=True)
 class Field:
+    """A box for text or, with `choices` (up to 10 values and their labels), a pick of one value."""
+
     name: str
     label: str
     value: str = ""
     hint: str = ""
     required: bool = True
     max_length: int = 1000
+    choices: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
 class Form:
-    """Up to five multi-line fields under a title of at most 24 characters."""
+    """Up to five fields under a title of at most 24 characters. With an `intro`, see `Traits.form_room`."""
 
     title: str
     action: str
     value: str
     fields: tuple[Field, ...]
-
-
-@dataclass(frozen=True)
-class File:
-    name: str
-    data: bytes
+    intro: tuple[Line, ...] = ()
 
 
 def line(*spans: Span | str, kind: Literal["text", "bullet", "quote"] = "text") -> Line:

@@ -56,7 +56,10 @@ class Attachment:
 
 @dataclass(frozen=True)
 class Message:
-    """A message as a person in the thread reads it: all its parts as one text, with mentions as names."""
+    """A message as a person in the thread reads it: all its parts as one text, with mentions as names.
+
+    `author_id` is the author's `Actor.id`, and is empty for bots and webhooks.
+    """
 
     author: str
     text: str
@@ -65,6 +68,7 @@ class Message:
     attachments: tuple[Attachment, ...] = ()
     reactions: Mapping[str, int] = field(default_factory=dict)
     edited: bool = False
+    author_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,23 @@ class Conversation:
 class Posted:
     id: str
     url: str = ""
+
+
+@dataclass(frozen=True)
+class Traits:
+    """How a platform differs from the others, where the product's words or behaviour depend on it."""
+
+    title: str
+    ask_command: str
+    """What comes before a question."""
+    command_prefix: str
+    """What comes before the name of any other command."""
+    hint: str
+    """How to start a table here, for `help`."""
+    broadcasts: bool
+    """Whether `post(broadcast=True)` shows a thread's message in its channel."""
+    form_room: int
+    """How many fields a form holds when it also has an intro."""
 
 
 class ChatError(RoundtableError):
@@ -99,6 +120,9 @@ class UnsureError(ChatError):
 
 class Chat(Protocol):
     """Adapters wait out rate limits themselves, and raise nothing but `ChatError`."""
+
+    @property
+    def traits(self) -> Traits: ...
 
     async def read_thread(self, place: Place, limit: int) -> Conversation:
         """The opener and the newest messages, `limit` in all. A refused read raises; it is never empty.
@@ -124,6 +148,9 @@ class Chat(Protocol):
 
     async def open_thread(self, place: Place, message: str, title: str) -> Place:
         """The thread under a channel's message, made if need be; `place` itself where there can be none."""
+
+    async def add_to_thread(self, place: Place, person_id: str) -> None:
+        """Make someone a member of a thread. It does nothing where threads have no members."""
 
     async def offer(self, place: Place, message: str) -> None:
         """Put ✅ and ❌ on a message."""

@@ -4,7 +4,7 @@ from bot.engine.formats import FORMATS
 from bot.errors import UsageError
 from bot.planning.flags import FLAGS, Flag
 from bot.ports.cards import Card, Keep, Line, Span, line
-from bot.ports.chat import TERMINAL
+from bot.ports.chat import TERMINAL, Traits
 from bot.views.parts import filled, labelled, section
 
 EXAMPLES = {
@@ -25,24 +25,10 @@ HOW = {
     "tribunal": "Five models answer blind. Disputed points get one more round, then two judges, then the chair.",
 }
 TOPICS = (*FORMATS, "flags")
-# How each surface spells a question, and the start of any other command.
-_SPELLING = {
-    "slack": (
-        "/roundtable",
-        "/roundtable ",
-        "In a thread, @mention me. You see the price first, and ✅ starts it.",
-    ),
-    "discord": (
-        "/roundtable",
-        "/roundtable-",
-        "It works in threads too. You see the price first, and ✅ starts it.",
-    ),
-    TERMINAL: ("roundtable ask", "roundtable ", "Add evidence with --file. You see the price first."),
-}
 
 
-def help_card(topic: str, platform: str) -> Card:
-    ask, prefix, how = _SPELLING.get(platform, _SPELLING["slack"])
+def help_card(topic: str, traits: Traits, platform: str) -> Card:
+    ask, prefix, how = traits.ask_command, traits.command_prefix, traits.hint
     topic = topic.lower().strip("?")
     if topic and topic not in TOPICS:
         raise UsageError(f"There is help on: {', '.join(TOPICS)}.")
