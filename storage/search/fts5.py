@@ -1,7 +1,7 @@
 """SQLite's inverted index: which decisions hold a term.
 
-Each token begins with its shelf, so a search never reads another scope's entries. FTS5's own ranking is
-not used: its statistics span every scope, and it visits every decision that holds a common word.
+Each token begins with its scope's key, so a search never reads another scope's entries. FTS5's own ranking
+is not used: its statistics span every scope, and it visits every decision that holds a common word.
 """
 
 import json
@@ -12,7 +12,7 @@ from sqlalchemy import delete, select, text
 
 from storage.search import words
 from storage.search.query import Query
-from storage.search.rows import documents, shelf, vocabulary
+from storage.search.rows import documents, scope_key, vocabulary
 from storage.search.terms import Term
 from storage.transaction import Transaction
 
@@ -58,7 +58,7 @@ def scrub(db: Transaction) -> None:
 
 def newest(db: Transaction, query: Query, terms: Iterable[Term], among: range, limit: int) -> list[int]:
     """The numbers of the latest decisions that hold all the terms and have the query's labels."""
-    key = shelf(query.scope)
+    key = scope_key(query.scope)
     labels = _labels(words.fold(query.asker), query.format, query.outcome)
     needs = [(term.stems, *term.guesses) for term in terms] + [(label,) for label in labels]
     match = " AND ".join(
@@ -72,7 +72,7 @@ def _entry(document: Mapping[Any, Any]) -> dict[str, object]:
     labels = _labels(document["asker"], document["format"], document["outcome"])
     # The mark between fields is a token too, so that no phrase runs from one into the next.
     stems = " ".join([document["stems"].replace("\n", " # "), *labels])
-    tokens = " ".join(_tokens(shelf(scope), stems) for scope in (document["scope"], None))
+    tokens = " ".join(_tokens(scope_key(scope), stems) for scope in (document["scope"], None))
     return {"number": document["number"], "tokens": tokens}
 
 

@@ -17,9 +17,10 @@ documents = table(
     column("spellings", String),
 )
 
+# The column "shelf" holds a `scope_key`.
 vocabulary = table("search_words", column("shelf", String), column("word", String), column("uses", Integer))
 
 
-def shelf(scope: str | None) -> str:
-    """The key under which a scope's words are kept apart. The operator's shelf has a copy of them all."""
+def scope_key(scope: str | None) -> str:
+    """The key under which a scope's words are kept apart. `None`, the operator, has a copy of them all."""
     return "0" * 16 if scope is None else blake2b(scope.encode(), digest_size=8).hexdigest()

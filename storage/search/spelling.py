@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 from sqlalchemy import bindparam, select, text
 
-from storage.search.rows import shelf, vocabulary
+from storage.search.rows import scope_key, vocabulary
 from storage.transaction import Transaction
 
 MIN_PREFIX = 3
@@ -14,14 +14,14 @@ MAX_TYPO = 20
 MAX_GUESSES = 6
 
 _LEARN = text(
-    "INSERT INTO search_words VALUES (:shelf, :word, 1)"
+    "INSERT INTO search_words VALUES (:key, :word, 1)"
     " ON CONFLICT (shelf, word) DO UPDATE SET uses = search_words.uses + 1"
 )
-_DROP_LAST_USE = text("DELETE FROM search_words WHERE shelf = :shelf AND word = :word AND uses = 1")
-_SUBTRACT_USE = text("UPDATE search_words SET uses = uses - 1 WHERE shelf = :shelf AND word = :word")
+_DROP_LAST_USE = text("DELETE FROM search_words WHERE shelf = :key AND word = :word AND uses = 1")
+_SUBTRACT_USE = text("UPDATE search_words SET uses = uses - 1 WHERE shelf = :key AND word = :word")
 _MOST_USED = (
     select(vocabulary.c.word)
-    .where(vocabulary.c.shelf == bindparam("shelf"))
+    .where(vocabulary.c.shelf == bindparam("key"))
     .order_by(vocabulary.c.uses.desc(), vocabulary.c.word)
     .limit(MAX_GUESSES)
 )
@@ -48,18 +48,20 @@ def unlearn(db: Transaction, scope: str, words: Collection[str]) -> None:
 def completions(db: Transaction, scope: str | None, prefix: str) -> list[str]:
     if not is_guessable(prefix):
         return []
-    values = {"shelf": shelf(scope), "first": prefix, "last": prefix + "\U0010ffff"}
+    values = {"key": scope_key(scope), "first": prefix, "last": prefix + "\U0010ffff"}
     return list(db.connection().scalars(_BETWEEN, values))
 
 
 def corrections(db: Transaction, scope: str | None, word: str) -> list[str]:
     if not (MIN_TYPO <= len(word) <= MAX_TYPO and is_guessable(word)):
         return []
-    return list(db.connection().scalars(_AMONG, {"shelf": shelf(scope), "words": list(_one_slip_from(word))}))
+    return list(
+        db.connection().scalars(_AMONG, {"key": scope_key(scope), "words": list(_one_slip_from(word))})
+    )
 
 
 def _entries(scope: str, words: Collection[str]) -> list[dict[str, str]]:
-    return [{"shelf": key, "word": word} for key in (shelf(scope), shelf(None)) for word in words]
+    return [{"key": key, "word": word} for key in (scope_key(scope), scope_key(None)) for word in words]
 
 
 def _one_slip_from(word: str) -> set[str]:
