@@ -9,7 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Engine
 
 from storage.backup import backup
-from storage.errors import StorageError
+from storage.errors import NEWER_DATABASE, StorageError
 from storage.locks import lock
 
 
@@ -21,6 +21,14 @@ def configuration() -> Config:
 
 def upgrade(engine: Engine) -> None:
     """Bring the schema up to date, after a backup. A newer version's database is refused untouched."""
+    _upgrade_tables(engine)
+    if engine.name == "postgresql":
+        from storage.queue_schema import upgrade_queue  # It needs the extra `postgres`.
+
+        upgrade_queue(engine)
+
+
+def _upgrade_tables(engine: Engine) -> None:
     config = configuration()
     scripts = ScriptDirectory.from_config(config)
     with engine.connect() as connection:
@@ -28,7 +36,7 @@ def upgrade(engine: Engine) -> None:
     if current == scripts.get_current_head():
         return
     if current and current not in {script.revision for script in scripts.walk_revisions()}:
-        raise StorageError("This database was written by a newer Roundtable. Upgrade, or restore a backup.")
+        raise StorageError(NEWER_DATABASE)
     if current and engine.name == "sqlite":
         backup(engine, Path(f"{engine.url.database}.schema-{current}.bak"))
     with engine.begin() as connection:

@@ -144,16 +144,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id", "name"),
     )
     if op.get_bind().dialect.name == "postgresql":
-        _share_between_processes()
+        _create_receipts()
 
 
-def _share_between_processes() -> None:
-    from procrastinate.schema import SchemaManager
-
+def _create_receipts() -> None:
     op.create_table(
         "receipts",
         sa.Column("writer", sa.String(), primary_key=True),
         sa.Column("token", sa.String(), nullable=False),
         sa.Column("signed_at", sa.DateTime(timezone=True), nullable=False, server_default=sa.func.now()),
     )
-    op.get_bind().exec_driver_sql(SchemaManager.get_schema(), execution_options={"no_parameters": True})
