@@ -17,9 +17,9 @@ def admit(settings: Settings, actor: Actor, place: Place, *, members_only: bool)
         return
     access, here = settings.access, {place.channel, place.thread}
     served = settings.workspaces.get(place.platform)
-    if served is not None and place.workspace not in served:
+    if served and place.workspace not in served.ids:
         raise AccessError(
-            f"This server is not served. Whoever runs the bot can add {place.workspace} to ROUNDTABLE_DISCORD_GUILDS."
+            f"This {served.noun} is not served. Whoever runs the bot can add {place.workspace} to {served.variable}."
         )
     if here & access.deny_channels or (access.allow_channels and not here & access.allow_channels):
         raise AccessError("Roundtable is not switched on in this channel. An admin can allow it.")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from bot.ports.models import Effort
+from bot.ports.setup import ServedWorkspaces
 
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000_000)]
 Words = Annotated[str, Field(min_length=1)]
@@ -119,8 +120,8 @@ class Settings(FileSettings):
     """The file's settings, with those from the environment that the product itself needs."""
 
     seat_timeout: float | None = None
-    workspaces: dict[str, frozenset[str]] = Field(default_factory=dict)
-    """For a platform that anyone can add the bot to, the only workspaces that are served."""
+    workspaces: dict[str, ServedWorkspaces] = Field(default_factory=dict)
+    """By platform. One that is not here is served in every workspace that its token reaches."""
 
 
 def over_shipped(written: dict[str, Any]) -> FileSettings:

@@ -1,4 +1,4 @@
-"""The archive and the ledger at the terminal, which is the operator's and sees every channel."""
+"""The commands on past decisions and spending. Whoever has the terminal sees those of every channel."""
 
 import sys
 from collections.abc import AsyncIterator, Sequence

@@ -6,78 +6,43 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Any, get_args
 
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic import SecretStr, ValidationError
+from pydantic_core import ErrorDetails
 
+from adapters.cli.environment import TOKEN, Environment, own_values, platform_values, variable_names
+from adapters.cli.platforms import registered, token_names
 from adapters.documents.text import decode
 from bot.errors import UsageError
 from bot.ports.documents import UnreadableError
+from bot.ports.setup import PlatformSetup, Values
 from bot.settings import FileSettings, Settings, over_shipped
 
-ENV_FILE, CONFIG_FILE = Path(".env"), Path("roundtable.toml")
-TOKEN = r"[!-~]*"
+ENV_FILE = Path(".env")
 PASTED = {"```": "a Markdown fence", "\N{NO-BREAK SPACE}": "a no-break space", "“": "curly quotes"}
-
-
-def _web_address(url: str) -> str:
-    if not re.match(r"(http|ws)s?://[^\s/]\S*$", url):
-        raise PydanticCustomError("url", "Write a whole address, which begins with https:// or wss://")
-    return url
-
-
-def _one_word(secret: SecretStr) -> SecretStr:
-    if not re.fullmatch(TOKEN, secret.get_secret_value()):
-        raise PydanticCustomError(
-            "token", "It holds a character that no token has, such as a space or a curly quote"
-        )
-    return secret
-
-
-Address = Annotated[str, AfterValidator(_web_address)]
-Token = Annotated[SecretStr, AfterValidator(_one_word)]
-
-
-class Environment(BaseModel):
-    """Each field is the variable of the same name in capitals. Providers' keys are named by their settings."""
-
-    model_config = ConfigDict(frozen=True, alias_generator=str.upper, hide_input_in_errors=True)
-
-    slack_bot_token: Token | None = None
-    slack_app_token: Token | None = None
-    slack_api_url: Address | None = None
-    discord_bot_token: Token | None = None
-    discord_api_url: Address | None = None
-    discord_gateway_url: Address | None = None
-    anthropic_base_url: Address | None = None
-    openai_base_url: Address | None = None
-    roundtable_discord_guilds: str = ""
-    roundtable_database_url: SecretStr | None = None
-    roundtable_seat_timeout: float | None = Field(None, gt=0, allow_inf_nan=False)
-    roundtable_config: Path | None = None
-    roundtable_health_port: int | None = Field(None, ge=1, le=65535)
-    roundtable_health_host: str = "127.0.0.1"
-
-    @property
-    def config_file(self) -> Path:
-        return (self.roundtable_config or CONFIG_FILE).expanduser()
 
 
 @dataclass(frozen=True)
 class Configuration:
-    """`keys` holds the providers that are switched on, most preferred first, and `written` the file as it is."""
-
     env: Environment
     settings: Settings
     keys: Mapping[str, SecretStr]
+    """The key of each provider that is switched on, most preferred first."""
     written: Mapping[str, Any]
-    dotenv: Mapping[str, str]
+    """What `roundtable.toml` itself says, without the defaults."""
+    dotenv: Mapping[str, str] = field(repr=False)
+    platform_values: Values = field(repr=False)
+
+    @property
+    def platforms(self) -> list[PlatformSetup]:
+        """Those that are switched on, by having a token."""
+        return [each for each in registered() if self.platform_values.keys() & token_names(each)]
 
     @property
     def database_url(self) -> str:
@@ -92,14 +57,15 @@ class Configuration:
 
     @property
     def secrets(self) -> list[str]:
-        tokens = (self.env.slack_bot_token, self.env.slack_app_token, self.env.discord_bot_token)
-        return [secret.get_secret_value() for secret in (*tokens, *self.keys.values()) if secret]
+        tokens = [self.platform_values.get(name) for each in self.platforms for name in token_names(each)]
+        keys = [key.get_secret_value() for key in self.keys.values()]
+        return [secret for secret in (*tokens, *keys) if secret]
 
     @property
     def variables(self) -> list[str]:
         """The name of every variable that is read."""
         keys = (provider.key_env for provider in self.settings.providers.values() if provider.key_env)
-        return list(dict.fromkeys([*keys, *map(str.upper, Environment.model_fields)]))
+        return list(dict.fromkeys([*keys, *variable_names()]))
 
 
 def load(variables: Mapping[str, str] | None = None, toml: str | None = None) -> Configuration:
@@ -107,10 +73,7 @@ def load(variables: Mapping[str, str] | None = None, toml: str | None = None) ->
     dotenv = read_dotenv(ENV_FILE)
     given = (*dotenv.items(), *os.environ.items(), *(variables or {}).items())
     values = {name: value.strip() for name, value in given if value.strip()}
-    try:
-        env = Environment.model_validate(values)
-    except ValidationError as error:
-        raise UsageError(f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}.") from None
+    for_platforms, env = platform_values(values), own_values(values)
 
     path = env.config_file
     if toml is None:
@@ -119,7 +82,7 @@ def load(variables: Mapping[str, str] | None = None, toml: str | None = None) ->
         written = _tidied(tomllib.loads(toml))
         file = over_shipped(written)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.{_pasted(toml, error)}") from None
+        raise UsageError(f"{path} is not valid TOML: {error}.{_pasting_hint(toml, error)}") from None
     except ValidationError as error:
         raise UsageError(f"{path}: {' '.join(map(_explain, error.errors()[:3]))}") from None
 
@@ -128,14 +91,10 @@ def load(variables: Mapping[str, str] | None = None, toml: str | None = None) ->
         name: provider.model_copy(update={"base_url": urls.get(name) or provider.base_url})
         for name, provider in file.providers.items()
     }
-    guilds = frozenset(env.roundtable_discord_guilds.replace(",", " ").split())
-    extra = {
-        "providers": providers,
-        "seat_timeout": env.roundtable_seat_timeout,
-        "workspaces": {"discord": guilds},
-    }
+    workspaces = {each.name: served for each in registered() if (served := each.served(for_platforms))}
+    extra = {"providers": providers, "seat_timeout": env.roundtable_seat_timeout, "workspaces": workspaces}
     settings = Settings.model_validate(dict(file) | extra)
-    return Configuration(env, settings, _keys(settings, written, values), written, dotenv)
+    return Configuration(env, settings, _keys(settings, written, values), written, dotenv, for_platforms)
 
 
 def read_dotenv(path: Path) -> dict[str, str]:
@@ -164,7 +123,7 @@ def _tidied(value: Any) -> Any:
     return unicodedata.normalize("NFC", value).strip() if isinstance(value, str) else value
 
 
-def _pasted(toml: str, error: tomllib.TOMLDecodeError) -> str:
+def _pasting_hint(toml: str, error: tomllib.TOMLDecodeError) -> str:
     """A hint at what copying from a page or a chat leaves behind, and is hard to see."""
     number = re.search(r"at line (\d+)", str(error))
     line = toml.split("\n")[int(number[1]) - 1] if number else ""

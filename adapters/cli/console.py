@@ -1,4 +1,4 @@
-"""The command line's edges: running a command to its exit status, asking, and printing JSON."""
+"""What every command shares: running it to its exit status, asking the user, and printing JSON."""
 
 import asyncio
 import getpass
@@ -16,13 +16,13 @@ from bot.errors import RoundtableError, UsageError
 from bot.text import printable
 from storage.errors import StorageError
 
-Job = Callable[[Configuration], Awaitable[bool | None]]
+Work = Callable[[Configuration], Awaitable[bool | None]]
 
 
-def run(job: Job, *, stopped: int = 1) -> NoReturn:
-    """Exit 0, or 1 if the job returns false or fails, or 2 for wrong usage. `stopped` is for Ctrl-C or SIGTERM."""
+def run(work: Work, *, stopped: int = 1) -> NoReturn:
+    """Exit 0, or 1 if `work` returns false or fails, or 2 for wrong usage. `stopped` is for Ctrl-C or SIGTERM."""
     try:
-        status = int(asyncio.run(_until_terminated(job)) is False)
+        status = int(asyncio.run(_until_terminated(work)) is False)
     except* (asyncio.CancelledError, KeyboardInterrupt):
         status = stopped
     except* (RoundtableError, StorageError) as errors:
@@ -32,11 +32,11 @@ def run(job: Job, *, stopped: int = 1) -> NoReturn:
     raise typer.Exit(status)
 
 
-async def _until_terminated(job: Job) -> bool | None:
+async def _until_terminated(work: Work) -> bool | None:
     loop, task = asyncio.get_running_loop(), asyncio.current_task()
     assert task
     signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
-    return await job(configuration.load())
+    return await work(configuration.load())
 
 
 def prompt(question: str, *, hidden: bool = False) -> str:

@@ -15,6 +15,7 @@ from adapters.cli.checks.log import CheckLog
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed
 from adapters.cli.logs import start_logging
+from adapters.cli.platforms import registered
 from adapters.cli.wiring import open_chats, open_providers, open_services, platforms_for
 from bot.errors import RoundtableError, UsageError
 from bot.ports.actions import Check, Platform
@@ -28,7 +29,7 @@ LOOK_UP_SECONDS = 15
 
 
 def settings_load() -> bool:
-    """To every other command, settings that do not load are wrong usage. Here they are the first finding."""
+    """Report settings that do not load as a failed check. Other commands exit with a usage error instead."""
     try:
         configuration.load()
     except UsageError as error:
@@ -42,30 +43,32 @@ async def doctor(config: Configuration, channel: str = "", yes: bool = False) ->
     print(f"Roundtable {version('roundtable-bot')}, Python {host.python_version()}, {host.system()}\n")
     report, lack = CheckLog(config.secrets), settings.lacking(config)
     report.add(Check("failed" if lack else "ok", "Settings", lack))
-    report.extend(settings.written(config))
-    report.add(await _database(config))
+    report.extend(settings.check_names_and_permissions(config))
+    report.add(await _check_database(config))
     async with AsyncExitStack() as stack:
-        platforms = await _platforms(config, stack, report)
-        offered = await _models(config, stack, report) if config.keys else []
+        platforms = await _check_platforms(config, stack, report)
+        offered = await _check_models(config, stack, report) if config.keys else []
         if channel and not report.passed:
             print("\nThe live checks wait until these failures are fixed.")
-        elif channel and not await _live(config, _owner(platforms, channel), channel, offered, yes, report):
-            return False
+        elif channel:
+            platform = _platform_of(channel, platforms)
+            if not await _check_live(config, platform, channel, offered, yes, report):
+                return False
     print(f"\n{report.summary}")
     return report.passed
 
 
-async def _database(config: Configuration) -> Check:
+async def _check_database(config: Configuration) -> Check:
     try:
         with closing(Database(config.database_url)) as database:
-            # It matches no row, but needs the right to write.
+            # This update matches no row, so it proves the right to write and changes nothing.
             await database.run(lambda db: sessions.change(db, "", stalls=0))
     except StorageError as error:
         return Check("failed", "Database", str(error))
     return Check("ok", "Database", f"{database.engine.name}, writable, with every migration applied")
 
 
-async def _platforms(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Platform]:
+async def _check_platforms(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Platform]:
     try:
         platforms = platforms_for(config)
     except UsageError as error:
@@ -74,17 +77,18 @@ async def _platforms(config: Configuration, stack: AsyncExitStack, report: Check
     for platform in platforms:
         try:
             await open_chats([platform], stack)
-            report.extend(await platform.examine(config.settings.workspaces.get(platform.name, ())))
+            served = config.settings.workspaces.get(platform.name)
+            report.extend(await platform.examine(served.ids if served else ()))
         except RoundtableError as error:
             report.add(Check("failed", platform.name.title(), str(error)))
     return platforms
 
 
-async def _models(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Model]:
+async def _check_models(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Model]:
     """Returns the models that a live call could reach."""
     named, providers = await open_providers(config, stack, download=False)
     catalog = Catalog(named, tuple(providers))
-    report.extend(settings.resolved(config, catalog))
+    report.extend(settings.check_models_and_tables(config, catalog))
     needed = models.in_use(catalog, settings.chosen_models(config).values())
     aliased = filter(catalog.has, named.aliases.values())
     keys = dict.fromkeys([*catalog.lineup("balanced"), *aliased, *sorted(needed)])
@@ -98,17 +102,20 @@ async def _models(config: Configuration, stack: AsyncExitStack, report: CheckLog
     return offered
 
 
-def _owner(platforms: Sequence[Platform], channel: str) -> Platform:
-    name = "discord" if channel.isdecimal() else "slack"
-    if channel.isalnum() and (found := [platform for platform in platforms if platform.name == name]):
-        return found[0]
+def _platform_of(channel: str, platforms: Sequence[Platform]) -> Platform:
+    """The first of `platforms` whose channels have ids of this form."""
+    possible = {each.name for each in registered() if each.is_channel(channel)}
+    for platform in platforms:
+        if platform.name in possible:
+            return platform
+    hints = ", or ".join(f"{each.channel_hint} on {each.name.title()}" for each in registered())
     raise UsageError(
-        "--live takes the id of a channel on a platform that has a token: "
-        "like C0123ABCD on Slack, or all digits on Discord. `setup` in that channel shows it."
+        f"--live takes the id of a channel on a platform that has a token: {hints}. "
+        "`setup` in that channel shows it."
     )
 
 
-async def _live(
+async def _check_live(
     config: Configuration,
     platform: Platform,
     channel: str,

@@ -12,6 +12,7 @@ from pydantic import SecretStr
 
 from adapters.cli.configuration import ENV_FILE, Configuration
 from adapters.cli.console import print_json
+from adapters.cli.platforms import platform_variables
 from bot.evidence.masking import MASK, Masker
 from bot.settings import FileSettings
 
@@ -32,8 +33,11 @@ async def show(config: Configuration, as_json: bool) -> None:
 
 
 def _variables(config: Configuration) -> Iterator[Setting]:
-    values = {config.settings.providers[name].key_env: key for name, key in config.keys.items()}
-    values |= {name.upper(): value for name, value in config.env}
+    values: dict[str, object] = {name.upper(): value for name, value in config.env}
+    values |= {config.settings.providers[name].key_env: key for name, key in config.keys.items()}
+    for variable in platform_variables():
+        value = config.platform_values.get(variable.name, "" if variable.kind == "text" else None)
+        values[variable.name] = SecretStr(value) if value and variable.kind == "token" else value
     # A value that is not a URL may be a connection string, with its password anywhere.
     database = config.database_url if re.match(r"[\w+]+://", config.database_url) else MASK
     shown = {**values, "ROUNDTABLE_DATABASE_URL": database, "ROUNDTABLE_CONFIG": config.env.config_file}

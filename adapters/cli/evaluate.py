@@ -30,7 +30,7 @@ from bot.text import printable
 async def evaluate(
     config: Configuration, words: Sequence[str], limit: int | None, *, fresh: bool, yes: bool, as_json: bool
 ) -> bool:
-    """Returns false if it was declined, or if one of the three failed on every case."""
+    """Returns false if it was declined, or if one of the things compared failed on every case."""
     order = parse(GRAMMAR.join(words), config.settings.defaults.format)
     check_order(order)
     path = order.question

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from bot.durable.journal import current_session
 from bot.evidence.masking import Masker
 
-OURS = ("adapters", "bot", "storage")
-_STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+OUR_PACKAGES = ("adapters", "bot", "storage")
+_STANDARD_FIELDS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
 
 
 class JsonFormatter(logging.Formatter):
@@ -25,25 +25,25 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "session": current_session.get(),
             "message": self._mask(record.getMessage()),
-            **{name: value for name, value in vars(record).items() if name not in _STANDARD},
-            "error": _where(record.exc_info[1]) if record.exc_info and record.exc_info[1] else "",
+            **{name: value for name, value in vars(record).items() if name not in _STANDARD_FIELDS},
+            "error": _type_and_frames(record.exc_info[1]) if record.exc_info and record.exc_info[1] else "",
         }
         return json.dumps({name: value for name, value in entry.items() if value != ""}, default=str)
 
 
-def _where(error: BaseException) -> list[str]:
-    """An exception's type and frames. Its message is left out, since it can quote what it was given."""
+def _type_and_frames(error: BaseException) -> list[str]:
+    """An exception's message is left out, since it can quote what it was given."""
     if isinstance(error, BaseExceptionGroup):
-        return _where(error.exceptions[0])
+        return _type_and_frames(error.exceptions[0])
     frames = traceback.extract_tb(error.__traceback__)
     return [type(error).__name__, *(f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames)]
 
 
 def start_logging(secrets: Collection[str], level: int = logging.INFO) -> None:
-    """Libraries log requests and payloads below the level of warnings, so they are held to that."""
+    """Libraries log requests and payloads below the level of warnings, so only their warnings and errors are kept."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter(secrets))
     logging.basicConfig(level=max(level, logging.WARNING), handlers=[handler], force=True)
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
-    for name in OURS:
+    for name in OUR_PACKAGES:
         logging.getLogger(name).setLevel(level)

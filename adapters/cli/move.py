@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from adapters.cli.configuration import Configuration
-from adapters.cli.runners import sole_use
+from adapters.cli.runners import lock_sqlite_file
 from bot.errors import UsageError
 from bot.spending.prices import dollars
 from bot.views.parts import count_of
@@ -18,7 +18,7 @@ async def move(config: Configuration, file: Path) -> None:
     if not transfer.is_ours(file):
         raise UsageError(f"{file} is not a Roundtable database.")
     with (
-        sole_use(file),
+        lock_sqlite_file(file),
         closing(Database(config.database_url)) as target,
         closing(Database(f"sqlite:///{file}")) as source,
     ):

@@ -17,12 +17,16 @@ DRAIN_SECONDS, WARNING_SECONDS = 5, 15
 
 
 def open_runner(config: Configuration, services: Services) -> AbstractAsyncContextManager[Runner]:
-    return _by_workers(services.database) if services.database.shared else _here(services)
+    return (
+        _queue_for_workers(services.database)
+        if services.database.shared
+        else _runner_in_this_process(services)
+    )
 
 
 @contextmanager
-def sole_use(file: Path) -> Iterator[None]:
-    """Lock an SQLite file, since two servers on it would keep taking each other's tables.
+def lock_sqlite_file(file: Path) -> Iterator[None]:
+    """Two servers on one file would each keep restarting the tables that the other is running.
 
     The operating system frees the lock if this process dies.
     """
@@ -37,8 +41,8 @@ def sole_use(file: Path) -> Iterator[None]:
 
 
 @asynccontextmanager
-async def _here(services: Services) -> AsyncIterator[Runner]:
-    with sole_use(Path(str(services.database.engine.url.database))):
+async def _runner_in_this_process(services: Services) -> AsyncIterator[Runner]:
+    with lock_sqlite_file(Path(str(services.database.engine.url.database))):
         runner = LocalRunner(services)
         try:
             yield runner
@@ -47,7 +51,7 @@ async def _here(services: Services) -> AsyncIterator[Runner]:
 
 
 @asynccontextmanager
-async def _by_workers(database: Database) -> AsyncIterator[Runner]:
+async def _queue_for_workers(database: Database) -> AsyncIterator[Runner]:
     from adapters.jobs.queue import open_queue
 
     async with open_queue(database) as queue:

@@ -17,7 +17,7 @@ def save_variables(variables: Mapping[str, str]) -> None:
         ENV_FILE.touch(mode=0o600)
         ENV_FILE.chmod(0o600)
         # An editor may have saved it in an encoding that `set_key` cannot read.
-        ENV_FILE.write_text(_lines(ENV_FILE), encoding="utf-8")
+        ENV_FILE.write_text(_text_with_final_newline(ENV_FILE), encoding="utf-8")
         for name, value in variables.items():
             set_key(ENV_FILE.resolve(), name, value, quote_mode="auto")
     except OSError as error:
@@ -26,7 +26,7 @@ def save_variables(variables: Mapping[str, str]) -> None:
 
 def with_settings(path: Path, settings: Mapping[str, object]) -> str:
     """The file's text with these settings, each named as `table.key`."""
-    document = tomlkit.parse(_lines(path) if path.exists() else HEADER)
+    document = tomlkit.parse(_text_with_final_newline(path) if path.exists() else HEADER)
     for name, value in settings.items():
         table, key = name.split(".")
         document.setdefault(table, tomlkit.table())[key] = value
@@ -41,6 +41,6 @@ def save_settings(path: Path, settings: Mapping[str, object]) -> None:
         raise RoundtableError(f"{path} cannot be written: {error.strerror}.") from None
 
 
-def _lines(path: Path) -> str:
+def _text_with_final_newline(path: Path) -> str:
     text = read_text(path)
     return text and f"{text}\n"

@@ -29,8 +29,14 @@ async def serve(config: Configuration) -> None:
     platforms = platforms_for(config)
     if lack := lacking(config):
         raise UsageError(lack)
-    if config.env.discord_bot_token and not config.settings.workspaces["discord"]:
-        log.warning("No Discord server is served until its id is in ROUNDTABLE_DISCORD_GUILDS.")
+    for platform in platforms:
+        if (served := config.settings.workspaces.get(platform.name)) and not served.ids:
+            log.warning(
+                "No %s %s is served until its id is in %s.",
+                platform.name.title(),
+                served.noun,
+                served.variable,
+            )
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(config, await open_chats(platforms, stack)))
         await _check_models(services)
@@ -46,7 +52,7 @@ async def serve(config: Configuration) -> None:
 
 
 async def _check_models(services: Services) -> None:
-    """Refuse to start with a key or a default model that its provider rejects. No answer is only a warning."""
+    """Refuse to start if a provider rejects its key or the default model. If it does not answer, only warn."""
     catalog, chair = services.catalog, services.settings.defaults.chair
     needed = [catalog.default(), *filter(catalog.has, [catalog.key(chair)] if chair else [])]
     keys = [*needed, *(catalog.at_tier("balanced", name) for name in catalog.vendors())]

@@ -11,38 +11,15 @@ from adapters.cli.checks.log import CheckLog
 from adapters.cli.checks.settings import lacking
 from adapters.cli.configuration import ENV_FILE, Configuration
 from adapters.cli.console import prompt
+from adapters.cli.environment import address_names
 from adapters.cli.logs import start_logging
+from adapters.cli.platforms import registered
 from adapters.cli.saving import save_settings, save_variables, with_settings
-from adapters.slack.manifest import creation_link
 from bot.errors import UsageError
 from bot.ports.actions import Check
+from bot.ports.setup import PlatformSetup
 from bot.spending.catalog import Catalog
 
-SLACK = """
-Open this link to create the Slack app, and then choose Install to Workspace:
-
-{link}
-"""
-DISCORD = """
-Create an application at https://discord.com/developers/applications.
-On its Bot page, turn on Message Content Intent."""
-PLATFORMS = {
-    "slack": {
-        "SLACK_BOT_TOKEN": "Bot User OAuth Token (xoxb-), under OAuth & Permissions",
-        "SLACK_APP_TOKEN": "App-level token (xapp-) with connections:write, made under Basic Information",
-    },
-    "discord": {
-        "DISCORD_BOT_TOKEN": "Bot token, from Reset Token on that page",
-        "ROUNDTABLE_DISCORD_GUILDS": "Server id (turn on Developer Mode, right-click the server, Copy Server ID)",
-    },
-}
-ADDRESSES = (
-    "SLACK_API_URL",
-    "DISCORD_API_URL",
-    "DISCORD_GATEWAY_URL",
-    "ANTHROPIC_BASE_URL",
-    "OPENAI_BASE_URL",
-)
 CAPS = {
     "session": "Most that one table may cost, in dollars",
     "person_day": "Most for one person in a day",
@@ -56,14 +33,15 @@ async def setup(config: Configuration, choices: Mapping[str, str], *, guided: bo
     given = {name: value for name, value in choices.items() if value}
     if guided:
         print("Enter keeps what is there, or skips. Tokens and keys are not shown as you type them.\n")
-        # Keys are checked against these addresses, and must not go to the usual ones from another shell.
+        # Keys are checked against the addresses exported in this shell. Save those too, or a bot
+        # started from another shell would send the keys to the default addresses.
         exported = _from_environment(config)
-        save_variables({name: value for name, value in exported.items() if name in ADDRESSES})
+        save_variables({name: value for name, value in exported.items() if name in address_names()})
         await _ask_for_platforms(config)
         await _ask_for_keys(config)
     else:
         given = _from_environment(config) | given
-    accepted = [await _accept(name, value) for name, value in given.items()]
+    accepted = [await _check_and_save(name, value) for name, value in given.items()]
     if guided:
         await _ask_for_settings(configuration.load(), skipping=given)
     save_variables({})
@@ -75,17 +53,25 @@ async def setup(config: Configuration, choices: Mapping[str, str], *, guided: bo
 def _from_environment(config: Configuration) -> dict[str, str]:
     values = {name: value for name in config.variables if (value := os.environ.get(name, "").strip())}
     # Addresses are saved first, so that a key is never on file without the place that it is meant for.
-    return dict(sorted(values.items(), key=lambda item: not item[0].endswith("_URL")))
+    return dict(sorted(values.items(), key=lambda item: item[0] not in address_names()))
 
 
 async def _ask_for_platforms(config: Configuration) -> None:
-    tokens = {"slack": config.env.slack_bot_token, "discord": config.env.discord_bot_token}
-    for platform in _choose("Platforms", PLATFORMS, [name for name in tokens if tokens[name]] or ["slack"]):
-        if not tokens[platform]:
-            print(SLACK.format(link=creation_link()) if platform == "slack" else DISCORD)
-        for name, question in PLATFORMS[platform].items():
-            if not await _ask_for_variable(name, question, hidden=name.endswith("_TOKEN")):
+    platforms = {platform.name: platform for platform in registered()}
+    with_app = [platform.name for platform in _with_app(config)]
+    for name in _choose("Platforms", platforms, with_app or list(platforms)[:1]):
+        if name not in with_app:
+            print(f"\n{platforms[name].first_steps}")
+        for variable in platforms[name].variables:
+            if variable.question and not await _ask_for_variable(
+                variable.name, variable.question, hidden=variable.kind == "token"
+            ):
                 break
+
+
+def _with_app(config: Configuration) -> list[PlatformSetup]:
+    """The platforms on which the app has been created, as its first token shows."""
+    return [each for each in registered() if each.variables[0].name in config.platform_values]
 
 
 async def _ask_for_keys(config: Configuration) -> None:
@@ -107,7 +93,11 @@ async def _ask_for_settings(config: Configuration, skipping: Collection[str]) ->
     }
     print()
     for name, question in questions.items():
-        while name not in skipping and (answer := prompt(f"{question}:")) and not await _accept(name, answer):
+        while (
+            name not in skipping
+            and (answer := prompt(f"{question}:"))
+            and not await _check_and_save(name, answer)
+        ):
             pass
 
 
@@ -127,12 +117,12 @@ async def _ask_for_variable(name: str, question: str, *, hidden: bool) -> bool:
         return True
     present = bool(configuration.read_dotenv(ENV_FILE).get(name))
     while answer := prompt(f"{question}{' [keep]' if present else ''}:", hidden=hidden):
-        if await _accept(name, answer):
+        if await _check_and_save(name, answer):
             return True
     return present
 
 
-async def _accept(name: str, value: str) -> bool:
+async def _check_and_save(name: str, value: str) -> bool:
     """Save a variable, or a setting that is named as `table.key`, unless its check fails."""
     path, in_file = configuration.load().env.config_file, "." in name
     setting = {name: _amount(value) if name.startswith("caps.") else value}
@@ -163,13 +153,17 @@ def _amount(text: str) -> float | str:
 
 def _say_what_is_next(config: Configuration, guided: bool) -> None:
     print(f"\nThe settings are in {ENV_FILE}, which only you can read, and {config.env.config_file}.")
-    if not (guided or config.env.slack_bot_token or config.env.discord_bot_token):
-        print(SLACK.format(link=creation_link()) + "\nOr, for Discord:" + DISCORD)
+    if not (guided or _with_app(config)):
+        first, *others = registered()
+        print(f"\n{first.first_steps}")
+        for other in others:
+            print(f"Or, for {other.name.title()}:\n{other.first_steps}")
     if lack := lacking(config):
         print(lack)
         return
-    if config.env.slack_bot_token:
-        print("In Slack, type /invite @Roundtable in each channel that will use it.")
+    for platform in _with_app(config):
+        if platform.last_step:
+            print(platform.last_step)
     print(
         "Start the bot with `roundtable serve`, or in a clone `python3 run.py serve`. `doctor` checks it all again."
     )

@@ -16,7 +16,6 @@ from adapters.models.providers import provider_for
 from adapters.terminal.chat import PLACE, TerminalResponder
 from bot.commands.invocation import Invocation
 from bot.engine.order import Order
-from bot.errors import UsageError
 from bot.ports.actions import Platform
 from bot.ports.chat import Actor, Chat, UnsureError
 from bot.ports.models import Provider
@@ -74,34 +73,27 @@ def for_order(config: Configuration, order: Order) -> Configuration:
 
 def platforms_for(config: Configuration) -> list[Platform]:
     """Every platform that has a token, not yet opened."""
-    env, platforms = config.env, list[Platform]()
-    if env.slack_bot_token and env.slack_app_token:
-        from adapters.slack.platform import SlackPlatform
-
-        tokens = env.slack_bot_token.get_secret_value(), env.slack_app_token.get_secret_value()
-        platforms.append(SlackPlatform(*tokens, env.slack_api_url))
-    elif env.slack_bot_token or env.slack_app_token:
-        missing = "SLACK_APP_TOKEN" if env.slack_bot_token else "SLACK_BOT_TOKEN"
-        raise UsageError(f"Slack needs both of its tokens. Set {missing}.")
-    if env.discord_bot_token:
-        from adapters.discord.platform import DiscordPlatform
-
-        token = env.discord_bot_token.get_secret_value()
-        platforms.append(DiscordPlatform(token, env.discord_api_url, env.discord_gateway_url))
-    return platforms
+    return [platform.build(config.platform_values) for platform in config.platforms]
 
 
 async def open_chats(platforms: list[Platform], stack: AsyncExitStack) -> dict[str, Chat]:
     """Sign in to each platform, until the stack closes."""
     for platform in platforms:
         stack.push_async_callback(platform.close)
-        try:
-            await asyncio.wait_for(platform.open(), SIGN_IN_SECONDS)
-        except TimeoutError:
-            raise UnsureError(
-                f"{platform.name.title()} did not answer within {SIGN_IN_SECONDS} s: check the network."
-            ) from None
+        async with sign_in_deadline(platform.name):
+            await platform.open()
     return {platform.name: platform.chat for platform in platforms}
+
+
+@asynccontextmanager
+async def sign_in_deadline(platform: str) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(SIGN_IN_SECONDS):
+            yield
+    except TimeoutError:
+        raise UnsureError(
+            f"{platform.title()} did not answer within {SIGN_IN_SECONDS} s: check the network."
+        ) from None
 
 
 def operator(services: Services, runner: LocalRunner | None = None) -> Invocation:

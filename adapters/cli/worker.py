@@ -28,7 +28,7 @@ async def work(config: Configuration) -> None:
         raise UsageError(lack)
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(config, await open_chats(platforms, stack)))
-        # Only now is the extra known to be installed.
+        # Imported late: opening the database gives the clear error if the postgres extra is missing.
         from adapters.jobs.queue import HEARTBEAT_SECONDS, open_queue
 
         queue = await stack.enter_async_context(open_queue(services.database))

@@ -10,7 +10,7 @@ import pytest
 from typer.main import get_command
 
 from adapters.cli import archive, configuration
-from adapters.cli.configuration import Environment
+from adapters.cli.environment import variable_names
 from adapters.cli.main import app
 from bot.commands.search import FILTERS
 from bot.commands.verbs import VERBS
@@ -54,7 +54,7 @@ async def interface(printed):
         "chat": [verb.name for verb in VERBS],
         "filters": list(FILTERS.valued),
         "flags": {name: list(flag.choices) for name, flag in FLAGS.items()},
-        "variables": [name.upper() for name in Environment.model_fields],
+        "variables": variable_names(),
         "settings": list(settings()),
         "json": sorted(found),
     }

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import select
 from sqlmodel import SQLModel
 
-from adapters.cli.runners import sole_use
+from adapters.cli.runners import lock_sqlite_file
 from storage import archive, search, sessions, transfer
 from storage.database import Database
 from storage.errors import StorageError
@@ -88,7 +88,7 @@ async def test_a_target_with_sessions_is_refused(file, database):
 
 
 async def test_a_source_that_is_being_served_is_refused(file):
-    with sole_use(file):
+    with lock_sqlite_file(file):
         ran = await roundtable("move", file)
 
     assert (ran.status, "is using this SQLite file" in ran.err) == (2, True)

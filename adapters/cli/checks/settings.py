@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from functools import partial
 
 from adapters.cli.configuration import ENV_FILE, Configuration
+from adapters.cli.platforms import registered, token_names
 from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.planning.estimate import estimate
@@ -17,21 +18,18 @@ from bot.spending.catalog import Catalog, provider_of
 from bot.spending.prices import dollars, whole_cents
 
 MODEL_DEFAULTS = ("model", "chair", "scholar", "engineer", "muse")
-NO_PLATFORM = "a platform (SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_BOT_TOKEN)"
 NO_MODEL = "a model (ANTHROPIC_API_KEY or OPENAI_API_KEY, or `serve --local` for the small local one)"
 
 
 def lacking(config: Configuration) -> str:
     """A sentence about what `serve` cannot do without, if anything is missing."""
-    env = config.env
-    platform = env.slack_bot_token or env.slack_app_token or env.discord_bot_token
-    missing = " and ".join(
-        need for need, met in ((NO_PLATFORM, platform), (NO_MODEL, config.keys)) if not met
-    )
+    tokens = ", or ".join(" and ".join(token_names(platform)) for platform in registered())
+    needs = {f"a platform ({tokens})": config.platforms, NO_MODEL: config.keys}
+    missing = " and ".join(need for need, met in needs.items() if not met)
     return missing and f"Roundtable needs {missing}. Run `roundtable setup`, or see .env.example."
 
 
-def written(config: Configuration) -> Iterator[Check]:
+def check_names_and_permissions(config: Configuration) -> Iterator[Check]:
     """Names that match nothing, and secrets that others can read."""
     known = config.variables
     for name in sorted({*config.dotenv, *(name for name in os.environ if name.startswith("ROUNDTABLE_"))}):
@@ -62,8 +60,8 @@ def chosen_models(config: Configuration) -> dict[str, str]:
     return {setting: name for setting, name in (defaults | aliases).items() if name}
 
 
-def resolved(config: Configuration, catalog: Catalog) -> Iterator[Check]:
-    """Each chosen model is on offer, and the default table and the saved ones can sit within the caps."""
+def check_models_and_tables(config: Configuration, catalog: Catalog) -> Iterator[Check]:
+    """Each chosen model is on offer, and the default table and the saved ones cost no more than the caps."""
     models = [
         _attempt(setting, partial(_offered, catalog, name)) for setting, name in chosen_models(config).items()
     ]
