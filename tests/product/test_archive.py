@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 
 from tests import samples
 from tests.harness import QUESTION, id_of, on_slack, sql, stored
+from tests.standins.models import Failure
 from tests.standins.server import until
 from tests.standins.workspace import YES
 
@@ -36,69 +37,123 @@ async def forget(team, post, person="Lead"):
     return await team.workspace.whisper(person, "Erased 1 table")
 
 
-async def test_a_decisions_whole_life(team):
-    workspace, thread = team.workspace, team.thread()
+async def adopted(team):
+    """A verdict of 3 to 1 in a thread, which the team deferred and then adopted."""
     team.script.votes("review", Skeptic="oppose")
-    first = await team.decide(thread=thread)
-    name = id_of(first)
+    verdict = await team.decide(thread=team.thread())
+    await record(team, verdict, "Deferred")
+    await record(team, verdict, "Adopted", note="We start on Monday.")
+    return verdict
 
-    await record(team, first, "Deferred")
-    await record(team, first, "Adopted", note="We start on Monday.")
+
+async def reminded(team):
+    """The reminder that comes once its date has passed, while the bot was not running."""
+    await team.stop()
+    sql("UPDATE reminders SET due_at = :due", due="2020-01-01 00:00:00")
+    await team.start()
+    return await team.workspace.post("Time to revisit")
+
+
+async def reconvened(team, first):
+    """The verdict that follows a reminder, after one more reply and two changes of mind."""
+    await team.private("revisit", f"{id_of(first)} in 3 months")
+    reminder = await reminded(team)
+    team.workspace.say("Analyst", "The load test has passed.", team.channel, first.thread)
+    team.script.votes("review", Architect="oppose", Pragmatist="oppose")
+    team.models.calls.clear()
+    return await team.confirm(await team.next_card(team.workspace.press("Lead", reminder, "Reconvene")))
+
+
+async def with_precedent(team, card):
+    return await team.confirm(await team.next_card(team.workspace.press("Lead", card, "Add precedent")))
+
+
+async def test_a_verdict_is_found_by_its_outcome_and_can_be_shared(team):
+    verdict = await adopted(team)
     found = await team.private("search", "datastore monday --outcome=adopted --asker=me")
-    assert re.search(r"What the team did\nAdopted by Analyst on [\d-]+\. We start on Monday\.", first.text)
+
+    assert re.search(r"What the team did\nAdopted by Analyst on [\d-]+\. We start on Monday\.", verdict.text)
     assert (QUESTION in found.text, "3 to 1 for · adopted by the team" in found.text) == (True, True)
-    assert first.id.replace(".", "") in found.links[0]
-    await workspace.press("Lead", found, f"Share #{name}")
-    assert (await workspace.post("shared by Lead")).thread == ""
+    assert verdict.id.replace(".", "") in found.links[0]
+    await team.workspace.press("Lead", found, f"Share #{id_of(verdict)}")
+    assert (await team.workspace.post("shared by Lead")).thread == ""
+
+
+async def test_only_a_similar_question_is_offered_the_precedent(team):
+    name = id_of(await adopted(team))
 
     assert "Decided here before" not in (await team.card("Should we hire a second designer?")).text
     similar = await team.card(SIMILAR)
     assert re.search(rf"Decided here before\n#{name} · [\d-]+ · adopted", similar.text)
-    await team.confirm(await team.next_card(workspace.press("Lead", similar, "Add precedent")))
+    await with_precedent(team, similar)
     assert re.search(f'earlier AI verdict #{name}.*written_by="a model"', team.script.asked[-1].shared)
 
-    assert re.search(
-        r"on \w+day \d+ \w+ 20\d\d at", (await team.private("revisit", f"{name} in 3 months")).text
-    )
-    await team.stop()
-    sql("UPDATE reminders SET due_at = :due", due="2020-01-01 00:00:00")
-    await team.start()
-    reminder = await workspace.post("Time to revisit")
+
+async def test_a_reminder_outlasts_a_restart_and_comes_in_the_verdicts_thread(team):
+    thread = team.thread()
+    verdict = await team.decide(thread=thread)
+    promise = await team.private("revisit", f"{id_of(verdict)} in 3 months")
+    reminder = await reminded(team)
+
+    assert re.search(r"on \w+day \d+ \w+ 20\d\d at", promise.text)
     assert (reminder.thread, "A load test that passes." in reminder.text) == (thread, True)
 
-    workspace.say("Analyst", "The load test has passed.", team.channel, thread)
-    team.script.votes("review", Architect="oppose", Pragmatist="oppose")
-    team.models.calls.clear()
-    second = await team.confirm(await team.next_card(workspace.press("Lead", reminder, "Reconvene")))
+
+async def test_a_reconvened_table_sits_blind_and_supersedes_the_first(team):
+    first = await adopted(team)
+    await with_precedent(team, await team.card(SIMILAR))  # Nor may its seats be shown this verdict.
+    second = await reconvened(team, first)
+
     assert not any("rehearsed" in call.text or "earlier AI" in call.text for call in team.models.calls)
     for words in (
-        f"What changed since #{name}",
+        f"What changed since #{id_of(first)}",
         "New evidence: 1 item",
         "Architect, for → against",
         "It was: Move",
     ):
         assert words in second.text
-    assert (first.pinned, second.pinned, f"Superseded by #{id_of(second)}" in first.text) == (
-        False,
-        True,
-        True,
-    )
+    assert (first.pinned, second.pinned) == (False, True)
+    assert f"Superseded by #{id_of(second)}" in first.text
 
-    await team.say(name, verb="export")
+
+async def test_an_export_has_the_outcomes_and_the_successor(team):
+    first = await adopted(team)
+    second = await reconvened(team, first)
+    await team.say(id_of(first), verb="export")
     exported = await team.file()
+
     assert exported.startswith(f"---\nstatus: superseded by {id_of(second)}\n")
     assert re.findall(r"(deferred|adopted), by Analyst", exported) == ["deferred", "adopted"]
 
+
+async def test_only_the_asker_can_forget_a_table_and_its_posts_go_but_not_its_cost(team):
+    first = await adopted(team)
+    await reconvened(team, first)
+    name, spent = id_of(first), stored(first).spent
+
     assert "Only Lead" in (await team.private("forget", name, "Analyst")).text
-    spent = stored(first).spent
     await forget(team, first)
     assert "There is no table" in (await team.private("show", name)).text
     assert [
         post.text
-        for post in workspace.posts(f"#{name}")
+        for post in team.workspace.posts(f"#{name}")
         if post.speaker or "⚖️" in post.text or "⏰" in post.text
     ] == []
-    assert (stored(first).spent, len(workspace.posts("Time to revisit"))) == (spent, 0)
+    assert (stored(first).spent, len(team.workspace.posts("Time to revisit"))) == (spent, 0)
+
+
+@on_slack
+async def test_a_running_table_cannot_be_forgotten(team):
+    card = await team.card()
+    offer = await team.private("forget", id_of(card))
+    team.script.on("statement", "*", Failure.HANG)
+    await team.workspace.react("Lead", card, YES)
+    await until(lambda: team.script.count("statement"))
+    await team.workspace.press("Lead", offer, "Erase it")
+
+    assert "still in session" in (await team.workspace.whisper("Lead")).text
+    assert "still in session" in (await team.private("forget", id_of(card))).text
+    assert (stored(card).status, card in team.workspace.messages) == ("running", True)
 
 
 @on_slack
@@ -114,7 +169,7 @@ async def test_after_forget_no_byte_of_the_session_is_left(team):
         "statement", "*", {"arguments": [{"claim": "As before.", "quote": "Adopt zyxwombat", "evidence": ""}]}
     )
     later = await team.card(f"{SIMILAR} --last=0")
-    later = await team.confirm(await team.next_card(team.workspace.press("Lead", later, "Add precedent")))
+    later = await with_precedent(team, later)
     assert all(
         word in database_bytes() for word in (b"zyxwombat", b"zyxevidence", b"zyxnote", b"zyxquestion")
     )

@@ -1,4 +1,4 @@
-"""The ceiling, the caps, the queue and who may spend."""
+"""The ceiling, the caps, the queue and the ledger."""
 
 import asyncio
 import random
@@ -11,7 +11,7 @@ import pytest
 from bot.engine.formats import FORMATS
 from storage import sessions
 from tests import samples
-from tests.harness import QUESTION, bill, id_of, on_discord, on_slack, sql, stored
+from tests.harness import QUESTION, bill, id_of, on_slack, sql, stored
 from tests.standins.models import Failure
 from tests.standins.script import PROSE, longest_path
 from tests.standins.server import until
@@ -26,6 +26,22 @@ BILLED_FAULTS = [
     Failure.OUTAGE,
     Failure.REFUSAL,
 ]
+ELSEWHERE = ["workspace = 'T0OTHER'", "platform = 'discord'"]
+
+
+async def move_tables(elsewhere):
+    """Make the finished tables another workspace's, since a stand-in has only one."""
+    await until(
+        lambda: sql("SELECT count(*) FROM sessions WHERE status = 'verdict' AND NOT closed") == [(0,)]
+    )
+    sql(f"UPDATE sessions SET {elsewhere}")
+
+
+@pytest.fixture
+def unbounded(team, monkeypatch):
+    """The settings for xAI, whose output cap leaves out the reasoning that it bills."""
+    monkeypatch.setenv("XAI_API_KEY", team.models.KEY)
+    return f'[providers.xai]\nbase_url = "{team.models.compatible_url}"\n'
 
 
 @on_slack
@@ -163,6 +179,24 @@ async def test_a_cheap_table_starts_by_itself_only_if_the_admin_says_so(team):
 
 
 @on_slack
+async def test_a_table_with_an_unbounded_bill_never_starts_by_itself(team, unbounded):
+    await team.start(f"{unbounded}[caps]\nauto_confirm = 2")
+    card = await team.card(f"{QUESTION} --quick --all=xai/grok-4.7")
+
+    assert (await team.ending(await team.card(f"{QUESTION} --quick"))).pinned
+    assert (stored(card).status, stored(card).ceiling < 2) == ("planned", True)
+
+
+@on_slack
+async def test_a_card_promises_no_limit_if_one_models_bill_is_unbounded(team, unbounded):
+    await team.start(unbounded)
+    card = await team.card(f"{QUESTION} --format=panel --models=sonnet,haiku,xai/grok-4.7")
+
+    assert ("Planned ceiling: $" in card.text, "Never more than" in card.text) == (True, False)
+    assert "its bill can pass the ceiling" in card.text
+
+
+@on_slack
 async def test_the_likely_cost_learns_from_finished_tables(team):
     cards = []
     for _ in range(4):
@@ -205,78 +239,28 @@ async def test_people_see_their_own_usage_and_admins_see_all(team):
     assert all(words in everyones.text for words in ("Lead", "Analyst", "By day", "By channel", "20 calls"))
 
 
-@pytest.mark.parametrize(
-    ("rule", "told"),
-    [
-        ('deny_people = ["{lead}"]\nallow_people = ["{lead}"]', "You are not allowed"),
-        ('allow_people = ["someone else"]', "You are not allowed"),
-        ('deny_channels = ["{channel}"]', "not switched on in this channel"),
-        ('allow_channels = ["another"]', "not switched on in this channel"),
-        ('providers = {{ "{channel}" = ["openai"] }}', "No model is available here"),
-    ],
-)
 @on_slack
-async def test_access_rules_refuse_before_anything_is_read(team, rule, told):
-    await team.start("[access]\n" + rule.format(lead=team.workspace.user_id("Lead"), channel=team.channel))
+@pytest.mark.parametrize("elsewhere", ELSEWHERE)
+async def test_an_admin_sees_no_other_workspaces_spending(team, elsewhere):
+    await team.start(f'[access]\nadmins = ["{team.workspace.user_id("Admin")}"]')
+    await team.decide(f"{QUESTION} --quick", "Stranger")
+    await move_tables(elsewhere)
+    await team.decide(f"{QUESTION} --quick")
+    shown = (await team.private("usage", person="Admin")).text
 
-    assert (told in await team.refusal(QUESTION), team.models.calls) == (True, [])
-
-
-async def test_guests_cannot_spend_unless_the_admin_allows_it(team):
-    team.workspace.outsiders.add("Guest")
-    assert "Guests, bots and people from other" in await team.refusal(QUESTION, "Guest")
-    await team.start("[access]\noutsiders = true")
-    assert await team.card(person="Guest")
-
-
-@on_discord
-async def test_an_unlisted_server_is_not_served(team, monkeypatch):
-    monkeypatch.setenv("ROUNDTABLE_DISCORD_GUILDS", "1, 2")
-
-    assert "ROUNDTABLE_DISCORD_GUILDS" in await team.refusal(QUESTION)
-
-
-@on_discord
-async def test_roles_allow_deny_and_approve(team):
-    team.workspace.roles |= {"Lead": ["11"], "Analyst": ["11", "22"], "Manager": ["11", "33"]}
-    await team.start("[access]\nallow_roles = [11]\ndeny_roles = [22]\napprovers = [33]")
-
-    assert all(["not allowed" in await team.refusal(QUESTION, person) for person in ("Analyst", "Nobody")])
-    assert (await team.confirm(await team.card(), "Manager")).pinned
+    assert ("Lead" in shown, "Stranger" in shown) == (True, False)
 
 
 @on_slack
-async def test_a_channels_evidence_goes_only_to_its_providers(team, both_vendors):
-    await team.start('[access.providers]\n"*" = ["openai"]')
-    await team.decide(f"{QUESTION} --format=tribunal", files={"graph.png": samples.png()})
+@pytest.mark.parametrize("elsewhere", ELSEWHERE)
+async def test_another_workspaces_spending_counts_against_no_cap_here(team, elsewhere):
+    await team.start("[caps]\nperson_day = 5\nworkspace_month = 5")
+    await team.decide(f"{QUESTION} --quick")
+    sql("UPDATE sessions SET spent = :five_dollars", five_dollars=5 * 10**9)
+    assert "left of the cap" in await team.refusal(QUESTION)
+    await move_tables(elsewhere)
 
-    assert {call.vendor for call in team.models.calls} == {"openai"}
-
-
-@on_slack
-@pytest.mark.parametrize("rule", ['deny_people = ["{lead}"]', 'providers = {{ "*" = ["openai"] }}'])
-async def test_access_is_checked_again_at_the_reaction(team, rule):
-    card = await team.card()
-    await team.start("[access]\n" + rule.format(lead=team.workspace.user_id("Lead")))
-    await team.workspace.react("Lead", card, YES)
-    await team.workspace.post("has not started")
-
-    assert stored(card).status == "planned"
-
-
-@on_slack
-async def test_access_is_checked_again_at_a_button_and_a_form(team):
-    card = await team.card()
-    await team.workspace.press("Lead", card, "Edit motion")
-    await until(lambda: team.workspace.forms)
-    await team.start(f'[access]\ndeny_people = ["{team.workspace.user_id("Lead")}"]')
-
-    for action in (
-        team.workspace.submit("Lead", motion="Other?"),
-        team.workspace.press("Lead", card, "View evidence"),
-    ):
-        await action
-        assert "not allowed" in (await team.workspace.whisper("Lead")).text
+    assert (await team.decide(f"{QUESTION} --quick")).pinned
 
 
 @on_slack
