@@ -1,70 +1,45 @@
-"""The public interface, name by name. Add to `interface.json` when it grows; never take from it."""
+"""The public interface, name by name. `interface.json` is a floor: the code may offer more, and never less."""
 
-import json
 import re
-import shutil
-from datetime import UTC, datetime
-from typing import get_args
+from hashlib import sha256
 
 import pytest
 from typer.main import get_command
 
-from adapters.cli import archive, configuration
-from adapters.cli.environment import variable_names
 from adapters.cli.main import app
-from bot.commands.search import FILTERS
-from bot.commands.verbs import VERBS
 from bot.planning.flags import FLAGS
-from bot.settings import FileSettings
-from tests.harness import ROOT, sql
+from tests.harness import ROOT
+from tests.interface import PINNED, merged, names, offered, read
+from tests.releases import RELEASES
+
+# So that replacing a name in every file at once cannot pass for keeping it. Each release adds a line.
+RELEASED_DIGESTS = {"release-0.1.0": "ac74bff66a9026be"}
 
 
-def keys(value, path):
-    if isinstance(value, dict):
-        for name, inner in value.items():
-            yield f"{path}.{name}"
-            yield from keys(inner, f"{path}.{name}")
-    elif isinstance(value, list):
-        for inner in value:
-            yield from keys(inner, path)
+def test_every_pinned_name_is_still_offered():
+    assert names(read(PINNED)) - names(offered()) == set()
 
 
-def settings():
-    for section, field in FileSettings.model_fields.items():
-        group = (get_args(field.annotation) or [field.annotation])[-1]
-        yield from [f"{section}.{name}" for name in getattr(group, "model_fields", ())] or [section]
-
-
-async def interface(printed):
-    shutil.copy(min((ROOT / "tests/fixtures").glob("schema-*.db")), "roundtable.db")
-    config, found = configuration.load(), set()
-    for (name,) in sql("SELECT session_id FROM decisions"):
-        await archive.show(config, name, True)
-        found.update(keys(printed(), "session"))
-    await archive.search(config, [], True)
-    found.update(keys(printed(), "search"))
-    await archive.usage(config, datetime(2000, 1, 1, tzinfo=UTC), True)
-    found.update(keys(printed(), "usage"))
-    commands = get_command(app).commands
-    return {
-        "commands": {
-            name: [option for each in command.params for option in each.opts]
-            for name, command in commands.items()
-        },
-        "chat": [verb.name for verb in VERBS],
-        "filters": list(FILTERS.valued),
-        "flags": {name: list(flag.choices) for name, flag in FLAGS.items()},
-        "variables": variable_names(),
-        "settings": list(settings()),
-        "json": sorted(found),
+def test_every_released_name_is_still_pinned():
+    released = {str(release): names(release.read("interface.json")) for release in RELEASES}
+    digests = {
+        key: sha256("\n".join(sorted(each)).encode()).hexdigest()[:16] for key, each in released.items()
     }
 
+    assert digests == RELEASED_DIGESTS
+    assert set().union(*released.values()) - names(read(PINNED)) == set()
 
-@pytest.mark.sqlite_only
-async def test_the_public_interface_is_the_pinned_one(capsys):
-    pinned = json.loads((ROOT / "tests/fixtures/interface.json").read_text(encoding="utf-8"))
 
-    assert await interface(lambda: json.loads(capsys.readouterr().out)) == pinned
+def test_pinning_todays_names_removes_none():
+    pinned = {"chat": ["ask", "gone"], "flags": {"format": ["debate"], "gone": []}}
+    today = {"chat": ["new", "ask"], "flags": {"format": ["duel"], "new": []}}
+    grown = merged(pinned, today)
+
+    assert grown == {
+        "chat": ["ask", "gone", "new"],
+        "flags": {"format": ["debate", "duel"], "gone": [], "new": []},
+    }
+    assert names(grown) - names(today) == {"chat gone", "flags format debate", "flags gone"}
 
 
 def test_the_docs_name_every_command_and_flag():

@@ -6,11 +6,10 @@ import shutil
 from collections import Counter
 
 import pytest
-from typer.testing import CliRunner
 
-from adapters.cli.main import app
 from tests import samples
 from tests.harness import OPENER, id_of, on_slack, sql
+from tests.interface import printed_json
 from tests.releases import FIXTURES, KEEP_EVIDENCE, RELEASES
 from tests.standins.script import longest_path
 from tests.standins.server import until
@@ -124,15 +123,14 @@ async def test_a_button_on_an_old_verdict_adds_to_its_outcomes(team, release):
 
 
 @each_release
-def test_a_stored_verdicts_json_keeps_every_key_and_value(release, monkeypatch):
+def test_a_stored_verdicts_json_keeps_every_key_and_value(release):
     recorded = release.read("shown.jsonl")
     for file in {each["database"] for each in recorded}:
         shutil.copy((FIXTURES if file.startswith("schema-") else release.folder) / file, file)
 
     for each in recorded:
-        monkeypatch.setenv("ROUNDTABLE_DATABASE_URL", f"sqlite:///{each['database']}")
-        result = CliRunner().invoke(app, ["show", each["shown"]["id"], "--json"], catch_exceptions=False)
-        then, today = dict(leaves(each["shown"])), dict(leaves(json.loads(result.stdout)))
+        shown = printed_json(each["database"], "show", each["shown"]["id"])
+        then, today = dict(leaves(each["shown"])), dict(leaves(shown))
         assert {path: today.get(path, "missing") for path in then} == then
 
 
