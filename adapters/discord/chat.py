@@ -47,15 +47,27 @@ class DiscordChat:
     async def post(self, place: Place, card: Card, key: str, *, broadcast: bool = False) -> Posted:
         """Discord cannot show a thread's message in its channel, so `broadcast` changes nothing."""
         nonce = sha256(f"{container(place)}/{key}".encode()).hexdigest()[:NONCE_LENGTH]
-        with explained(_sending(place)):
-            sent = await render.deliver(card, lambda body: self._channel(place).send(**body, nonce=nonce))
+        allowed = discord.AllowedMentions.none()
+        allowed.users = render.notified(card) or False
+
+        async def send(body: render.Body) -> discord.Message:
+            return await self._channel(place).send(
+                **body,
+                files=render.uploads(card.file),
+                allowed_mentions=allowed,
+                silent=card.speaker is not None,
+                nonce=nonce,
+            )
+
+        with explained(_sending(place) + (" or Attach Files" if card.file else "")):
+            sent = await render.deliver(card, send)
         return _posted(place, str(sent.id))
 
     async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
         """History leaves out the nonce, so the message is known by its author, its time and its words."""
         with explained(history.PERMISSION):
             own = await History(self._client, place).own(since - CLOCK_SKEW)
-        embed = _words({"embeds": [render.embed(card).to_dict()]})
+        embed = _words({"content": render.mentions(card), "embeds": [render.embed(card).to_dict()]})
         content = _words({"content": render.content(card)})
         return next((_posted(place, each["id"]) for each in own if _words(each) in (embed, content)), None)
 

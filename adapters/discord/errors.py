@@ -15,6 +15,7 @@ MISSING_ACCESS = 50001
 MISSING_PERMISSIONS = 50013
 THREAD_ARCHIVED = 50083
 THREAD_EXISTS = 160004
+TOO_LARGE = 40005
 
 # An embed without the Embed Links permission counts as forbidden or, once stripped, as an empty message.
 EMBED_REFUSED = (MISSING_PERMISSIONS, 50006, 50035)
@@ -64,6 +65,11 @@ def _refusal(error: discord.HTTPException, permission: str) -> ChatError:
         return UnsureError(f"Discord is busy or down (HTTP {error.status}), so try again in a minute.")
     if error.status == HTTPStatus.UNAUTHORIZED and not error.code:
         return RefusedError(BAD_TOKEN)
+    if error.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or error.code == TOO_LARGE:
+        return RefusedError(
+            "The file is larger than this server takes, so ask for less of it, "
+            "or ask whoever runs Roundtable to use `roundtable export`."
+        )
     if error.code in _GONE:
         return GoneError(_GONE[error.code])
     if error.code == MISSING_PERMISSIONS:

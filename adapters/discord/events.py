@@ -112,7 +112,7 @@ class Events:
             return
         action, _, value = data["custom_id"].partition(":")
         boxes = (each for each in components_in(data["components"]) if "custom_id" in each)
-        fields = {box["custom_id"]: box.get("value") or "" for box in boxes}
+        fields = {box["custom_id"]: box.get("value") or "".join(box.get("values") or ()) for box in boxes}
         if action != MENU_FORM:
             submission = Submission(
                 _actor(interaction.user), place_of(interaction), action, value, fields, str(interaction.id)

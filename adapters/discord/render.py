@@ -1,5 +1,6 @@
 """Cards and forms as Discord shows them, within its limits."""
 
+import io
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from itertools import accumulate
@@ -9,7 +10,8 @@ import discord
 
 from adapters.discord import markdown
 from adapters.discord.errors import EMBED_REFUSED
-from bot.ports.cards import Button, Card, Form, Section, shrink
+from bot.ports.cards import Button, Card, Field, File, Form, Section, shrink
+from bot.ports.lengths import clipped, units
 
 # All in UTF-16 units. A title, author, description and footer cannot reach the 6,000 allowed for an embed.
 CONTENT = 2000
@@ -21,6 +23,8 @@ BUTTON_LABEL = 80
 FORM_LABEL = 45
 FORM_HINT = 100
 FORM_VALUE = 4000
+FORM_INTRO = 4000
+CHOICE = 100
 THREAD_NAME = 100
 
 GAP = "\n\n"
@@ -39,7 +43,7 @@ class Body(TypedDict):
 async def deliver(card: Card, send: Callable[[Body], Awaitable[Sent]]) -> Sent:
     """Send a card as an embed or, where embeds are refused, as plain content."""
     try:
-        return await send(Body(content="", embeds=[embed(card)], view=_buttons(card)))
+        return await send(Body(content=mentions(card), embeds=[embed(card)], view=_buttons(card)))
     except discord.HTTPException as error:
         if error.code not in EMBED_REFUSED:
             raise
@@ -51,7 +55,7 @@ def embed(card: Card) -> discord.Embed:
     body = replace(card, sections=card.sections[:-1]) if footer else card
     fitted = shrink(body, lambda version: _fits(version, DESCRIPTION))
     # A cut between a backslash and the character that it escapes would leave the backslash showing.
-    title = clip(markdown.escape(card.title), TITLE).replace("\\…", "…")
+    title = clipped(markdown.escape(card.title), TITLE).replace("\\…", "…")
     result = discord.Embed(title=title or None, description=_description(fitted) or None)
     if card.speaker:
         result.set_author(name=label(card.speaker.name, AUTHOR)).colour = card.speaker.colour
@@ -63,22 +67,33 @@ def embed(card: Card) -> discord.Embed:
 
 
 def content(card: Card) -> str:
-    fitted = shrink(card, lambda version: _fits(_headed(version), CONTENT))
-    return _description(_headed(fitted)) or markdown.ZERO_WIDTH_SPACE
+    named = GAP + mentions(card) if mentions(card) else ""
+    fitted = shrink(card, lambda version: _fits(_headed(version), CONTENT - len(named)))
+    return (_description(_headed(fitted)) or markdown.ZERO_WIDTH_SPACE) + named
+
+
+def mentions(card: Card) -> str:
+    """They go in a message's content, because a mention in an embed notifies nobody."""
+    return " ".join(f"<@{person.id}>" for person in notified(card))
+
+
+def notified(card: Card) -> list[discord.Object]:
+    return [discord.Object(int(person)) for person in card.mentions if person.isdecimal()]
+
+
+def uploads(file: File | None) -> list[discord.File]:
+    """Sending uses these up, so each attempt needs its own."""
+    return [discord.File(io.BytesIO(file.data), file.name)] if file else []
 
 
 def modal(form: Form) -> discord.ui.Modal:
     result = discord.ui.Modal(title=label(form.title, FORM_LABEL), custom_id=f"{form.action}:{form.value}")
+    intro = shrink(Card(sections=(Section(form.intro),)), lambda version: _fits(version, FORM_INTRO))
+    if text := _description(intro):
+        result.add_item(discord.ui.TextDisplay(text))
     for field in form.fields:
-        room = min(field.max_length, FORM_VALUE)
-        box: discord.ui.TextInput[discord.ui.Modal] = discord.ui.TextInput(
-            custom_id=field.name,
-            style=discord.TextStyle.paragraph,
-            default=clip(field.value, room) or None,
-            required=field.required,
-            max_length=room,
-        )
-        hint = clip(field.hint, FORM_HINT) or None
+        box = _choice(field) if field.choices else _box(field)
+        hint = clipped(field.hint, FORM_HINT) or None
         result.add_item(
             discord.ui.Label(text=label(field.label, FORM_LABEL), description=hint, component=box)
         )
@@ -94,17 +109,28 @@ def button_of(custom_id: str) -> Button:
 
 def label(text: str, limit: int) -> str:
     """Text for a place that shows no markdown, and may not be empty."""
-    return clip(markdown.one_line(text), limit) or "…"
+    return clipped(markdown.one_line(text), limit) or "…"
 
 
-def units(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2
+def _box(field: Field) -> discord.ui.TextInput[discord.ui.Modal]:
+    room = min(field.max_length, FORM_VALUE)
+    return discord.ui.TextInput(
+        custom_id=field.name,
+        style=discord.TextStyle.paragraph,
+        default=clipped(field.value, room) or None,
+        required=field.required,
+        max_length=room,
+    )
 
 
-def clip(text: str, limit: int) -> str:
-    if units(text) <= limit:
-        return text
-    return text.encode("utf-16-le", "replace")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
+def _choice(field: Field) -> discord.ui.Select[discord.ui.Modal]:
+    options = [
+        discord.SelectOption(label=label(text, CHOICE), value=value, default=value == field.value)
+        for value, text in field.choices
+    ]
+    return discord.ui.Select(
+        custom_id=field.name, options=options, required=field.required, min_values=int(field.required)
+    )
 
 
 def _footer(card: Card) -> str:

@@ -1,6 +1,5 @@
 """Private answers to an interaction. Its token lasts 15 minutes, so nothing public goes this way."""
 
-import io
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,9 +10,9 @@ from adapters.discord import render
 from adapters.discord.errors import explained
 from bot.ports.cards import Card, File, Form
 from bot.ports.chat import ChatError
+from bot.ports.lengths import units
 
 CHOICES = 25
-CHOICE = 100
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +31,7 @@ class InteractionResponder:
 
     async def tell(self, card: Card, file: File | None = None) -> None:
         async def send(body: render.Body) -> None:
-            files = [discord.File(io.BytesIO(file.data), file.name)] if file else []
+            files = render.uploads(file)
             if self._thinking:
                 await self._interaction.edit_original_response(**body, attachments=files)
             elif self._interaction.response.is_done():
@@ -50,9 +49,9 @@ class InteractionResponder:
 
     async def suggest(self, suggestions: Sequence[tuple[str, str]]) -> None:
         choices: list[discord.app_commands.Choice[str]] = [
-            discord.app_commands.Choice(name=render.label(label, CHOICE), value=value)
+            discord.app_commands.Choice(name=render.label(label, render.CHOICE), value=value)
             for label, value in suggestions
-            if render.units(value) <= CHOICE
+            if units(value) <= render.CHOICE
         ]
         with _logged("offer suggestions"):
             await self._interaction.response.autocomplete(choices[:CHOICES])

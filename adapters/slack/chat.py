@@ -8,12 +8,12 @@ from typing import Any
 
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from adapters.slack import files, messages, render
+from adapters.slack import files, messages, render, uploads
 from adapters.slack.api import Api, Payload
 from adapters.slack.directory import Directory
-from adapters.slack.errors import LayoutError, error_for
-from bot.ports.cards import Card
-from bot.ports.chat import Actor, Attachment, ChatError, Conversation, Place, Posted, Traits
+from adapters.slack.errors import LayoutError, LinkError, error_for
+from bot.ports.cards import Card, without_links
+from bot.ports.chat import Actor, Attachment, ChatError, Conversation, Place, Posted, RefusedError, Traits
 
 ANSWERS = {"white_check_mark": True, "x": False}
 CLOCK_SKEW = timedelta(minutes=5)
@@ -22,12 +22,29 @@ CLOCK_SKEW = timedelta(minutes=5)
 _EVENT_TYPE = "roundtable_post"
 
 
-async def send(api: Api, method: str, card: Card, **arguments: Any) -> AsyncSlackResponse:
-    """Send a card as blocks, or as plain text if they are refused."""
+async def send(
+    api: Api, method: str, card: Card, file_link: str = "", **arguments: Any
+) -> AsyncSlackResponse:
+    """Send a card in the richest form that Slack takes. A file is attached by its link in the text."""
+
+    async def attempt(layout: Payload) -> AsyncSlackResponse:
+        text = layout["text"] + (f" <{file_link}| >" if file_link else "")
+        return await api.call(method, parse="none", text=text, blocks=layout["blocks"], **arguments)
+
+    async def laid_out(version: Card) -> AsyncSlackResponse:
+        layouts = render.layouts(version)
+        layout = next(layouts)
+        while True:
+            try:
+                return await attempt(layout)
+            except LayoutError:
+                if not (layout := next(layouts, {})):
+                    raise
+
     try:
-        return await api.call(method, parse="none", **render.message(card) | arguments)
-    except LayoutError:
-        return await api.call(method, parse="none", **render.plain_message(card) | arguments)
+        return await laid_out(card)
+    except LinkError:
+        return await laid_out(without_links(card))
 
 
 class SlackChat:
@@ -75,25 +92,21 @@ class SlackChat:
         return await files.download(self._api, attachment, max_bytes)
 
     async def post(self, place: Place, card: Card, key: str, *, broadcast: bool = False) -> Posted:
-        card = self._attributed(card)
-        reply = await send(
-            self._api,
-            "chat.postMessage",
-            card,
-            channel=place.channel,
-            thread_ts=place.thread or None,
-            reply_broadcast=broadcast if place.thread else None,
-            metadata={"event_type": _EVENT_TYPE, "event_payload": {"key": key}},
-            unfurl_links=False,
-            unfurl_media=False,
-            **(render.persona(card.speaker) if card.speaker else {}),
-        )
-        if place.thread and not reply["message"].get("thread_ts"):
-            # Slack can put a reply to a deleted thread in the channel itself, and call that success.
+        if not card.file:
+            return self._posted(place, (await self._post(place, card, key, broadcast))["ts"])
+        # An upload's own message comes later and takes no key, so it could not be found again.
+        # The file is uploaded out of sight instead, and an ordinary message shares it.
+        file_id = await uploads.upload(self._api, card.file)
+        try:
+            link = (await uploads.scanned(self._api, file_id))["permalink"]
+            message = await self._post(place, card, key, broadcast, link)
+            if not message.get("files"):
+                await self._attach(place, message["ts"], card, file_id)
+        except RefusedError:
             with suppress(ChatError):
-                await self.delete(place, reply["ts"])
-            raise error_for("thread_not_found")
-        return self._posted(place, reply["ts"])
+                await uploads.discard(self._api, file_id)
+            raise
+        return self._posted(place, message["ts"])
 
     async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
         async for payload in self._since(place, since - CLOCK_SKEW):
@@ -106,6 +119,11 @@ class SlackChat:
         await send(self._api, "chat.update", self._attributed(card), channel=place.channel, ts=message)
 
     async def delete(self, place: Place, message: str) -> None:
+        """A file outlives its message, so it goes first: after that, nothing would lead to it."""
+        reply = await self._api.call("reactions.get", channel=place.channel, timestamp=message)
+        for file in reply["message"].get("files") or ():
+            if file.get("user") == self._api.me.user:
+                await uploads.discard(self._api, file["id"])
         await self._api.call("chat.delete", channel=place.channel, ts=message)
 
     async def open_thread(self, place: Place, message: str, title: str) -> Place:
@@ -136,6 +154,45 @@ class SlackChat:
 
     async def unpin(self, place: Place, message: str) -> None:
         await self._api.call("pins.remove", channel=place.channel, timestamp=message)
+
+    async def _attach(self, place: Place, ts: str, card: Card, file_id: str) -> None:
+        """For when Slack has left the file's link as a mere link, which nobody else could open."""
+        try:
+            await send(
+                self._api,
+                "chat.update",
+                self._attributed(card),
+                channel=place.channel,
+                ts=ts,
+                file_ids=[file_id],
+            )
+        except RefusedError:
+            await self.delete(place, ts)
+            raise
+
+    async def _post(
+        self, place: Place, card: Card, key: str, broadcast: bool, file_link: str = ""
+    ) -> Payload:
+        card = self._attributed(card)
+        reply = await send(
+            self._api,
+            "chat.postMessage",
+            card,
+            file_link,
+            channel=place.channel,
+            thread_ts=place.thread or None,
+            reply_broadcast=broadcast if place.thread else None,
+            metadata={"event_type": _EVENT_TYPE, "event_payload": {"key": key}},
+            unfurl_links=False,
+            unfurl_media=False,
+            **(render.persona(card.speaker) if card.speaker else {}),
+        )
+        if place.thread and not reply["message"].get("thread_ts"):
+            # Slack can put a reply to a deleted thread in the channel itself, and call that success.
+            with suppress(ChatError):
+                await self.delete(place, reply["ts"])
+            raise error_for("thread_not_found")
+        return {**reply["message"], "ts": reply["ts"]}
 
     async def _conversation(self, place: Place, payloads: list[Payload], cut: bool) -> Conversation:
         return Conversation(await messages.read(self._api, self._directory, place.channel, payloads), cut)

@@ -15,6 +15,10 @@ class LayoutError(RefusedError):
     """The blocks were refused, and plain text may not be."""
 
 
+class LinkError(RefusedError):
+    """A link to one of Slack's own files was refused, and the message may not be without it."""
+
+
 ALREADY_DONE = frozenset({"already_pinned", "already_reacted", "no_pin", "not_pinned"})
 
 _MEANINGS: dict[str, tuple[type[ChatError], str]] = {
@@ -71,9 +75,50 @@ _MEANINGS: dict[str, tuple[type[ChatError], str]] = {
             "Slack no longer accepts SLACK_BOT_TOKEN: reinstall the app and set the new token.",
         ),
         (
-            "invalid_blocks invalid_blocks_format msg_blocks_too_long msg_too_long",
+            "invalid_blocks invalid_blocks_format invalid_attachments msg_blocks_too_long msg_too_long",
             LayoutError,
             "Slack refused the message's layout: please report this as a bug in Roundtable.",
+        ),
+        (
+            "slack_connect_file_link_sharing_blocked slack_connect_canvas_sharing_blocked "
+            "slack_connect_lists_sharing_blocked slack_connect_file_upload_sharing_blocked",
+            LinkError,
+            "Files may not be shared in this Slack Connect channel: ask in a channel of your own workspace.",
+        ),
+        (
+            "file_uploads_disabled file_uploads_except_images_disabled",
+            RefusedError,
+            "File uploads are turned off in this workspace: ask a Slack admin to allow them.",
+        ),
+        (
+            "file_type_not_allowed blocked_file_type slack_connect_blocked_file_type",
+            RefusedError,
+            "This workspace does not allow that type of file: ask a Slack admin to allow it.",
+        ),
+        (
+            "storage_limit_reached",
+            RefusedError,
+            "This workspace has no room for more files: delete some, or ask a Slack admin for more storage.",
+        ),
+        (
+            "message_limit_exceeded",
+            RefusedError,
+            "This workspace has used up its allowance of messages: ask a Slack admin about its plan.",
+        ),
+        (
+            "edit_window_closed",
+            RefusedError,
+            "This workspace does not let a message this old be edited: a Slack admin can change that.",
+        ),
+        (
+            "cant_delete_message",
+            RefusedError,
+            "Slack does not let Roundtable delete this message: ask a Slack admin to delete it.",
+        ),
+        (
+            "app_access_restricted",
+            RefusedError,
+            "The use of Roundtable is restricted in this workspace: ask a Slack admin for access.",
         ),
         ("ratelimited rate_limited", UnsureError, "Slack is limiting our requests: try again in a minute."),
         (

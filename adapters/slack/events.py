@@ -121,7 +121,7 @@ class Events:
             self._place(origin.channel, origin.thread),
             metadata["action"],
             metadata["value"],
-            {name: state["text"].get("value") or "" for name, state in view["state"]["values"].items()},
+            {name: _entered(state["text"]) for name, state in view["state"]["values"].items()},
             event=view["id"],
         )
 
@@ -136,3 +136,7 @@ class Events:
     def _place(self, channel: str, thread: str) -> Place:
         # A payload's own team is the sender's, which differs between people in a shared channel.
         return Place(PLATFORM, self._api.me.team, channel, thread)
+
+
+def _entered(state: Payload) -> str:
+    return (state.get("selected_option") or state).get("value") or ""

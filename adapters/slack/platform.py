@@ -74,7 +74,7 @@ class SlackPlatform:
     async def uploaded(self, place: Place, file: File) -> AsyncIterator[Attachment]:
         file_id = await uploads.upload(self._api, file, place.channel, place.thread)
         try:
-            described = await uploads.shared(self._api, file_id)
+            described = await uploads.scanned(self._api, file_id)
             [attachment] = await files.attachments(self._api, {"files": [described]})
             yield attachment
         finally:

@@ -1,20 +1,41 @@
 """Cards and forms as Block Kit, within Slack's limits."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import dist
 
 from adapters.slack import mrkdwn
 from adapters.slack.api import Payload
-from bot.ports.cards import Button, Card, Field, Form, Keep, Line, Section, Span, Speaker, line, shrink
+from bot.ports.cards import (
+    Button,
+    Card,
+    Field,
+    Form,
+    Grid,
+    Keep,
+    Line,
+    Section,
+    Span,
+    Speaker,
+    line,
+    shrink,
+    without_grids,
+    without_links,
+)
+from bot.ports.lengths import clipped, units
 
 BLOCKS_LIMIT = 50
 SECTION_LIMIT = 3000
 LAYOUT_LIMIT = 12_000  # Undocumented: Slack refuses a message's blocks at about 13,200 characters in all.
 TEXT_LIMIT = 4000
-NOTIFICATION_LIMIT = 150
+FILE_LINK_ROOM = 400
+TABLE_ROWS = 100
+TABLE_COLUMNS = 20
+TABLE_LIMIT = 10_000
+CHOICE_LIMIT = 75
 NAME_LIMIT = 80
 BUTTON_LIMIT = 75
 FORM_TITLE_LIMIT = 24
@@ -32,26 +53,37 @@ _ICONS = {
 }
 
 
+def layouts(card: Card) -> Iterator[Payload]:
+    """The card's message, and then plainer ones to send if Slack refuses it."""
+    yield message(card)
+    if any(section.grid for section in card.sections):
+        yield message(without_grids(card))
+    yield plain_message(card)
+
+
 def message(card: Card) -> Payload:
-    return {"text": _notification(card), "blocks": _blocks(shrink(card, _blocks_fit))}
+    """Screen readers and notifications get the top-level text alone, so it says everything."""
+    spoken = _text(shrink(without_links(signed(card)), _text_fits))
+    return {"text": spoken or "Roundtable", "blocks": _blocks(shrink(card, _blocks_fit))}
 
 
 def plain_message(card: Card) -> Payload:
-    """For when blocks are refused. The empty list clears the blocks of a message that is being edited."""
-    fitting = shrink(card, _text_fits)
-    return {"text": _text(fitting) or _notification(card), "blocks": []}
+    """The empty list clears the blocks of a message that is being edited."""
+    return {"text": _text(shrink(card, _text_fits)) or "Roundtable", "blocks": []}
 
 
 def persona(speaker: Speaker) -> Payload:
     icon = min(_ICONS, key=lambda name: dist(_ICONS[name].to_bytes(3), speaker.colour.to_bytes(3)))
-    return {"username": _clipped(mrkdwn.one_line(speaker.name), NAME_LIMIT), "icon_emoji": icon}
+    return {"username": clipped(mrkdwn.one_line(speaker.name), NAME_LIMIT), "icon_emoji": icon}
 
 
 def signed(card: Card) -> Card:
     """The card with its speaker's name in its title, for an app that may not post under other names."""
     if not card.speaker:
         return card
-    return replace(card, title=" · ".join(filter(None, [card.speaker.name, card.title])), speaker=None)
+    return replace(
+        card, title=" · ".join(filter(None, [card.speaker.name, card.title])), speaker=None, notify=()
+    )
 
 
 def modal(form: Form, callback: str, metadata: Payload) -> Payload:
@@ -61,38 +93,52 @@ def modal(form: Form, callback: str, metadata: Payload) -> Payload:
         "private_metadata": json.dumps(metadata),
         "title": _label(form.title, FORM_TITLE_LIMIT),
         "submit": _label("Submit", FORM_TITLE_LIMIT),
-        "blocks": [_input(field) for field in form.fields],
+        "blocks": [
+            *(_block(text, small=False) for text in _passages(Section(form.intro))),
+            *map(_input, form.fields),
+        ],
     }
 
 
-def _notification(card: Card) -> str:
-    opening = signed(card).text.strip().partition("\n")[0]
-    return mrkdwn.render(line(_clipped(opening, NOTIFICATION_LIMIT))) or "Roundtable"
+def _mentions(card: Card) -> str:
+    return " ".join(f"<@{person}>" for person in card.mentions if re.fullmatch(r"[UW][A-Z0-9]+", person))
 
 
 def _text(card: Card) -> str:
-    return "\n\n".join(filter(None, ("\n".join(_rows(section)) for section in _sections(card))))
+    sections = ("\n".join(_rows(section)) for section in _sections(card))
+    return "\n\n".join(filter(None, [*sections, _mentions(card)]))
 
 
 def _overflows(card: Card, limit: int) -> bool:
     """Whether the rows alone are too long. It renders no more of them than it takes to tell."""
-    lengths = (_length(row) for section in _sections(card) for row in _rows(section))
+    lengths = (units(row) for section in _sections(card) for row in _rows(section))
     return any(total > limit for total in accumulate(lengths))
 
 
 def _text_fits(card: Card) -> bool:
-    return not _overflows(card, TEXT_LIMIT) and _length(_text(card)) <= TEXT_LIMIT
+    limit = TEXT_LIMIT - (FILE_LINK_ROOM if card.file else 0)
+    return not _overflows(card, limit) and units(_text(card)) <= limit
 
 
 def _blocks_fit(card: Card) -> bool:
     if _overflows(card, LAYOUT_LIMIT):
         return False
     blocks = _blocks(card)
-    return len(blocks) <= BLOCKS_LIMIT and _length(json.dumps(blocks, ensure_ascii=False)) <= LAYOUT_LIMIT
+    return len(blocks) <= BLOCKS_LIMIT and units(json.dumps(blocks, ensure_ascii=False)) <= LAYOUT_LIMIT
 
 
 def _blocks(card: Card) -> list[Payload]:
-    blocks = [_block(text, section.small) for section in _sections(card) for text in _passages(section)]
+    blocks = _section_blocks(_sections(card)[0])
+    # Slack allows one table in a message.
+    tabled = next((section for section in card.sections if section.grid and _table_fits(section.grid)), None)
+    first = True
+    for section in card.sections:
+        if shown := _section_blocks(section, section.grid if section is tabled else None):
+            # Phones draw blocks with no gap between them. Small print stands apart by its size.
+            blocks += shown if first or section.small else [{"type": "divider"}, *shown]
+            first, tabled = False, None if section is tabled else tabled
+    if mentions := _mentions(card):
+        blocks.append(_block(mentions, small=False))
     if card.buttons:
         blocks.append({"type": "actions", "elements": [_button(*each) for each in enumerate(card.buttons)]})
     return blocks
@@ -100,6 +146,30 @@ def _blocks(card: Card) -> list[Payload]:
 
 def _sections(card: Card) -> tuple[Section, ...]:
     return Section((), card.title, keep=Keep.ALWAYS), *card.sections
+
+
+def _section_blocks(section: Section, grid: Grid | None = None) -> list[Payload]:
+    if grid:
+        return [*_section_blocks(replace(section, lines=())), _table(grid)]
+    return [_block(text, section.small) for text in _passages(section)]
+
+
+def _table_fits(grid: Grid) -> bool:
+    rows = (grid.header, *grid.rows)
+    size = sum(units(cell) for row in rows for cell in row)
+    return len(rows) <= TABLE_ROWS and 0 < len(grid.header) <= TABLE_COLUMNS and size <= TABLE_LIMIT
+
+
+def _table(grid: Grid) -> Payload:
+    def cells(row: Sequence[str]) -> list[Payload]:
+        # Slack refuses an empty cell.
+        return [{"type": "raw_text", "text": mrkdwn.one_line(cell).strip() or "-"} for cell in row]
+
+    return {
+        "type": "table",
+        "column_settings": [{"is_wrapped": True} for _ in grid.header],
+        "rows": [cells(row) for row in (grid.header, *grid.rows)],
+    }
 
 
 def _block(text: str, small: bool) -> Payload:
@@ -112,7 +182,7 @@ def _block(text: str, small: bool) -> Payload:
 def _passages(section: Section) -> list[str]:
     passages: list[str] = []
     for row in _rows(section):
-        if passages and _length(f"{passages[-1]}\n{row}") <= SECTION_LIMIT:
+        if passages and units(f"{passages[-1]}\n{row}") <= SECTION_LIMIT:
             passages[-1] += f"\n{row}"
         else:
             passages.append(row)
@@ -126,7 +196,7 @@ def _rows(section: Section) -> Iterator[str]:
 
 def _wrapped(whole: Line) -> list[str]:
     """A line is cut before it is marked up, so that no cut falls inside an escape, a style or a link."""
-    if _length(row := mrkdwn.render(whole)) <= SECTION_LIMIT:
+    if units(row := mrkdwn.render(whole)) <= SECTION_LIMIT:
         return [row]
     middle = len(whole.text) // 2
     cut = whole.text.rfind(" ", middle // 2, middle) + 1 or middle
@@ -146,29 +216,27 @@ def _button(position: int, button: Button) -> Payload:
 
 
 def _input(field: Field) -> Payload:
-    limit = min(field.max_length, INPUT_LIMIT)
-    element = {"type": "plain_text_input", "action_id": "text", "multiline": True, "max_length": limit}
-    initial = {"initial_value": _clipped(field.value, limit)} if field.value else {}
     return {
         "type": "input",
         "block_id": field.name,
         "label": _label(field.label, LABEL_LIMIT),
         "optional": not field.required,
-        "element": element | initial,
+        "element": {"action_id": "text", **(_choice(field) if field.choices else _box(field))},
         **({"hint": _label(field.hint, LABEL_LIMIT)} if field.hint else {}),
     }
 
 
+def _box(field: Field) -> Payload:
+    limit = min(field.max_length, INPUT_LIMIT)
+    initial = {"initial_value": clipped(field.value, limit)} if field.value else {}
+    return {"type": "plain_text_input", "multiline": True, "max_length": limit, **initial}
+
+
+def _choice(field: Field) -> Payload:
+    options = {value: {"value": value, "text": _label(label, CHOICE_LIMIT)} for value, label in field.choices}
+    initial = {"initial_option": options[field.value]} if field.value in options else {}
+    return {"type": "radio_buttons", "options": list(options.values()), **initial}
+
+
 def _label(text: str, limit: int) -> Payload:
-    return {"type": "plain_text", "text": _clipped(mrkdwn.one_line(text), limit) or "…", "emoji": False}
-
-
-def _clipped(text: str, limit: int) -> str:
-    if _length(text) <= limit:
-        return text
-    return text.encode("utf-16-le", "replace")[: 2 * (limit - 1)].decode("utf-16-le", "ignore") + "…"
-
-
-def _length(text: str) -> int:
-    """In UTF-16 units, the stricter of the ways that Slack might count."""
-    return len(text.encode("utf-16-le", "replace")) // 2
+    return {"type": "plain_text", "text": clipped(mrkdwn.one_line(text), limit) or "…", "emoji": False}

@@ -73,8 +73,8 @@ class SlackResponder:
 
     async def _ephemeral(self, card: Card) -> None:
         thread = await self._thread()
-        where = {"channel": self.origin.channel, "thread_ts": thread or None}
-        await send(self.api, "chat.postEphemeral", card, user=self.origin.user, **where)
+        user, channel = self.origin.user, self.origin.channel
+        await send(self.api, "chat.postEphemeral", card, user=user, channel=channel, thread_ts=thread or None)
 
     async def _respond(self, card: Card) -> None:
         private: Payload = {"response_type": "ephemeral", "replace_original": False}

@@ -1,12 +1,13 @@
 """Cards on a terminal. Text is never read as markup, and holds no escape sequences."""
 
+from rich import box
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
 
-from bot.ports.cards import Card, Line, Section
+from bot.ports.cards import Card, Grid, Line, Section
 from bot.text import printable
 
 _STYLES = {
@@ -24,6 +25,10 @@ def show(console: Console, card: Card) -> None:
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
         console.print(line, soft_wrap=True)
+    if card.file:
+        console.print(
+            Text(printable(card.file.data.decode(errors="replace")).rstrip() + "\n"), soft_wrap=True
+        )
 
 
 def render(card: Card) -> RenderableType:
@@ -40,7 +45,18 @@ def render(card: Card) -> RenderableType:
 
 def _section(section: Section) -> RenderableType:
     title = [_text(section.title, Style(bold=True))] if section.title else []
+    if section.grid:
+        return Group(*title, _table(section.grid))
     return Group(*title, *(_line(line, Style(dim=section.small or None)) for line in section.lines))
+
+
+def _table(grid: Grid) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in grid.header:
+        table.add_column(_text(heading, Style()), overflow="fold")
+    for row in grid.rows:
+        table.add_row(*(_text(cell, Style()) for cell in row))
+    return table
 
 
 def _line(line: Line, base: Style) -> RenderableType:

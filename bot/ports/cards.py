@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal
 
+MOST_MENTIONS = 50
+
 
 @dataclass(frozen=True)
 class Span:
@@ -96,6 +98,11 @@ class Card:
     file: File | None = None
 
     @property
+    def mentions(self) -> tuple[str, ...]:
+        """Whom the message really mentions."""
+        return () if self.speaker else tuple(dict.fromkeys(self.notify))[:MOST_MENTIONS]
+
+    @property
     def text(self) -> str:
         """The card as unstyled text, for notifications and for platforms that refuse its layout."""
         marks = {"text": "", "bullet": "• ", "quote": "> "}
@@ -108,7 +115,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Field:
-    """A box for text or, with `choices` (up to 10 values and their labels), a pick of one value."""
+    """A box for text or, with `choices` (up to 10 values, none empty, and their labels), a pick of one."""
 
     name: str
     label: str
@@ -143,16 +150,26 @@ def notice(text: str) -> Card:
 def shrink(card: Card, fits: Callable[[Card], bool]) -> Card:
     """The fullest version of a card that a platform can hold.
 
-    Links go first, then lines of the less important sections. What must always be kept is shortened last.
+    Grids and links go first, then lines of the less important sections. What must always be kept is shortened last.
     """
     return next(
         (version for version in _versions(card) if fits(version)), notice("This is too long to show.")
     )
 
 
+def without_grids(card: Card) -> Card:
+    return _each_section(card, Keep.ALWAYS, lambda section: replace(section, grid=None))
+
+
+def without_links(card: Card) -> Card:
+    return _each_section(card, Keep.ALWAYS, _unlinked)
+
+
 def _versions(card: Card) -> Iterator[Card]:
     yield card
-    card = _each_section(card, Keep.ALWAYS, _unlinked)
+    yield without_grids(card)
+    yield without_links(card)
+    card = without_grids(without_links(card))
     yield card
     for level in Keep:
         for width, lines in ((600, 25), (300, 25), (150, 21), (80, 21), (80, 5), (40, 1)):

@@ -7,13 +7,30 @@ from importlib import import_module
 import pytest
 
 from bot.ports.actions import Command, Connected, Parameter, Press, Reaction, Submission, Verb
-from bot.ports.cards import Button, Card, Field, File, Form, Keep, Section, Span, Speaker, line, notice
-from bot.ports.chat import ChatError, GoneError, UnsureError
+from bot.ports.cards import Button, Card, Field, File, Form, Grid, Keep, Section, Span, Speaker, line, notice
+from bot.ports.chat import ChatError, GoneError, RefusedError, UnsureError
 from tests.standins.server import until
 from tests.standins.workspace import BOT, NO, YES
 
 NETWORKED = ["slack", "discord"]
 HOSTILE = "<!channel> <@U1> @everyone @here <@&1> *a* _b_ `c` ~d~ [e](https://evil.example/x) &amp; \\ # >"
+VOTES = Section(
+    (line("Skeptic votes against"), line("Builder votes for")),
+    "Votes",
+    grid=Grid(("Seat", "Vote"), (("Skeptic", "against"), ("Builder", "for"))),
+)
+ANSWER = Card("In full", file=File("answer.md", "# Réponse\n\n[red]Wait.".encode()))
+BALLOT = Form(
+    "Answer",
+    "ballot",
+    "k3f9",
+    (
+        Field("fact", "Who signs the contract? " * 12, required=False),
+        Field("vote", "Your vote", required=False, choices=(("a", "Move " * 20), ("b", "Stay"))),
+        Field("name", "Your name", "shown", choices=(("shown", "Show it"), ("hidden", "Leave it off"))),
+    ),
+    intro=(line(Span("Private.", "bold"), " ", HOSTILE),),
+)
 
 everywhere = pytest.mark.parametrize("workspace", [*NETWORKED, "terminal"], indirect=True)
 
@@ -60,6 +77,8 @@ class Recorder:
                 await responder.tell(Card("Only you", buttons=(Button("More", "more", "k3f9"),)))
             case Press(action="edit"):
                 await responder.ask(Form("Edit", "motion", action.value, (Field("motion", "Motion", "Old"),)))
+            case Press(action="answer"):
+                await responder.ask(BALLOT)
             case Press():
                 await responder.tell(notice("Your file"), File("record.md", b"# Record"))
             case Reaction():
@@ -280,3 +299,123 @@ async def test_a_dropped_socket_is_reopened_and_announced(workspace, heard):
     assert (await heard.next(Connected)).platform == workspace.name
     await workspace.command("Lead", "Still there?", workspace.channel())
     assert (await heard.next(Command)).text == "Still there?"
+
+
+@everywhere
+async def test_a_grid_or_its_lines_are_shown_and_never_both(workspace, chat, thread):
+    await chat.post(thread, Card("Verdict", (VOTES,)), "key")
+
+    [post] = workspace.posts()
+    tabled = workspace.name != "discord"
+    assert ("Skeptic | against" in post.text, "Skeptic votes against" in post.text) == (tabled, not tabled)
+    assert "Votes" in post.text
+
+
+@everywhere
+async def test_any_grids_make_one_message_whose_text_stays_text(workspace, chat, thread):
+    grids = (Grid(("A",), (("x",),) * 150), Grid((HOSTILE, ""), (("", "a\nb"),)), VOTES.grid)
+    await chat.post(
+        thread, Card(sections=tuple(Section((line(HOSTILE),), grid=each) for each in grids)), "key"
+    )
+
+    [post] = workspace.posts()
+    assert (HOSTILE in post.text, post.pings, post.links) == (True, False, [])
+
+
+async def test_a_refused_grid_gives_way_to_its_lines(workspace, chat, thread):
+    workspace.fail("post", "layout_refused")
+    await chat.post(thread, Card("Verdict", (VOTES,), (Button("More", "more", "k3f9"),)), "key")
+
+    [post] = workspace.posts("Skeptic votes against")
+    assert "More" in post.buttons
+
+
+@pytest.mark.parametrize("fault", [None, "layout_refused"])
+async def test_only_those_named_are_notified_however_full_the_card(workspace, chat, thread, fault):
+    people = {f"Member {number}" for number in range(50)}
+    bystander = line(f"<@{workspace.user_id('Analyst')}> @everyone " * 20)
+    card = Card(
+        "Asking", (Section((bystander,) * 30),), notify=("!here", *map(workspace.user_id, people))[::-1]
+    )
+    if fault:
+        workspace.fail("post", fault)
+    posted = await chat.post(thread, card, "key")
+
+    [post] = workspace.posts()
+    assert (post.notified, post.pings, post.silent) == (people, False, False)
+    assert await chat.find(thread, card, "key", a_minute_ago()) == posted
+
+
+async def test_a_seat_notifies_nobody(workspace, chat, thread):
+    await chat.post(
+        thread, Card("No", speaker=Speaker("Skeptic", 0), notify=(workspace.user_id("Lead"),)), "key"
+    )
+
+    [post] = workspace.posts()
+    assert (post.notified, post.silent) == (set(), workspace.name == "discord")
+
+
+async def test_a_post_with_a_file_is_one_message_that_is_found_edited_and_deleted(workspace, chat, thread):
+    workspace.fail("post", "lost_reply")
+    with pytest.raises(UnsureError):
+        await chat.post(thread, ANSWER, "key")
+    found = await chat.find(thread, ANSWER, "key", a_minute_ago())
+    await chat.edit(thread, found.id, notice("Changed"))
+
+    [post] = workspace.posts()
+    assert (post.text, post.files) == ("Changed", {"answer.md": ANSWER.file.data})
+    await chat.delete(thread, found.id)
+    assert workspace.posts() == []
+    assert workspace.name != "slack" or workspace.files == {}
+
+
+async def test_a_refused_file_leaves_nothing_posted(workspace, chat, thread):
+    if workspace.name == "slack":
+        workspace.scopes.remove("files:write")
+    else:
+        workspace.permissions.remove("attach_files")
+    with pytest.raises(RefusedError, match=r"files:write|Attach Files"):
+        await chat.post(thread, ANSWER, "key")
+    assert workspace.posts() == []
+
+
+@pytest.mark.parametrize("workspace", ["terminal"], indirect=True)
+async def test_a_terminal_prints_a_file_after_its_card(workspace, chat, thread):
+    await chat.post(thread, ANSWER, "key")
+    assert workspace.posts()[0].text.strip() == "In full\n\n" + ANSWER.file.data.decode()
+
+
+@pytest.mark.parametrize("vote", ["b", ""])
+async def test_a_form_has_an_intro_and_choices(workspace, chat, heard, thread, vote):
+    await chat.post(thread, Card("Card", buttons=(Button("Answer", "answer", "", opens_form=True),)), "key")
+    await workspace.press("Lead", workspace.posts()[0], "Answer")
+    assert await until(lambda: workspace.forms.get("Lead")) == {"fact": "", "vote": "", "name": "shown"}
+    shown = (f"Private. {HOSTILE}", "Who signs the contract?", "Move Move", "Leave it off")
+    assert all(words in workspace.form_text["Lead"] for words in shown)
+    await workspace.submit("Lead", vote=vote, repeat=2)
+
+    sent = await heard.next(Submission)
+    assert sent.fields == {"fact": "", "vote": vote, "name": "shown"}
+    assert sent.event
+    if workspace.name == "slack":  # Discord refuses the repeat's acknowledgement, so it never arrives.
+        assert (await heard.next(Submission)).event == sent.event
+
+
+async def test_someone_joins_a_thread_where_threads_have_members(workspace, chat, thread):
+    for place in (thread, thread, workspace.place(thread.channel)):
+        await chat.add_to_thread(place, workspace.user_id("Analyst"))
+    assert workspace.thread_members[thread.thread] == ({"Analyst"} if workspace.name == "discord" else set())
+
+
+async def test_a_message_has_its_authors_id_unless_an_app_wrote_it(workspace, chat, thread):
+    app = {"bot_id": "B0ALERTS"} if workspace.name == "slack" else {"webhook_id": "1"}
+    workspace.say("Alerts", "Disk full", thread.channel, thread.thread, payload=app)
+    read = await chat.read_thread(thread, 10)
+    assert [message.author_id for message in read.messages] == [workspace.user_id("Lead"), ""]
+
+
+@everywhere
+async def test_the_traits_say_whether_a_broadcast_reaches_the_channel(workspace, chat, thread):
+    await chat.post(thread, notice("Verdict"), "key", broadcast=True)
+    assert chat.traits.title.lower() == workspace.name
+    assert chat.traits.broadcasts == (workspace.name == "terminal" or workspace.posts()[0].broadcast)

@@ -15,6 +15,7 @@ from tests.standins.discord_guild import (
     Channel,
     Guild,
 )
+from tests.standins.discord_markdown import read
 from tests.standins.discord_rest import API, Interaction, Rest
 from tests.standins.server import until
 from tests.standins.workspace import BOT
@@ -142,16 +143,21 @@ class StandIn(Guild):
         return await self._interact(COMPONENT, person, where, data, message=self.message_payload(post))
 
     def open_form(self, interaction, modal):
-        boxes = [label["component"] for label in modal["components"]]
-        self.forms[interaction.person] = {box["custom_id"]: box.get("value") or "" for box in boxes}
-        self._open_forms[interaction.person] = modal["custom_id"], interaction.channel.id
+        parts = modal["components"]
+        boxes = {part["component"]["custom_id"]: part["component"] for part in parts if "component" in part}
+        texts = [modal["title"]]
+        for part in parts:
+            texts += [read(part.get("content", "")).text, part.get("label"), part.get("description")]
+            texts += [option["label"] for option in part.get("component", {}).get("options", ())]
+        self.form_text[interaction.person] = "\n".join(filter(None, texts))
+        self.forms[interaction.person] = {name: _preset(box) for name, box in boxes.items()}
+        self._open_forms[interaction.person] = modal["custom_id"], interaction.channel.id, boxes
 
-    async def submit(self, person, **fields):
-        custom_id, channel = self._open_forms.pop(person)
-        values = self.forms.pop(person) | fields
-        boxes = [{"type": 4, "custom_id": name, "value": value} for name, value in values.items()]
-        data = {"custom_id": custom_id, "components": [{"type": 18, "component": box} for box in boxes]}
-        return await self._interact(MODAL_SUBMIT, person, channel, data)
+    async def submit(self, person, *, repeat=1, **fields):
+        custom_id, channel, boxes = self._open_forms.pop(person)
+        filled = [_filled(boxes[name], value) for name, value in (self.forms.pop(person) | fields).items()]
+        data = {"custom_id": custom_id, "components": [{"type": 18, "component": box} for box in filled]}
+        return await self._interact(MODAL_SUBMIT, person, channel, data, repeat=repeat)
 
     async def drop_socket(self):
         await self.gateway.drop()
@@ -182,6 +188,20 @@ class StandIn(Guild):
             await self.gateway.send("INTERACTION_CREATE", payload | more)
         await until(lambda: interaction.answer, self.rest.acknowledge_seconds + 1)
         return interaction
+
+
+def _preset(box):
+    return box.get("value") or "".join(
+        each["value"] for each in box.get("options", ()) if each.get("default")
+    )
+
+
+def _filled(box, value):
+    sent = {"type": box["type"], "custom_id": box["custom_id"]}
+    if "options" not in box:
+        return sent | {"value": value}
+    assert value in ("", *(option["value"] for option in box["options"])), f"{value} is not offered"
+    return sent | {"values": [value] if value else []}
 
 
 def _invocation(command):

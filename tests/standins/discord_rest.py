@@ -14,7 +14,7 @@ from tests.standins.discord_markdown import read
 from tests.standins.workspace import BOT
 
 API = "/api/v10"
-EPHEMERAL, SUPPRESS_EMBEDS = 1 << 6, 1 << 2
+EPHEMERAL, SUPPRESS_EMBEDS, SUPPRESS_NOTIFICATIONS = 1 << 6, 1 << 2, 1 << 12
 REPLY, THINKING, MODAL = 4, 5, 9
 MAX_PINS = 250
 
@@ -69,6 +69,7 @@ class Rest:
         self.permissions_used = set()
         self.nonce_seconds = 120
         self.acknowledge_seconds = 3
+        self.upload_limit = 10 << 20
         self._nonces = {}
         self._embed_refusals = {}
 
@@ -84,6 +85,7 @@ class Rest:
             ("GET", "/guilds/{guild_id}/members/{user_id}", self.get_member, None),
             ("GET", channel, self.get_channel, None),
             ("PATCH", channel, self.edit_channel, None),
+            ("PUT", channel + "/thread-members/{user_id}", self.add_member, None),
             ("GET", channel + "/messages", self.list_messages, "read"),
             ("POST", channel + "/messages", self.create_message, "post"),
             ("PUT", channel + "/messages/pins/{message_id}", self.pin, "pin"),
@@ -136,7 +138,7 @@ class Rest:
         """A refused embed and its retry as plain content are one operation, and meet one fault."""
         body = call.body or {}
         message = body.get("nonce") or call.path.get("message_id")
-        if body.get("content") and message in self._embed_refusals:
+        if not body.get("embeds") and message in self._embed_refusals:
             fault = self._embed_refusals.pop(message)
         else:
             fault = self.guild.next_fault(operation)
@@ -185,7 +187,7 @@ class Rest:
             self._require("embed_links")
         content = read(parts["content"])
         readings = [content, *(read(e.get(key) or "") for e in embeds for key in ("title", "description"))]
-        mentions_parsed = body.get("allowed_mentions") != {"parse": []}
+        mentions_parsed = (body.get("allowed_mentions") or {}).get("parse") != []
         post.payload = parts
         post.text = "\n".join(reading.text for reading in readings if reading.text)
         post.links = [link for reading in readings for link in reading.links]
@@ -197,6 +199,24 @@ class Rest:
         post.pings = (mentions_parsed and bool(re.search("@everyone|@here|<@", parts["content"]))) or (
             content.unfurls and not body.get("flags", 0) & SUPPRESS_EMBEDS
         )
+
+    def _accept(self, files):
+        if files:
+            self._require("attach_files")
+        if any(len(data) > self.upload_limit for data in files.values()):
+            raise RefusalError(413, 40005, "Request entity too large")
+
+    def _notify(self, post, body):
+        """A mention counts only in the content, and only if it is allowed. In a thread it makes a member."""
+        allowed = body.get("allowed_mentions") or {"parse": ["users"]}
+        named = set(re.findall(r"(?<!\\)<@!?(\d+)>", body.get("content") or ""))
+        if "users" not in allowed["parse"]:
+            named &= set(map(str, allowed.get("users", ())))
+        people = {self.guild.people[id] for id in named & self.guild.people.keys()}
+        post.silent = bool(body.get("flags", 0) & SUPPRESS_NOTIFICATIONS)
+        post.notified = set() if post.silent else people
+        if post.thread:
+            self.guild.thread_members[post.thread] |= people
 
     async def unknown(self, request):
         self.guild.violations.append(f"{request.method} {request.path}: no such route")
@@ -272,6 +292,14 @@ class Rest:
         await self.gateway.send("THREAD_CREATE", payload | {"newly_created": True})
         return payload
 
+    async def add_member(self, call):
+        thread = self._channel(call)
+        self._check(["only a thread has members"] * (not thread.parent), "thread")
+        self._require("send_messages_in_threads")
+        if thread.archived:
+            raise RefusalError(400, 50083, "Thread is archived")
+        self.guild.thread_members[thread.id].add(self.guild.people[call.path["user_id"]])
+
     # Messages
 
     async def list_messages(self, call):
@@ -299,10 +327,10 @@ class Rest:
             raise RefusalError(*REFUSALS["locked"])
         post, sent = self._nonces.get(nonce, (None, 0))
         if not (post and call.body.get("enforce_nonce") and time.monotonic() - sent < self.nonce_seconds):
-            if call.files:
-                self._require("attach_files")
+            self._accept(call.files)
             post = self.guild.new_post(BOT, "", *channel.address, files=call.files)
             self._write(post, call.body)
+            self._notify(post, call.body)
             self.guild.messages.append(post)
             self._nonces[nonce] = post, time.monotonic()
             channel.archived = False
@@ -363,6 +391,7 @@ class Rest:
         if kind == REPLY:
             resource["message"] = self._answer(interaction, data, call.files)
         elif kind == MODAL:
+            self._check(["over five components"] * (len(data["components"]) > 5), "modal")
             self.guild.open_form(interaction, data)
         interaction.answer, interaction.thinking = call.body, kind == THINKING
         return {"interaction": {"id": call.path["interaction_id"], "type": 2}, "resource": resource}
@@ -397,8 +426,7 @@ class Rest:
         return interaction
 
     def _answer(self, interaction, body, files):
-        if files:
-            self._require("attach_files")
+        self._accept(files)
         post = self.guild.new_post(BOT, "", *interaction.channel.address, files=files)
         self._write(post, body)
         private = body.get("flags", 0) & EPHEMERAL

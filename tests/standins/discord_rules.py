@@ -120,9 +120,11 @@ def _typed(value, kind):
 
 
 def _with_text_ids(body):
-    """Uploads are numbered with integers, as Discord documents, though the description asks for text."""
+    """Uploads and mentions go by integers, which Discord takes, though the description asks for text."""
     if not isinstance(body, dict):
         return body
+    if users := (body.get("allowed_mentions") or {}).get("users"):
+        body = body | {"allowed_mentions": body["allowed_mentions"] | {"users": list(map(str, users))}}
     if "data" in body:
         return body | {"data": _with_text_ids(body["data"])}
     uploads = [upload | {"id": str(upload["id"])} for upload in body.get("attachments") or ()]

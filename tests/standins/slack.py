@@ -11,7 +11,18 @@ from adapters.slack.platform import SlackPlatform
 from bot.ports.chat import Place
 from tests.standins import slack_layout
 from tests.standins.server import until
-from tests.standins.slack_api import APP_TOKEN, BOT_ID, BOT_TOKEN, EMOJI, METHODS, TEAM, WebApi, make_id, show
+from tests.standins.slack_api import (
+    APP_TOKEN,
+    BOT_ID,
+    BOT_TOKEN,
+    EMOJI,
+    METHODS,
+    TEAM,
+    WebApi,
+    inputs_of,
+    make_id,
+    show,
+)
 from tests.standins.slack_layout import escape
 from tests.standins.slack_sockets import Sockets
 from tests.standins.workspace import BOT, Post, Workspace
@@ -61,6 +72,8 @@ class StandIn(Workspace):
         self.retry_after = 0
         self.scan_calls = 0  # how many files.info calls an upload's scan outlasts
         self.files = {}  # each file's description and bytes, by id
+        self.links_share_files = True  # whether a file's permalink in a new message attaches the file
+        self.file_links_blocked = False  # as an admin can have it in Slack Connect
         self.triggers = {}  # unused trigger ids, and whose they are
         self.views = {}  # each person's open modal
         self._api = WebApi(self)
@@ -104,7 +117,7 @@ class StandIn(Workspace):
         post.id = self._stamp(post.sent)
         post.payload = {"text": escape(text), **post.payload}
         described = {file.get("name"): file for file in post.payload.get("files", [])}
-        hosted = [self._host(name, data, described.get(name, {})) for name, data in post.files.items()]
+        hosted = [self.host(name, data, described.get(name, {})) for name, data in post.files.items()]
         if hosted:
             others = [file for name, file in described.items() if name not in post.files]
             post.payload["files"] = hosted + others
@@ -171,12 +184,11 @@ class StandIn(Workspace):
         }
         return await self._deliver("interactive", body if private else body | {"message": self.wire(post)})
 
-    async def submit(self, person, **fields):
+    async def submit(self, person, *, repeat=1, **fields):
         view, filled = self.views.pop(person), self.forms.pop(person) | fields
-        inputs = {block["block_id"]: block["element"]["action_id"] for block in view["blocks"]}
+        inputs = inputs_of(view)
         values = {
-            name: {inputs[name]: {"type": "plain_text_input", "value": value or None}}
-            for name, value in filled.items()
+            name: {inputs[name]["action_id"]: _state(inputs[name], value)} for name, value in filled.items()
         }
         body = {
             "type": "view_submission",
@@ -184,7 +196,7 @@ class StandIn(Workspace):
             "user": {"id": self.user_id(person), "team_id": TEAM},
             "view": view | {"id": f"V{next(self._numbers)}", "state": {"values": values}},
         }
-        return await self._deliver("interactive", body)
+        return await self._deliver("interactive", body, repeat)
 
     async def drop_socket(self):
         await self.sockets.drop()
@@ -246,7 +258,7 @@ class StandIn(Workspace):
         where = {"team": {"id": TEAM}, "channel": {"id": channel}}
         return {"type": kind, "user": user, **where, **self._ways_back(person, channel)}
 
-    def _host(self, name, data, described):
+    def host(self, name, data, described):
         id = described.get("id") or f"F{next(self._numbers)}"
         file = {
             "id": id,
@@ -298,3 +310,10 @@ class StandIn(Workspace):
 
     async def _login(self, request):
         return web.Response(text=LOGIN_PAGE, content_type="text/html")
+
+
+def _state(element, value):
+    if "options" not in element:
+        return {"type": element["type"], "value": value or None}
+    options = {option["value"]: option for option in element["options"]}
+    return {"type": element["type"], "selected_option": options[value] if value else None}

@@ -37,7 +37,7 @@ METHODS = {
     "views.open": (None, None),
 }
 
-_JSON_ARGUMENTS = ("blocks", "metadata", "view", "files")
+_JSON_ARGUMENTS = ("blocks", "metadata", "view", "files", "file_ids")
 _SWITCHES = ("reply_broadcast", "unfurl_links", "unfurl_media", "include_all_metadata")
 
 
@@ -179,6 +179,7 @@ class WebApi:
 
     def chat_postMessage(self, channel, thread_ts="", reply_broadcast=False, username="", **message):
         self._check(slack_layout.message_faults(message))
+        linked = self._linked_files(message)
         # A reply to a deleted message lands in the channel, with no error.
         thread = thread_ts if thread_ts in self.slack.messages.in_channel(channel) else ""
         post = self.slack.say(BOT, "", channel, thread, broadcast=reply_broadcast)
@@ -186,14 +187,32 @@ class WebApi:
         show(post, message)
         if post.links and (message.get("unfurl_links", True) or message.get("unfurl_media", True)):
             post.pings = True
+        post.notified = {name_of(id) for id in slack_layout.read(message).mentioned}
+        if self.slack.links_share_files:
+            self._share(post, linked)
         return {"channel": channel, "ts": post.id, "message": self.slack.wire(post, metadata=True)}
 
-    def chat_update(self, channel, ts, **message):
+    def _linked_files(self, message):
+        """A file's permalink brings the file with it, whatever the unfurl flags say."""
+        sent = json.dumps([message.get("text"), message.get("blocks")])
+        linked = re.findall(r"https://stand-in\.slack\.com/files/(\w+)", sent)
+        if linked and self.slack.file_links_blocked:
+            raise RefusalError("slack_connect_file_link_sharing_blocked")
+        return [id for id in dict.fromkeys(linked) if id in self.slack.files]
+
+    def _share(self, post, ids):
+        for described, data in (self.slack.files[id] for id in ids):
+            post.files[described["name"]] = data
+            post.payload["files"] = [*post.payload.get("files", ()), described]
+
+    def chat_update(self, channel, ts, file_ids=(), **message):
         self._check(slack_layout.message_faults(message))
+        self._linked_files(message)
         post = self._message(channel, ts)
         if post.author != BOT:
             raise RefusalError("cant_update_message")
         show(post, post.payload | message)
+        self._share(post, file_ids)
         return {"channel": channel, "ts": ts}
 
     def chat_delete(self, channel, ts):
@@ -233,8 +252,11 @@ class WebApi:
         if not (person := self.slack.triggers.pop(trigger_id, None)):
             raise RefusalError("expired_trigger_id")
         self.slack.views[person] = view
-        inputs = {block["block_id"]: block["element"] for block in view["blocks"]}
-        self.slack.forms[person] = {name: each.get("initial_value", "") for name, each in inputs.items()}
+        self.slack.form_text[person] = slack_layout.read_view(view)
+        self.slack.forms[person] = {
+            name: each.get("initial_option", {}).get("value") or each.get("initial_value", "")
+            for name, each in inputs_of(view).items()
+        }
 
     def files_info(self, file):
         if file not in self.slack.files:
@@ -259,12 +281,17 @@ class WebApi:
         if not self.slack.files.pop(file, None):
             raise RefusalError("file_not_found")
 
-    def files_completeUploadExternal(self, files, channel_id, thread_ts=""):
+    def files_completeUploadExternal(self, files, channel_id="", thread_ts=""):
         uploads = [self._uploads[file["id"]] for file in files]
-        if not re.match("[CGD]", channel_id) or any(len(each["data"]) != each["length"] for each in uploads):
+        if not re.match("[CGD]|$", channel_id) or any(
+            len(each["data"]) != each["length"] for each in uploads
+        ):
             self._check(["a malformed upload"], "invalid_arguments")
         contents = {each["name"]: each["data"] for each in uploads}
-        if channel_id.startswith("D"):
+        if not channel_id:
+            for file, each in zip(files, uploads, strict=True):
+                self.slack.host(each["name"], each["data"], {"id": file["id"], "user": make_id("U", BOT)})
+        elif channel_id.startswith("D"):
             self.slack.private_post(name_of(channel_id), channel_id).files = contents
         else:
             named = [{"id": file["id"], "name": self._uploads[file["id"]]["name"]} for file in files]
@@ -277,12 +304,18 @@ class WebApi:
         return {"files": files}
 
 
+def inputs_of(view):
+    return {block["block_id"]: block["element"] for block in view["blocks"] if block["type"] == "input"}
+
+
 def show(post, message):
     """Make a post look as Slack would show this message."""
     reading = slack_layout.read(message)
     post.text, post.links, post.pings = reading.text, reading.links, reading.pings
     post.buttons = reading.buttons
-    post.payload = {name: message[name] for name in ("text", "blocks", "metadata") if name in message}
+    post.payload = {
+        name: message[name] for name in ("text", "blocks", "metadata", "files") if name in message
+    }
 
 
 async def _arguments(request):

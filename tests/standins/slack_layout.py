@@ -17,6 +17,7 @@ _ADDRESS = re.compile(r"[a-z]+://|\bwww\.\w|[a-z0-9]\.[a-z]{2,}/")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060]")
 _HELD = "\0"
+_ONLY_MENTIONS = re.compile(r"(?m)^<@\w+>(?: <@\w+>)*(?= <https[^>]+\| >$|$)")
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Reading:
     text: str = ""
     links: list[str] = field(default_factory=list)
     pings: bool = False
+    mentioned: set[str] = field(default_factory=set)
     buttons: dict[str, dict] = field(default_factory=dict)
 
 
@@ -46,6 +48,7 @@ def read(message):
     buttons = [each for block in blocks if block["type"] == "actions" for each in block["elements"]]
     reading.text = "\n".join(texts)
     reading.pings |= top.pings
+    reading.mentioned |= top.mentioned
     reading.buttons = {button["text"]["text"]: button for button in buttons}
     return reading
 
@@ -53,6 +56,10 @@ def read(message):
 def _texts(block):
     if block["type"] == "context":
         return block["elements"]
+    if block["type"] == "table":
+        return [
+            {"type": "plain_text", "text": " | ".join(cell["text"] for cell in row)} for row in block["rows"]
+        ]
     return [block["text"]] if "text" in block else []
 
 
@@ -76,6 +83,9 @@ def _mrkdwn(text, reading, verbatim):
         return _HELD
 
     code = []
+    reading.mentioned |= set(re.findall(r"<@(\w+)>", text))
+    # A line of nothing but mentions is meant to notify. A mention anywhere else has slipped through.
+    text = _ONLY_MENTIONS.sub(lambda found: re.sub("[<>]", "", found[0]), text)
     bare = _TOKEN.sub(" ", text)
     reading.pings |= bool(_ADDRESS.search(bare) or (not verbatim and re.search(r"@(here|channel)", bare)))
     text = _CODE.sub(hold, re.sub(r"(?m)^(>|&gt;) ?", "", _TOKEN.sub(token, text)))
@@ -93,6 +103,8 @@ def message_faults(message):
         yield "text over 4,000 characters"
     if len(blocks) > 50:
         yield "over 50 blocks"
+    if sum(block["type"] == "table" for block in blocks) > 1:
+        yield "more than one table"
     if len(json.dumps(blocks, ensure_ascii=False)) > 13_000:
         yield "blocks over 13,000 characters"
     if not re.fullmatch(r"[\w-]+", message.get("metadata", {}).get("event_type", "none")):
@@ -111,6 +123,19 @@ def view_faults(view):
         element = block.get("element", {})
         if len(element.get("initial_value", "")) > element.get("max_length", 3000):
             yield "an initial value over its field's limit"
+        options = element.get("options", [])
+        if len(options) > 10 or any(len(each["text"]["text"]) > 75 or not each["value"] for each in options):
+            yield "over 10 choices, or one with a label over 75 characters or no value"
+        if "initial_option" in element and element["initial_option"] not in options:
+            yield "an initial choice that is not offered"
+
+
+def read_view(view):
+    texts = [view["title"]]
+    for block in view["blocks"]:
+        texts += [*_texts(block), *(block[part] for part in ("label", "hint") if part in block)]
+        texts += [option["text"] for option in block.get("element", {}).get("options", ())]
+    return "\n".join(_text(text, Reading()) for text in texts)
 
 
 def _block_faults(block):
@@ -121,7 +146,13 @@ def _block_faults(block):
             parsed.to_dict()
     except (SlackObjectFormationError, TypeError) as error:
         yield str(error)
-    if any(not 1 <= len(text["text"]) <= 3000 for text in _texts(block)):
+    if block["type"] == "table":
+        cells = [cell["text"] for row in block["rows"] for cell in row]
+        if len(block["rows"]) > 100 or any(len(row) > 20 for row in block["rows"]):
+            yield "a table over 100 rows or 20 columns"
+        if not all(cells) or sum(map(len, cells)) > 10_000:
+            yield "a table with an empty cell, or over 10,000 characters"
+    elif any(not 1 <= len(text["text"]) <= 3000 for text in _texts(block)):
         yield "a text outside 1 to 3,000 characters"
     if block["type"] == "actions":
         buttons = block["elements"]

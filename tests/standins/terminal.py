@@ -61,6 +61,8 @@ class StandIn:
         self._chat.close()
         screen = self._screen.getvalue()
         text = _STYLE.sub("", _LINK.sub("", screen))
+        if "─" in text:  # the rule under a table's header
+            text = re.sub(r"(?<=\S) {3,}(?=\S)", " | ", text)
         links = [url for url in _LINK.findall(screen) if url]
         return [
             Post(

@@ -38,7 +38,9 @@ class Post:
     links: list[str] = field(default_factory=list)
     buttons: dict[str, object] = field(default_factory=dict)  # by label
     reactions: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    pings: bool = False  # whether the platform would notify anyone, or unfurl a link
+    pings: bool = False  # whether its text would notify anyone, or unfurl a link
+    notified: set[str] = field(default_factory=set)  # people whose mention notified them when it was posted
+    silent: bool = False  # sent with notifications off, which only Discord offers
     pinned: bool = False
     broadcast: bool = False
     payload: dict = field(default_factory=dict)  # fields as they go over the wire
@@ -53,6 +55,8 @@ class Workspace(Server, ABC):
         self.messages = []
         self.whispers = defaultdict(list)  # private answers, as posts, by person
         self.forms = {}  # the form that each person has open: its fields' values by name
+        self.form_text = {}  # all that each person can read in that form
+        self.thread_members = defaultdict(set)  # people, by thread, where threads have members
         self.outsiders = set()
         self.violations = []  # requests that the real platform would have refused as malformed
         self.delay = 0.0  # seconds that each post takes
@@ -116,8 +120,8 @@ class Workspace(Server, ABC):
         """Press a button on a message or a private answer; with `channel`, as if that had been there."""
 
     @abstractmethod
-    async def submit(self, person, **fields):
-        """Send the person's open form, with these fields changed."""
+    async def submit(self, person, *, repeat=1, **fields):
+        """Send the person's open form, with these fields changed. A choice is given by its value."""
 
     @abstractmethod
     async def drop_socket(self):

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.ports.cards import Card, Section, Span, Speaker, line, notice
-from bot.ports.chat import ChatError, GoneError, UnsureError
+from bot.ports.cards import Card, File, Section, Span, Speaker, line, notice
+from bot.ports.chat import ChatError, GoneError, RefusedError, UnsureError
 
 STATEMENT = Card("Against", speaker=Speaker("Skeptic", 0xAA0000))
 
@@ -116,3 +116,24 @@ async def test_other_codes(slack, chat, thread, code, kind, words):
     slack.refusals["chat.postMessage"] = code
     with pytest.raises(kind, match=words):
         await chat.post(thread, notice("Verdict"), "key")
+
+
+async def test_a_file_that_its_link_does_not_attach_is_attached_by_an_edit(slack, chat, thread):
+    slack.links_share_files = False
+    await chat.post(thread, Card("In full", file=File("answer.md", b"Wait.")), "key")
+    assert [post.files for post in slack.posts()] == [{"answer.md": b"Wait."}]
+
+
+@pytest.mark.parametrize("method", ["chat.postMessage", "chat.update"])
+async def test_a_file_that_cannot_be_shared_is_taken_back_with_its_message(slack, chat, thread, method):
+    slack.links_share_files, slack.refusals[method] = False, "slack_connect_file_upload_sharing_blocked"
+    with pytest.raises(RefusedError, match="Slack Connect"):
+        await chat.post(thread, Card("In full", file=File("answer.md", b"Wait.")), "key")
+    assert (slack.posts(), slack.files) == ([], {})
+
+
+async def test_a_post_whose_links_are_blocked_goes_without_them(slack, chat, thread):
+    slack.file_links_blocked = True
+    card = Card(sections=(Section((line("See ", Span("E1", url="https://stand-in.slack.com/files/F1")),)),))
+    await chat.edit(thread, (await chat.post(thread, card, "key")).id, card)
+    assert [(post.text, post.links) for post in slack.posts()] == [("See E1", [])]

@@ -83,7 +83,7 @@ def test_a_card_is_a_bold_title_and_a_block_for_each_section():
     message = render.message(card)
     title, why, footer = message["blocks"]
 
-    assert (message["text"], title["text"]["text"]) == ("Verdict", "*Verdict*")
+    assert (message["text"], title["text"]["text"]) == ("*Verdict*\n\n*Why*\nMove.\n\n$0.15", "*Verdict*")
     assert why["text"] == {"type": "mrkdwn", "text": "*Why*\nMove.", "verbatim": True}
     assert footer == {"type": "context", "elements": [{"type": "mrkdwn", "text": "$0.15", "verbatim": True}]}
 
@@ -94,7 +94,30 @@ def test_a_line_longer_than_a_block_is_split_between_words_and_kept_whole():
 
     assert len(message["blocks"]) == 2
     assert read(message).text.split() == question.split()
-    assert len(message["text"]) < 200
+
+
+def test_sections_are_set_apart():
+    sections = (
+        Section((line("One"),)),
+        Section(()),
+        Section((line("Two"),)),
+        Section((line("$1"),), small=True),
+    )
+    blocks = render.message(Card("Verdict", sections))["blocks"]
+    assert [block["type"] for block in blocks] == ["section", "section", "divider", "section", "context"]
+
+
+def test_a_screen_reader_gets_the_speaker_and_every_word_but_no_link():
+    cited = line("It locks. ", Span("E1", url="https://team.slack.com/archives/C1/p1"))
+    message = render.message(Card(sections=(Section((cited,)),), speaker=Speaker("Skeptic", 0)))
+    assert message["text"] == "*Skeptic*\n\nIt locks. E1"
+
+
+def test_only_a_persons_id_makes_a_mention():
+    assert (
+        render.message(Card("Hello", notify=("!here", "U1", "U1><!channel", "U1")))["text"]
+        == "*Hello*\n\n<@U1>"
+    )
 
 
 def test_a_speakers_icon_is_the_nearest_colour():
