@@ -69,4 +69,8 @@ def postgres_schema(url):
         )
 
 
-RELEASES = [Release(folder) for folder in sorted(FIXTURES.glob("release-*"))]
+def _version(folder):
+    return [int(number) for number in folder.name.removeprefix("release-").split(".")]
+
+
+RELEASES = [Release(folder) for folder in sorted(FIXTURES.glob("release-*"), key=_version)]
