@@ -2,6 +2,7 @@
 
 import tomllib
 from decimal import Decimal
+from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, Literal
 
@@ -124,10 +125,15 @@ class Settings(FileSettings):
     """By platform. One that is not here is served in every workspace that its token reaches."""
 
 
+@cache
+def shipped() -> dict[str, Any]:
+    return tomllib.loads(files("bot").joinpath("models.toml").read_text(encoding="utf-8"))
+
+
 def over_shipped(written: dict[str, Any]) -> FileSettings:
     """The admin's settings laid over the shipped providers, aliases and prices, key by key."""
-    shipped = tomllib.loads(files("bot").joinpath("models.toml").read_text(encoding="utf-8"))
-    return FileSettings.model_validate(_merged(shipped, written))
+    under = {section: shipped()[section] for section in ("providers", "aliases", "prices")}
+    return FileSettings.model_validate(_merged(under, written))
 
 
 def _merged(under: Any, over: Any) -> Any:

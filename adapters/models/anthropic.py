@@ -1,26 +1,27 @@
 """Claude, through the Messages API."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import cache
 from typing import Any
 
 from anthropic import APIError, AsyncAnthropic, NotFoundError, transform_schema
 from anthropic.types import (
     ImageBlockParam,
-    Message,
     OutputConfigParam,
     TextBlockParam,
     WebSearchTool20260318Param,
 )
 from pydantic import BaseModel
 
+from adapters.models.answers import Count, ModelList, Several, Shape, Text, checked, checked_events
 from adapters.models.faults import classified, ended_early
-from adapters.models.wire import TIMEOUT, base64
+from adapters.models.wire import base64
 from bot.ports.documents import Picture
 from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
+from bot.settings import ProviderSettings
+from bot.spending.traits import traits_of
 
-BASE_URL = "https://api.anthropic.com"
-NO_EFFORT = "claude-haiku-4-5"  # It refuses a request that sets one.
 # Left to itself, the tool runs inside code execution, whose rounds no cap bounds.
 SEARCH: WebSearchTool20260318Param = {
     "type": "web_search_20260318",
@@ -37,46 +38,80 @@ STOPS: dict[str | None, Stop] = {
 }
 
 
+class _Citation(Shape):
+    type: str
+    url: Text = ""
+    title: Text = ""
+
+
+class _Block(Shape):
+    type: str
+    text: Text = ""
+    citations: Several[_Citation] = ()
+
+
+class _ToolUse(Shape):
+    web_search_requests: Count = 0
+
+
+class _Usage(Shape):
+    input_tokens: int
+    output_tokens: int
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = 0
+    server_tool_use: _ToolUse | None = None
+
+
+class _Message(Shape):
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Usage | None = None
+
+
+class _Event(Shape):
+    type: str
+    message: Any = None
+
+
+class _Model(Shape):
+    id: str
+    lifecycle: str | None = None
+    retires_at: datetime | None = None
+
+
 class AnthropicProvider:
-    def __init__(self, api_key: str, base_url: str | None = None) -> None:
-        self._client = AsyncAnthropic(
-            api_key=api_key,
-            base_url=base_url or BASE_URL,
-            max_retries=0,
-            timeout=TIMEOUT,
-            open_telemetry=False,
-        )
-        # No argument stops the SDK from adding the headers named in ANTHROPIC_CUSTOM_HEADERS.
-        self._client._custom_headers = {}
+    def __init__(self, client: AsyncAnthropic, settings: ProviderSettings) -> None:
+        self._client = client
+        self._settings = settings
 
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
         params = _params(request)
         with classified(APIError):
             if on_start:
-                return _reply(await self._stream(params, on_start))
-            return _reply(await self._client.messages.create(**params))
+                message = await self._stream(params, on_start)
+            else:
+                message = await self._client.messages.create(**params)
+        return _reply(checked(_Message, message))
 
     async def look_up(self, model: str) -> Listing | None:
         with classified(APIError):
             try:
-                found = await self._client.models.retrieve(model)
+                found = checked(_Model, await self._client.models.retrieve(model))
             except NotFoundError:
                 # A proxy that lacks this route answers the same, so the list has the last word.
-                listed = await self._client.models.list(limit=1000)
+                listed = checked(ModelList, await self._client.get("/v1/models?limit=1000", cast_to=object))
                 return Listing() if any(each.id == model for each in listed.data) else None
-            if found.lifecycle == "retired":
-                return None
-            return Listing(
-                found.lifecycle == "deprecated", found.retires_at.date() if found.retires_at else None
-            )
+        if found.lifecycle == "retired":
+            return None
+        return Listing(found.lifecycle == "deprecated", found.retires_at.date() if found.retires_at else None)
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _stream(self, params: dict[str, Any], on_start: Callable[[], None]) -> Message:
+    async def _stream(self, params: dict[str, Any], on_start: Callable[[], None]) -> object:
         message = None
         async with self._client.messages.stream(**params) as stream:
-            async for event in stream:
+            async for event in checked_events(_Event, stream):
                 if event.type == "message_start":
                     on_start()
                 elif event.type == "message_stop":
@@ -113,8 +148,8 @@ def _image(picture: Picture | None) -> list[ImageBlockParam]:
 
 def _output(request: Request) -> OutputConfigParam:
     config: OutputConfigParam = {}
-    if request.effort and not request.model.startswith(NO_EFFORT):
-        config["effort"] = request.effort
+    if effort := traits_of(request.model).effort(request.effort):
+        config["effort"] = effort
     if request.schema:
         config["format"] = {"type": "json_schema", "schema": _strict(request.schema)}
     return config
@@ -125,12 +160,12 @@ def _strict(schema: type[BaseModel]) -> dict[str, Any]:
     return transform_schema(schema)
 
 
-def _reply(message: Message) -> Reply:
+def _reply(message: _Message) -> Reply:
     blocks = [block for block in message.content if block.type == "text"]
     findings = (
         WebFinding(citation.title or citation.url, citation.url, block.text.strip())
         for block in blocks
-        for citation in block.citations or ()
+        for citation in block.citations
         if citation.type == "web_search_result_location"
     )
     return Reply(
@@ -141,13 +176,13 @@ def _reply(message: Message) -> Reply:
     )
 
 
-def _usage(message: Message) -> Usage | None:
+def _usage(message: _Message) -> Usage | None:
     if not (usage := message.usage):
         return None
     return Usage(
-        input=int(usage.input_tokens),
-        output=int(usage.output_tokens),
-        cache_read=usage.cache_read_input_tokens or 0,
-        cache_write=usage.cache_creation_input_tokens or 0,
+        input=usage.input_tokens,
+        output=usage.output_tokens,
+        cache_read=usage.cache_read_input_tokens,
+        cache_write=usage.cache_creation_input_tokens,
         searches=usage.server_tool_use.web_search_requests if usage.server_tool_use else 0,
     )

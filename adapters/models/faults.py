@@ -1,5 +1,6 @@
 """What went wrong with a call, told from the status and body that every vendor's error carries."""
 
+import json
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -37,8 +38,6 @@ NEVER_CONNECTED = (
     httpx2.ProxyError,
     httpx2.UnsupportedProtocol,
 )
-# The SDKs don't validate a 200, so a proxy's page or a stray shape fails only when it is read.
-UNREADABLE = (AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 @contextmanager
@@ -48,14 +47,18 @@ def classified(sdk_error: type[Exception]) -> Iterator[None]:
         yield
     except (sdk_error, httpx2.HTTPError, UnicodeEncodeError) as error:
         raise _from_exception(error) from None
-    except UNREADABLE:
-        raise ProviderError(Fault.DROPPED, "unreadable answer") from None
+    except (json.JSONDecodeError, UnicodeDecodeError):
+        raise unreadable() from None
 
 
 def classify(body: object, status: int = 200, retry_after: float | None = None) -> ProviderError:
     """An error under status 200 is one that came inside the answer, such as a stream's error event."""
     detail = "error in the answer" if status == 200 else f"HTTP {status}"
     return ProviderError(_fault(str(body).lower(), status), detail, retry_after)
+
+
+def unreadable() -> ProviderError:
+    return ProviderError(Fault.DROPPED, "unreadable answer")
 
 
 def ended_early() -> ProviderError:

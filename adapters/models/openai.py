@@ -1,78 +1,121 @@
 """OpenAI's models, through the Responses API."""
 
-import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import cache
 from typing import Any
 
 from openai import APIError, AsyncOpenAI, NotFoundError, pydantic_function_tool
-from openai.types.responses import (
-    Response,
-    ResponseInputImageParam,
-    ResponseInputTextParam,
-    ResponseOutputText,
-)
+from openai.types.responses import ResponseInputImageParam, ResponseInputTextParam
 from pydantic import BaseModel
 
-from adapters.models.faults import classified, classify, ended_early
-from adapters.models.wire import TIMEOUT, data_url
+from adapters.models.answers import CacheCounts, ModelList, Several, Shape, Text, checked, checked_events
+from adapters.models.faults import classified, classify, ended_early, unreadable
+from adapters.models.wire import data_url
 from bot.ports.documents import Picture
 from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
+from bot.settings import ProviderSettings
+from bot.spending.traits import traits_of
 
-BASE_URL = "https://api.openai.com/v1"
-# Older models refuse a whole request for one of these settings.
-NO_CACHE_OPTIONS = re.compile(r"gpt-[34]|gpt-5(\.[0-5])?(-|$)|o\d")
-NO_EFFORT = re.compile(r"gpt-[34]")
+
+class _Annotation(Shape):
+    type: str
+    url: Text = ""
+    title: Text = ""
+    start_index: int = 0
+    end_index: int = 0
+
+
+class _Part(Shape):
+    type: str
+    text: Text = ""
+    annotations: Several[_Annotation] = ()
+
+
+class _Item(Shape):
+    type: str
+    phase: str | None = None
+    content: Several[_Part] = ()
+
+
+class _Usage(Shape):
+    input_tokens: int
+    output_tokens: int
+    input_tokens_details: CacheCounts | None = None
+
+
+class _Incomplete(Shape):
+    reason: str | None = None
+
+
+class _Failure(Shape):
+    code: Any = None
+    message: Any = None
+
+
+class _Response(Shape):
+    status: str | None = None
+    error: _Failure | None = None
+    incomplete_details: _Incomplete | None = None
+    output: list[_Item] | None = None
+    usage: _Usage | None = None
+
+
+class _Event(_Failure):
+    type: str
+    response: Any = None
+    output_index: int | None = None
+
+
+class _Model(Shape):
+    id: str
+    shutdown_date: datetime | None = None
 
 
 class OpenAIProvider:
-    def __init__(self, api_key: str, base_url: str | None = None) -> None:
-        self._client = connect(api_key, base_url or BASE_URL)
+    def __init__(self, client: AsyncOpenAI, settings: ProviderSettings) -> None:
+        self._client = client
+        self._settings = settings
 
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
         params = _params(request)
         with classified(APIError):
             if on_start:
-                return _reply(await self._stream(params, on_start))
-            return _reply(await self._client.responses.create(**params))
+                response = await self._stream(params, on_start)
+            else:
+                response = await self._client.responses.create(**params)
+            return _reply(checked(_Response, response))
 
     async def look_up(self, model: str) -> Listing | None:
         with classified(APIError):
             try:
-                shutdown = (await self._client.models.retrieve(model)).shutdown_date
+                shutdown = checked(_Model, await self._client.models.retrieve(model)).shutdown_date
             except NotFoundError:
                 # A proxy that lacks this route answers the same, so the list has the last word.
-                listed = await self._client.models.list()
-                return Listing() if any(each.id == model for each in listed.data) else None
-            return Listing(True, datetime.fromisoformat(shutdown).date()) if shutdown else Listing()
+                return Listing() if model in await listed_models(self._client) else None
+        return Listing(True, shutdown.date()) if shutdown else Listing()
 
     async def close(self) -> None:
         await self._client.close()
 
-    async def _stream(self, params: dict[str, Any], on_start: Callable[[], None]) -> Response:
-        response: Response | None = None
+    async def _stream(self, params: dict[str, Any], on_start: Callable[[], None]) -> object:
+        response = None
         async with await self._client.responses.create(stream=True, **params) as stream:
-            async for event in stream:
+            async for event in checked_events(_Event, stream):
                 # `response.created` comes before the prompt is read, which is too soon for the cache.
                 if event.type == "response.output_item.added" and event.output_index == 0:
                     on_start()
                 elif event.type in ("response.completed", "response.incomplete", "response.failed"):
                     response = event.response
                 elif event.type == "error":
-                    raise classify((event.code, event.message))
+                    raise classify({"code": event.code, "message": event.message})
         if response is None:
             raise ended_early()
         return response
 
 
-def connect(api_key: str, base_url: str) -> AsyncOpenAI:
-    # The SDK insists on a key, though a server such as Ollama needs none.
-    client = AsyncOpenAI(api_key=api_key or "none", base_url=base_url, max_retries=0, timeout=TIMEOUT)
-    # The SDK fills these from the environment, and would send them to another vendor's endpoint too.
-    client.organization = client.project = client.admin_api_key = None
-    client._custom_headers = {}
-    return client
+async def listed_models(client: AsyncOpenAI) -> list[str]:
+    return [each.id for each in checked(ModelList, await client.get("/models", cast_to=object)).data]
 
 
 @cache
@@ -83,18 +126,18 @@ def strict_format(schema: type[BaseModel]) -> dict[str, Any]:
 
 
 def _params(request: Request) -> dict[str, Any]:
-    explicit = not NO_CACHE_OPTIONS.match(request.model)
+    traits = traits_of(request.model)
     params: dict[str, Any] = {
         "model": request.model,
-        "input": _input(request, mark=explicit and request.cache),
+        "input": _input(request, mark=traits.cache_options and request.cache),
         "max_output_tokens": request.max_tokens,
         "store": False,
     }
-    if explicit:
+    if traits.cache_options:
         # The implicit mode charges the write premium on each seat's own prompt, which nobody reuses.
         params["prompt_cache_options"] = {"mode": "explicit"}
-    if request.effort and not NO_EFFORT.match(request.model):
-        params["reasoning"] = {"effort": request.effort}
+    if effort := traits.effort(request.effort):
+        params["reasoning"] = {"effort": effort}
     if request.schema:
         params["text"] = {"format": {"type": "json_schema", **strict_format(request.schema)}}
     if request.search:
@@ -118,9 +161,11 @@ def _image(picture: Picture | None) -> list[ResponseInputImageParam]:
     return [{"type": "input_image", "image_url": data_url(picture), "detail": "high"}] if picture else []
 
 
-def _reply(response: Response) -> Reply:
+def _reply(response: _Response) -> Reply:
     if response.error or response.status == "failed":
-        raise classify(response.error)
+        raise classify(response.error and response.error.model_dump())
+    if response.output is None:
+        raise unreadable()
     # Commentary is what a model says on its way to the answer.
     messages = [item for item in response.output if item.type == "message" and item.phase != "commentary"]
     parts = [part for message in messages for part in message.content]
@@ -133,30 +178,30 @@ def _reply(response: Response) -> Reply:
     )
 
 
-def _stop(response: Response) -> Stop:
+def _stop(response: _Response) -> Stop:
     if response.incomplete_details and response.incomplete_details.reason == "content_filter":
         return "refused"
     return "cut_off" if response.status == "incomplete" else "done"
 
 
-def _usage(response: Response) -> Usage | None:
+def _usage(response: _Response) -> Usage | None:
     if not (usage := response.usage):
         return None
-    details = usage.input_tokens_details
-    read, written = (details.cached_tokens or 0, details.cache_write_tokens or 0) if details else (0, 0)
+    cached = usage.input_tokens_details or CacheCounts()
+    read, written = cached.cached_tokens, cached.cache_write_tokens
     return Usage(
         input=usage.input_tokens - read - written,
-        output=int(usage.output_tokens),
+        output=usage.output_tokens,
         cache_read=read,
         cache_write=written,
-        searches=sum(item.type == "web_search_call" for item in response.output),
+        searches=sum(item.type == "web_search_call" for item in response.output or ()),
     )
 
 
-def _findings(part: ResponseOutputText) -> Iterator[WebFinding]:
+def _findings(part: _Part) -> Iterator[WebFinding]:
     """A citation spans only its own link, so its passage is the line that leads up to it."""
     passage, position = "", 0
-    citations = [note for note in part.annotations or () if note.type == "url_citation"]
+    citations = [note for note in part.annotations if note.type == "url_citation"]
     for citation in sorted(citations, key=lambda citation: citation.start_index):
         lead = part.text[position : citation.start_index].rstrip().rpartition("\n")[2]
         passage = lead.lstrip(" .,;") or passage or part.text[citation.start_index : citation.end_index]

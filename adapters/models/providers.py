@@ -2,6 +2,7 @@
 
 from platformdirs import user_cache_path
 
+from adapters.models.clients import anthropic_client, openai_client
 from adapters.models.local import DEFAULT_SOURCES, LocalProvider
 from bot.ports.models import Provider
 from bot.settings import ProviderSettings
@@ -12,19 +13,14 @@ def provider_for(settings: ProviderSettings, key: str) -> Provider:
         case "anthropic":
             from adapters.models.anthropic import AnthropicProvider
 
-            return AnthropicProvider(key, settings.base_url)
+            return AnthropicProvider(anthropic_client(settings, key), settings)
         case "openai":
             from adapters.models.openai import OpenAIProvider
 
-            return OpenAIProvider(key, settings.base_url)
+            return OpenAIProvider(openai_client(settings, key), settings)
         case "compatible":
             from adapters.models.compatible import CompatibleProvider
 
-            return CompatibleProvider(
-                key,
-                settings.base_url,
-                enforces_schema=settings.enforces_schema,
-                cap_parameter=settings.cap_parameter,
-            )
+            return CompatibleProvider(openai_client(settings, key), settings)
         case "local":
             return LocalProvider(settings.sources or DEFAULT_SOURCES, user_cache_path("roundtable"))

@@ -155,6 +155,11 @@ class Caller:
             return Outcome(
                 after, error.fault, None if error.fault is Fault.DROPPED else Usage(), step.pause(error)
             )
+        except Exception as bug:
+            # Raising would run the table again, and buy the same call for the same result.
+            log.critical("a bug ended a call", exc_info=True)
+            cause = f"met a bug in Roundtable ({type(bug).__name__}); the log has its traceback"
+            return Outcome(step.but(failure=cause), "bug", None)
         return Outcome(step.after_reply(reply, paid_call.accept), reply.stop, reply.usage)
 
     def _request(self, paid_call: PaidCall, step: Step) -> Request:

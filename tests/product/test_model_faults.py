@@ -45,6 +45,16 @@ async def test_a_lasting_fault_loses_the_seat_and_names_its_cause(team, both_ven
             assert bill(team.models) <= stored(verdict).spent
 
 
+async def test_a_bug_of_ours_is_logged_with_its_traceback_and_not_bought_again(team, monkeypatch, capsys):
+    card = await team.card()
+    monkeypatch.setattr("adapters.models.anthropic._usage", lambda message: message + 1)
+    ending = await team.confirm(card)
+
+    assert "met a bug in Roundtable (TypeError)" in ending.text
+    assert len(attempts(team)) == 1
+    assert "anthropic.py" in capsys.readouterr().err
+
+
 async def test_a_passing_fault_costs_no_seat(team):
     for seat, failure in zip(
         ("Skeptic", "Architect", "Pragmatist", "User Advocate"),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from adapters.models.local.server import LlamaServer
-from adapters.models.local.sources import Source, UnavailableError
+from adapters.models.local.sources import UnavailableError, WeightsSource
 from bot.errors import UsageError
 from bot.ports.models import Fault, Listing, ProviderError, Reply, Request
 
@@ -44,7 +44,7 @@ class LocalProvider:
             raise UsageError(
                 "The local model has no source: name a hub repository, a folder or a .gguf file."
             )
-        self._sources = {text: Source.parse(text) for text in sources}
+        self._sources = {text: WeightsSource.parse(text) for text in sources}
         self._cache_dir = cache_dir
         self._prepared: tuple[LocalModel, Path] | None = None
         self._server: LlamaServer | None = None
@@ -112,7 +112,7 @@ class LocalProvider:
             "check the connection, name another source, or set ANTHROPIC_API_KEY or OPENAI_API_KEY."
         )
 
-    def _model(self, source: Source) -> LocalModel:
+    def _model(self, source: WeightsSource) -> LocalModel:
         return LocalModel(source.name, min(source.context(self._cache_dir), MAX_CONTEXT))
 
 

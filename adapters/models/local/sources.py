@@ -19,14 +19,14 @@ class UnavailableError(Exception):
 
 
 @dataclass(frozen=True)
-class Source:
+class WeightsSource:
     """`location` is a repository's name or a path. Without a `file`, it holds a checkpoint to convert."""
 
     location: str | Path
     file: str | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "Source":
+    def parse(cls, text: str) -> "WeightsSource":
         path = Path(text).expanduser().absolute()
         hub = REPOSITORY.fullmatch(text)
         if hub and not path.exists() and not hub["repository"].endswith(".gguf"):

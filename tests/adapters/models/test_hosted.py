@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import socket
 import traceback
 from contextlib import asynccontextmanager
@@ -12,11 +13,10 @@ import pytest
 from aiohttp import web
 from pydantic import BaseModel, Field
 
-from adapters.models.anthropic import AnthropicProvider
-from adapters.models.compatible import CompatibleProvider
-from adapters.models.openai import OpenAIProvider
+from adapters.models.providers import provider_for
 from bot.ports.documents import Picture
 from bot.ports.models import Fault, ProviderError, Reply, Request, Usage, WebFinding
+from bot.settings import ProviderSettings
 from tests.standins.models import KEY, STUDY, Failure, Models
 from tests.standins.server import Server, until
 
@@ -57,16 +57,12 @@ class Canned(Server):
         async def respond(request):
             return web.Response(text=self._body, **self._options)
 
-        return [web.post("/{path:.*}", respond)]
+        return [web.route("*", "/{path:.*}", respond)]
 
 
-def connect(vendor, url, key=KEY, *, enforces_schema=True, cap="max_tokens"):
-    if vendor == "anthropic":
-        return closing(AnthropicProvider(key, f"{url}/anthropic"))
-    if vendor == "openai":
-        return closing(OpenAIProvider(key, f"{url}/openai/v1"))
-    base_url = f"{url}/compatible/v1"
-    return closing(CompatibleProvider(key, base_url, enforces_schema=enforces_schema, cap_parameter=cap))
+def connect(vendor, url, key=KEY, **settings):
+    base_url = f"{url}/anthropic" if vendor == "anthropic" else f"{url}/{vendor}/v1"
+    return closing(provider_for(ProviderSettings(api=vendor, base_url=base_url, **settings), key))
 
 
 @asynccontextmanager
@@ -307,7 +303,10 @@ async def test_nothing_is_taken_from_the_environment(vendor, models, monkeypatch
         "OPENAI_ADMIN_KEY",
         "OPENAI_ORG_ID",
         "OPENAI_PROJECT_ID",
+        "OPENAI_BASE_URL",
+        "ANTHROPIC_API_KEY",
         "ANTHROPIC_AUTH_TOKEN",
+        "ANTHROPIC_BASE_URL",
     ):
         monkeypatch.setenv(name, "ambient")
     for name in ("OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"):
@@ -316,6 +315,7 @@ async def test_nothing_is_taken_from_the_environment(vendor, models, monkeypatch
         await provider.complete(REQUEST)
 
     assert "ambient" not in " ".join(models.calls[0].headers.values())
+    assert os.environ["OPENAI_ORG_ID"] == os.environ["ANTHROPIC_AUTH_TOKEN"] == "ambient"
 
 
 async def test_a_closed_port_is_unreachable(vendor, on_start):
@@ -332,6 +332,39 @@ async def test_a_closed_port_is_unreachable(vendor, on_start):
 async def test_a_200_of_the_wrong_shape_is_a_lost_answer(vendor, on_start, body, content_type):
     error = await failure_of(canned(vendor, body, on_start, content_type=content_type))
     assert error.fault is Fault.DROPPED
+
+
+@pytest.mark.parametrize(
+    "value", [7, "seven", [7], [{"type": []}], {"input_tokens": "x", "prompt_tokens": "x"}]
+)
+async def test_a_field_of_the_wrong_type_is_an_unreadable_answer(vendor, value):
+    body = dict.fromkeys(("content", "output", "choices", "usage"), value)
+    assert (await failure_of(canned(vendor, body))).detail == "unreadable answer"
+
+
+@pytest.mark.parametrize("data", ["7", "[1]", "{", '{"type": "content_block_delta", "choices": 7}'])
+async def test_an_event_of_the_wrong_shape_is_a_lost_answer(vendor, data):
+    stream = f"event: content_block_delta\ndata: {data}\n\n"
+    error = await failure_of(canned(vendor, stream, lambda: None, content_type="text/event-stream"))
+    assert error.fault is Fault.DROPPED
+
+
+@pytest.mark.parametrize(("body", "content_type"), [("<html>", "text/html"), ("[1]", "application/json")])
+async def test_a_list_of_models_of_the_wrong_shape_is_unreadable(vendor, body, content_type):
+    async with Canned(body, content_type=content_type) as server, connect(vendor, server.url) as provider:
+        assert (await failure_of(provider.look_up("some-model"))).detail == "unreadable answer"
+
+
+@pytest.mark.parametrize("bug", [TypeError, AttributeError, KeyError])
+async def test_a_bug_of_ours_is_not_taken_for_a_lost_answer(provider, vendor, on_start, monkeypatch, bug):
+    def broken(*_):
+        raise bug
+
+    monkeypatch.setattr(f"adapters.models.{vendor}._usage", broken)
+    with pytest.raises(bug):
+        await provider.complete(REQUEST, on_start)
+    with pytest.raises(bug):
+        await provider.complete(REQUEST, broken)
 
 
 @pytest.mark.parametrize(
@@ -377,7 +410,7 @@ async def test_an_endpoint_that_enforces_no_schema_is_asked_for_json(models, on_
     text = json.dumps({"headline": "Keep ```{code}``` and <think>tags</think>"})
     models.answer = lambda call: wrapped.format(text)
     async with connect(
-        "compatible", models.url, enforces_schema=False, cap="max_completion_tokens"
+        "compatible", models.url, enforces_schema=False, cap_parameter="max_completion_tokens"
     ) as provider:
         reply = await provider.complete(REQUEST, on_start)
 
