@@ -11,4 +11,7 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     def but(self, **changes: object) -> Self:
+        """A copy with these fields changed. mypy checks their names and types: see `tests/mypy_plugin.py`."""
+        if unknown := changes.keys() - type(self).model_fields:
+            raise TypeError(f"{type(self).__name__} has no field {min(unknown)}")
         return self.model_copy(update=changes)

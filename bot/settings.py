@@ -6,14 +6,21 @@ from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic_core import PydanticCustomError
 
+from bot.engine.formats import FORMATS
 from bot.ports.models import Effort
 from bot.ports.setup import ServedWorkspaces
 
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000_000)]
 Words = Annotated[str, Field(min_length=1)]
-FormatName = Literal["debate", "panel", "council", "assembly", "tribunal"]
+
+
+def _a_format(name: str) -> str:
+    if name not in FORMATS:
+        raise PydanticCustomError("format", "It is one of: {names}", {"names": ", ".join(FORMATS)})
+    return name
 
 
 class Group(BaseModel):
@@ -22,7 +29,7 @@ class Group(BaseModel):
 
 
 class Defaults(Group):
-    format: FormatName = "debate"
+    format: Annotated[str, AfterValidator(_a_format)] = "debate"
     model: str = ""
     chair: str = ""
     scholar: str = ""

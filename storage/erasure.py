@@ -28,7 +28,7 @@ def erase(db: Transaction, session_ids: Sequence[str]) -> None:
         steps.discard(db, session_id)
         for table in (PlanRow, OutcomeRow, ReminderRow):
             db.exec(delete(table).where(col(table.session_id) == session_id))
-        forgotten = {"status": Status.FORGOTTEN, "closed": True, "card": "", "epoch": SessionRow.epoch + 1}
+        forgotten = {"status": Status.FORGOTTEN, "closed": True, "card_id": "", "epoch": SessionRow.epoch + 1}
         sessions.change(db, session_id, **forgotten)
     db.flush()
     search.scrub(db)

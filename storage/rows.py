@@ -63,8 +63,8 @@ class SessionRow(SQLModel, table=True):
     status: str = Status.DRAFT
     closed: bool = False
     """Whether the thread has been told how it ended."""
-    card: str = Field(default="", index=True)
-    """The message on which ✅ and ❌ count."""
+    card_id: str = Field(default="", index=True, sa_column_kwargs={"name": "card"})
+    """The id of the message on which ✅ and ❌ count."""
     revision: int = 0
     epoch: int = 0
     """Raised by each run, and checked by its writes, so that a run that was replaced can do no more."""

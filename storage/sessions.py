@@ -41,7 +41,7 @@ def load(db: Transaction, session_id: str) -> tuple[SessionRow, dict[str, Any]]:
 
 
 def with_card(db: Transaction, platform: str, where: str, message: str) -> SessionRow | None:
-    rows = db.exec(select(SessionRow).where(SessionRow.card == message, SessionRow.platform == platform))
+    rows = db.exec(select(SessionRow).where(SessionRow.card_id == message, SessionRow.platform == platform))
     return next((row for row in rows if where in (row.channel, row.thread)), None)
 
 
@@ -60,7 +60,7 @@ def move(
 def propose(db: Transaction, /, plan: PlanRow, revision: int, **values: object) -> bool:
     """Replace revision `revision` of the plan. Until its new card is attached, no ✅ counts."""
     waiting = col(SessionRow.status).in_(WAITING), col(SessionRow.revision) == revision
-    values |= {"status": Status.PLANNED, "card": "", "revision": revision + 1}
+    values |= {"status": Status.PLANNED, "card_id": "", "revision": revision + 1}
     if not change(db, plan.session_id, *waiting, **values):
         return False
     db.merge(plan)
@@ -68,12 +68,12 @@ def propose(db: Transaction, /, plan: PlanRow, revision: int, **values: object) 
 
 
 def attach_card(db: Transaction, session_id: str, revision: int, message: str) -> None:
-    change(db, session_id, col(SessionRow.revision) == revision, card=message)
+    change(db, session_id, col(SessionRow.revision) == revision, card_id=message)
 
 
-def confirm(db: Transaction, session_id: str, card: str) -> bool:
+def confirm(db: Transaction, session_id: str, card_id: str) -> bool:
     unexpired = col(SessionRow.expires_at) > now()
-    planned = col(SessionRow.status) == Status.PLANNED, col(SessionRow.card) == card
+    planned = col(SessionRow.status) == Status.PLANNED, col(SessionRow.card_id) == card_id
     return change(db, session_id, *planned, unexpired, status=Status.RUNNING)
 
 

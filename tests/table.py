@@ -5,7 +5,7 @@ import json
 from bot.durable.attempts import Step
 from bot.durable.caller import as_turn
 from bot.engine.evidence import Item
-from bot.engine.formats import format_of
+from bot.engine.formats import format_of, prefix_of
 from bot.engine.table import Failure, Table
 from bot.planning.flags import parse
 from bot.planning.planner import seated
@@ -32,7 +32,7 @@ class ScriptedHost:
         step = Step(own_schema=True)
         while not step.over:
             schema = json.dumps(call.turn.tag())
-            said = self.script.answer(call.prompt, self.agenda.shared(), call.seat.name, schema)
+            said = self.script.answer(call.prompt, prefix_of(self.agenda), call.seat.name, schema)
             if isinstance(said, Failure):
                 return said
             step = step.after_reply(Reply(json.dumps(said), None), as_turn(call.turn, call.check))

@@ -16,6 +16,7 @@ from adapters.models.providers import provider_for
 from adapters.terminal.chat import PLACE, TerminalResponder
 from bot.commands.invocation import Invocation
 from bot.engine.order import Order
+from bot.planning.seating import models_named
 from bot.ports.actions import Platform
 from bot.ports.chat import Actor, Chat, UnsureError
 from bot.ports.models import Provider
@@ -66,8 +67,7 @@ def with_local_model(config: Configuration) -> Configuration:
 
 def for_order(config: Configuration, order: Order) -> Configuration:
     """At the terminal, the local model is offered when it is named, or when there is no other."""
-    named = (order.all_model, *order.models, order.scholar, order.engineer, order.muse)
-    wanted = not config.keys or LOCAL in (name.lower().partition("/")[0] for name in named)
+    wanted = not config.keys or LOCAL in (name.lower().partition("/")[0] for name in models_named(order))
     return with_local_model(config) if wanted else config
 
 

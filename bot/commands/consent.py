@@ -46,7 +46,7 @@ async def start(services: Services, runner: Runner, row: SessionRow) -> None:
             f"This channel's evidence may no longer go to {barred[0]}. Ask again for a new card."
         )
     try:
-        confirmed = await services.database.run(caps.confirm, row.id, row.card, services.settings.caps)
+        confirmed = await services.database.run(caps.confirm, row.id, row.card_id, services.settings.caps)
     except CapError as error:
         raise await with_remedy(error, services, row, plan) from None
     if confirmed:
@@ -64,9 +64,9 @@ async def confirm_if_cheap(invocation: Invocation, session_id: str) -> None:
 async def catch_up(services: Services, runner: Runner, platform: str) -> None:
     """Honour the reactions that were added while the bot was not listening. ❌ beats ✅."""
     for row in await services.database.run(sessions.unclosed, [platform]):
-        if row.card and row.status in (Status.PLANNED, Status.RUNNING):
+        if row.card_id and row.status in (Status.PLANNED, Status.RUNNING):
             with suppress(ChatError):
-                answers = await services.chats[platform].answers(place_of(row), row.card)
+                answers = await services.chats[platform].answers(place_of(row), row.card_id)
                 posted = (await Outbox.open(services, row)).sent()
                 for actor, approves in sorted(answers, key=lambda each: each[1]):
                     # Someone who was told that the table has not started must not find that it has.

@@ -6,9 +6,10 @@ from bot.access import AccessError, admit, may_approve
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision, find_session
 from bot.engine.evidence import Item
+from bot.engine.flag import LONGEST_OPTION, listing
+from bot.engine.formats import prefix_of
 from bot.errors import RoundtableError, UsageError
 from bot.evidence.pack import numbered
-from bot.planning.flags import LONGEST_OPTION, listing
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.actions import Press, Submission
 from bot.ports.cards import Field, File, Form, notice
@@ -23,7 +24,7 @@ MOVED_ON = "This card is no longer waiting, so it cannot be changed. Ask again f
 async def view_evidence(invocation: Invocation, press: Press) -> None:
     row, plan = await _own(invocation, press.value)
     later = " What models add after ✅ is not in it yet." if plan.scans or plan.searcher else ""
-    file = File(f"evidence-{row.id}.txt", plan.agenda.shared().encode())
+    file = File(f"evidence-{row.id}.txt", prefix_of(plan.agenda).encode())
     await invocation.responder.tell(
         notice(f"This is exactly what every seat of #{row.id} is given.{later}"), file
     )
@@ -79,7 +80,7 @@ async def _replace(invocation: Invocation, row: SessionRow, plan: Plan) -> None:
         raise RoundtableError(MOVED_ON)
     with suppress(ChatError):
         stub = notice(f"{invocation.actor.name} changed table #{row.id}. Its new card is below.")
-        await invocation.services.chats[row.platform].edit(place_of(row), row.card, stub)
+        await invocation.services.chats[row.platform].edit(place_of(row), row.card_id, stub)
 
 
 async def _own(invocation: Invocation, session_id: str) -> tuple[SessionRow, Plan]:

@@ -1,13 +1,13 @@
 """Everything that a format is a function of, apart from the replies."""
 
-from typing import Literal
+from typing import Any
+
+from pydantic import Field, model_validator
 
 from bot.engine.data import load
 from bot.engine.evidence import Item
-from bot.engine.fence import Fenced, fence, fill, quoted, stack
+from bot.engine.fence import Fenced, fence, fill, stack
 from bot.frozen import Frozen
-
-Aggregator = Literal["weighted", "majority", "unanimity-or-escalate"]
 
 CROWD = 9  # A table of this many speaks in parallel and in single lines.
 
@@ -40,7 +40,16 @@ class Agenda(Frozen):
     seed: int
     quick: bool = False
     depth: bool = False
-    aggregator: Aggregator = "weighted"
+    flags: dict[str, Any] = Field(default_factory=dict)
+    """The format's own flags, by their fields."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_release(cls, stored: Any) -> Any:
+        """It kept the one flag that a running format needed in a field of its own."""
+        if isinstance(stored, dict) and "aggregator" in stored:
+            return stored | {"flags": {"aggregator": stored["aggregator"]}}
+        return stored
 
     @property
     def everyone(self) -> tuple[Seat, ...]:
@@ -58,10 +67,8 @@ class Agenda(Frozen):
     def system(self) -> str:
         return self.prompts["system"].strip()
 
-    def shared(self) -> Fenced:
-        """What every call begins with, so that a provider's cache can hold it."""
-        if "notes" in self.prompts:
-            return self._plainly()
+    def fenced(self) -> Fenced:
+        """The evidence and the question, each part inside its tag."""
         items = stack(item.fenced() for item in self.evidence) or self.prompts["no_evidence"]
         options = (fence("option", text, id=f"option_{n}") for n, text in enumerate(self.options, 1))
         motion = fence("motion", self.motion) if self.motion != self.question else ""
@@ -87,20 +94,11 @@ class Agenda(Frozen):
         brief = fence("brief", seat.brief, seat=seat.name)
         return fill(self.prompts[name], brief=brief, voting=self._voting, **budgets, **values)
 
-    def _plainly(self) -> Fenced:
-        choices = (f"option_{n}: {option}" for n, option in enumerate(self.options, 1))
-        notes = stack(quoted(item.text) for item in self.evidence)
-        return fill(self.prompts["notes"], question=stack(map(quoted, [self.motion, *choices])), notes=notes)
-
     @property
     def _voting(self) -> Fenced:
         return fill(
             self.prompts["voting_options" if self.options else "voting_motion"], last=len(self.options)
         )
-
-
-def prompts_for(format_name: str) -> dict[str, str]:
-    return {**load("prompts/common"), **load(f"prompts/{format_name}")}
 
 
 def reminder_prompt() -> str:

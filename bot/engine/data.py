@@ -7,5 +7,10 @@ from typing import Any
 
 
 @cache
-def load(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("bot.engine").joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+def load(name: str, package: str = "bot.engine") -> dict[str, Any]:
+    return tomllib.loads(files(package).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def prompts_of(package: str, name: str = "prompts") -> dict[str, str]:
+    """The prompts that every format shares, with those in a format's own folder laid over them."""
+    return {**load("prompts/common"), **load(name, package)}

@@ -1,44 +1,45 @@
 """A question with its flags, checked: what the asker ordered."""
 
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, Self, TypeVar
 
-from bot.engine.agenda import Aggregator
+from pydantic import ConfigDict
+
 from bot.frozen import Frozen
 
 Tier = Literal["cheap", "balanced", "premium"]
+Own = TypeVar("Own", bound=Frozen)
 
 
 class Order(Frozen):
+    """The fields are the flags that every format takes. A format's own flags are kept beside them: see `own`."""
+
+    model_config = ConfigDict(extra="allow")
+
     question: str = ""
     format: str = "debate"
     quick: bool = False
     depth: bool = False
     last: int | None = None
     options: tuple[str, ...] = ()
-    who: tuple[str, ...] = ()
-    table: str = ""
     max_cost: Decimal | None = None
     confirm: bool = False
 
-    # Models, from the flag that wins to the flags that lose.
+    who: tuple[str, ...] = ()
+    table: str = ""
+    """The name of a saved roster, or a description of one to compose."""
+
+    # Models, from the flag that wins to the flag that loses.
     budget: Tier | None = None
     tier: str = ""
     all_model: str = ""
     models: tuple[str, ...] = ()
-    scholar: str = ""
-    engineer: str = ""
-    muse: str = ""
-
-    template: str = ""
-    no_web: bool = False
-
-    roster: str = ""
-    seats: int | None = None
-    all_lenses: bool = False
-    supervisor: str = ""
-    specialist: str = ""
-    dna: bool = False
-    aggregator: Aggregator = "weighted"
 
     notices: tuple[str, ...] = ()
+
+    def own(self, flags: type[Own]) -> Own:
+        """A format's own flags, read into the class that it declares for them."""
+        return flags.model_validate(self.model_extra or {})
+
+    def without(self, *fields: str) -> Self:
+        return self.model_validate(self.model_dump(exclude=set(fields)))

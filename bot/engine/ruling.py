@@ -34,14 +34,12 @@ def summed(summing: Summing | None, tally: Tally, decided: str | None) -> Verdic
     )
     if summing is None:
         return verdict
-    words = {
-        "recommendation" if decided else "chair_note": summing.recommendation,
-        "reasons": summing.reasons,
-        "consensus": tuple(summing.consensus),
-        "would_change": tuple(summing.would_change),
-        "search_terms": tuple(summing.search_terms),
-    }
-    return verdict.but(**words)
+    return verdict.advising(summing.recommendation).but(
+        reasons=summing.reasons,
+        consensus=tuple(summing.consensus),
+        would_change=tuple(summing.would_change),
+        search_terms=tuple(summing.search_terms),
+    )
 
 
 async def rule(
@@ -49,11 +47,13 @@ async def rule(
     first: Mapping[str, Stand],
     later: Mapping[str, Stand],
     claims: Mapping[str, Dissent],
+    doubts: Mapping[str, Dissent],
     record: str,
     ranks: Mapping[str, int] | None = None,
 ) -> Verdict:
     """Count, and have the chair weigh the record. It points at `claims` by id, and code prints their words.
 
+    `doubts` holds the worry that each seat stated about its own view.
     A seat that was lost after the first round keeps its blind vote: dropping it could bury a dissent.
     """
     tally, options = Tally({**first, **later}), table.agenda.options
@@ -75,15 +75,15 @@ async def rule(
     return verdict.but(
         confidence=tally.band(reviewed=bool(later), lost=table.lost, overruled=overruled),
         ground=ruling.ground if ruling and overruled else "",
-        dissent=tuple(printed or _caveat(tally, claims)),
+        dissent=tuple(printed or _caveat(tally, doubts)),
         more_dissent=len([each for each in standing if each not in printed]),
         votes=tally.votes(first, ranks),
     )
 
 
-def _caveat(tally: Tally, claims: Mapping[str, Dissent]) -> list[Dissent]:
+def _caveat(tally: Tally, doubts: Mapping[str, Dissent]) -> list[Dissent]:
     """With nobody against, the least sure seat's condition or worry stands in, labelled as what it is."""
     seat, stand = min(tally.stands.items(), key=lambda pair: (not pair[1].condition, pair[1].confidence or 0))
     if stand.condition:
         return [Dissent(seat=seat, text=stand.condition, label="condition")]
-    return [each for each in claims.values() if each.seat == seat and each.label in ("risk", "reservation")]
+    return [doubts[seat]]

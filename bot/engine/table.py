@@ -6,11 +6,18 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.cast import Cast
 from bot.engine.evidence import Citation, cite
+from bot.engine.fence import Fenced
+from bot.engine.flag import Flag
+from bot.engine.order import Order
+from bot.engine.rosters import Role
 from bot.engine.turns import Argument, T, Turn
-from bot.engine.verdict import Point, Speech, Verdict
+from bot.engine.verdict import Point, Round, Speech, Verdict
 
 R = TypeVar("R")
+
+ROLL_CALL = "Roll-call"
 
 LAST_WORD = "verdict"
 """The name of the chair's final turn, for which the session keeps money back."""
@@ -56,15 +63,34 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Format:
-    name: str
+class Help:
     suits: str
+    """What to use it for, as words that can follow "For"."""
+    how: str
+    examples: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """All that the rest of the product knows about a format."""
+
+    name: str
+    help: Help
+    prompts: Mapping[str, str]
+    cast: Callable[[Order, Sequence[Role]], Cast]
+    """Who sits, given the order and the roles that `--table` came to, if any."""
     run: Callable[["Table"], Awaitable[Verdict]]
     stages: Callable[[Agenda], Sequence[Stage]]
+    flags: tuple[Flag, ...] = ()
+    """The flags that it takes besides the common ones."""
     shared: tuple[type[Turn], ...] = ()
     """Turns that use one schema between them, since a change of schema empties a provider's cache."""
     quorum: int = 3
     framed: bool = True
+    """Whether its seats vote on a motion. If not, they answer the question in their own words."""
+    prefix: Callable[[Agenda], Fenced] = Agenda.fenced
+    """The evidence and the question, as every call begins with them."""
+    for_small_models: "Format | None" = None
 
 
 class _NoQuorumError(Exception):
@@ -89,15 +115,14 @@ class Table:
         except _NoQuorumError as error:
             verdict = Verdict(status="no_quorum", recommendation=str(error))
         found = sum(bool(citation and citation.words) for citation in self._quotes.values())
-        facts = {
-            "confidence": "low" if self.agenda.small else verdict.confidence,
-            "absent": {s.name: self.absent[s.name] for s in self.agenda.everyone if s.name in self.absent},
-            "notes": tuple(self.notes),
-            "quotes_found": found,
-            "quotes_dropped": len(self._quotes) - found,
-            "record": tuple(self._record),
-        }
-        return verdict.but(**facts)
+        return verdict.but(
+            confidence="low" if self.agenda.small else verdict.confidence,
+            absent={s.name: self.absent[s.name] for s in self.agenda.everyone if s.name in self.absent},
+            notes=tuple(self.notes),
+            quotes_found=found,
+            quotes_dropped=len(self._quotes) - found,
+            record=tuple(self._record),
+        )
 
     @property
     def seats(self) -> list[Seat]:
@@ -170,11 +195,13 @@ class Table:
         if not answers:
             self.notes.append(f"The {round_name} failed altogether, so this rests on the round before it.")
 
-    def say(self, speaker: str, round_name: str, stance: str, points: Iterable[Point]) -> None:
-        said = tuple(point for point in points if point.text or point.aside)
-        speech = Speech(speaker=speaker, round=round_name, stance=stance, points=said)
-        self._record.append(speech)
-        self._host.say(speech)
+    def say(self, seat: Seat, round_: Round, stance: str, points: Iterable[Point]) -> None:
+        """Post a seat's reply. A seat speaks at most once in a round."""
+        self._post(seat.name, f"{round_.key}/{seat.name}", round_, stance, points)
+
+    def call_roll(self, round_: Round, points: Iterable[Point]) -> None:
+        """Post one reply for all the seats, with a line for each."""
+        self._post(ROLL_CALL, f"{round_.key}/Roll-call", round_, "", points)
 
     def checked(self, argument: Argument) -> Point:
         """An argument with its reference checked. A quotation that isn't found is dropped."""
@@ -184,6 +211,12 @@ class Table:
         if key not in self._quotes:
             self._quotes[key] = cite(self.agenda.evidence, *key)
         return Point(text=argument.claim, citation=self._quotes[key])
+
+    def _post(self, speaker: str, key: str, round_: Round, stance: str, points: Iterable[Point]) -> None:
+        said = tuple(point for point in points if point.text or point.aside)
+        speech = Speech(speaker=speaker, round=round_.title, stance=stance, points=said, key=key)
+        self._record.append(speech)
+        self._host.say(speech)
 
 
 def shown(claim: str, citation: Citation | None) -> str:

@@ -102,6 +102,7 @@ class Tally:
                 seat=seat,
                 first=first[seat].label,
                 final=stand.label,
+                sides=(first[seat].side, stand.side),
                 confidence=stand.confidence,
                 rank=(ranks or {}).get(seat),
                 condition=stand.condition,

@@ -1,6 +1,7 @@
 """What a table says as it goes, and what every format ends with."""
 
-from typing import Literal, Self, TypeVar
+from dataclasses import dataclass
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -19,6 +20,14 @@ class Point(Frozen):
     citation: Citation | None = None
 
 
+@dataclass(frozen=True)
+class Round:
+    """`title` is for people, and can be reworded. `key` names its posts in the journal, and never changes."""
+
+    title: str
+    key: str
+
+
 class Speech(Frozen):
     """One threaded reply."""
 
@@ -26,11 +35,12 @@ class Speech(Frozen):
     round: str
     stance: str = ""
     points: tuple[Point, ...] = ()
+    key: str = ""
 
     @property
     def name(self) -> str:
-        """Its key in the journal. A seat speaks once under each round's name."""
-        return f"{self.round}/{self.speaker}"
+        """Its name in the journal. The first release stored no key, and used the words that are shown."""
+        return self.key or f"{self.round}/{self.speaker}"
 
 
 class Vote(Frozen):
@@ -39,6 +49,8 @@ class Vote(Frozen):
     seat: str
     first: str
     final: str
+    sides: tuple[str, str] | None = None
+    """The blind side and the final one, for code. `first` and `final` are worded for people."""
     confidence: int | None = None
     rank: int | None = None
     condition: str = ""
@@ -91,7 +103,11 @@ class Verdict(Frozen):
     quotes_dropped: int = 0
     record: tuple[Speech, ...] = ()
 
-    def uncited(self, item_id: str) -> Self:
+    def advising(self, words: str) -> "Verdict":
+        """With the chair's advice. Where the seats decided nothing, that is only the chair's own note."""
+        return self.but(recommendation=words) if self.decided else self.but(chair_note=words)
+
+    def uncited(self, item_id: str) -> "Verdict":
         """The verdict with no citation of an item, and so none of that item's words."""
 
         def strip(each: Cited) -> Cited:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
+from bot.engine.flag import LONGEST_OPTION
 from bot.errors import UsageError
 from bot.frozen import Frozen
-from bot.planning.flags import LONGEST_OPTION
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Option = Annotated[Words, StringConstraints(max_length=LONGEST_OPTION)]

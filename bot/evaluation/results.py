@@ -49,10 +49,9 @@ def result_of(
     table: Meter,
 ) -> Result:
     """`choice` is the single call's vote."""
-    # The vote table holds labels, and a vote with a condition has a longer one.
-    sides = {Stand(side, condition=condition).label: side for condition in ("any", "") for side in options}
+    sides = {vote.seat: vote.sides for vote in verdict.votes if vote.sides}
     places: dict[str | None, int] = {side: place for place, side in enumerate(options)}
-    first = {vote.seat: Stand(sides[vote.first]) for vote in verdict.votes}
+    first = {seat: Stand(blind_side) for seat, (blind_side, _) in sides.items()}
     failure = "had no quorum" if verdict.status == "no_quorum" else ""
     return Result(
         once=Pick(failure=choice.cause, took=once)
@@ -60,7 +59,7 @@ def result_of(
         else Pick(option=places[side_of(choice, options)], took=once),
         blind=Pick(option=places.get(Tally(first).winner) if first else None, failure=failure, took=blind),
         table=Pick(option=places.get(verdict.decided), failure=failure, took=table),
-        votes=tuple((places[sides[vote.first]], places[sides[vote.final]]) for vote in verdict.votes),
+        votes=tuple((places[before], places[after]) for before, after in sides.values()),
         absent=verdict.absent,
         quotes_found=verdict.quotes_found,
         quotes_dropped=verdict.quotes_dropped,

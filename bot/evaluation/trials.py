@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from bot.engine.evidence import Item
+from bot.engine.formats import FORMATS
 from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evaluation import once
@@ -15,7 +16,6 @@ from bot.evidence.sources import DISCUSSION, Source
 from bot.planning.estimate import estimate
 from bot.planning.plan import Plan
 from bot.planning.planner import Planner
-from bot.planning.seating import MODEL_SEATS
 from bot.proposal.framing import unframed
 from bot.services import Services
 from bot.spending.prices import whole_cents
@@ -33,7 +33,7 @@ class Trial:
 
 
 def check_order(order: Order) -> None:
-    if order.format in MODEL_SEATS:
+    if not FORMATS[order.format].framed:
         raise UsageError(
             f"A {order.format} answers in its own words, which code cannot match to a case's options. "
             "Use --format=debate, council or assembly."
@@ -55,10 +55,10 @@ def plan_trials(services: Services, casebook: Casebook, order: Order) -> list[Tr
 def _plan(services: Services, case: Case, order: Order) -> Plan:
     mask = services.masker()
     items = [Item(source=mask(remark.role), text=mask(remark.text)) for remark in case.evidence]
-    planner = Planner(services.catalog, Gathered(len(items), [Source(DISCUSSION, items)]))
+    planner = Planner(services.catalog, Gathered(len(items), [Source(DISCUSSION, items, is_discussion=True)]))
+    order = order.but(question=mask(case.question), options=tuple(map(mask, case.options)))
     # A web search would give the table evidence that the single call lacks.
-    order = order.but(question=mask(case.question), options=tuple(map(mask, case.options)), no_web=True)
-    plan = unframed(planner.plan(order), planner, "")
+    plan = unframed(planner.plan(order), planner, "").but(searcher="")
     # A resumed table must shuffle as it did before.
     seed = zlib.crc32(case.name.encode())
     return plan.with_agenda(seed=seed, prompts=plan.agenda.prompts | once.prompts())

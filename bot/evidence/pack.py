@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from bot.engine.evidence import Item
-from bot.evidence.sources import DISCUSSION, Source
+from bot.evidence.sources import Source
 from bot.frozen import Frozen
 from bot.spending import tokens
 
@@ -35,7 +35,7 @@ def pack(sources: Sequence[Source], question: str, budget: int) -> tuple[list[It
         kept = range(len(weights)) if sum(weights) <= room else _choose(source, weights, question, room)
         items += [source.items[at] for at in kept]
         if len(kept) < len(weights):
-            which = "its start, the newest" if source.name == DISCUSSION else "its start"
+            which = "its start, the newest" if source.is_discussion else "its start"
             reason = (
                 f"{len(kept):,} of {len(weights):,} passages fit the limit of {budget:,} tokens "
                 f"({which} and those closest to the question)"
@@ -52,7 +52,7 @@ def excerpt_for_framing(sources: Sequence[Source], question: str, count: int) ->
     """The few items that say most about what is being asked, for framing."""
     picks = []
     for source in filter(lambda source: source.items, sources):
-        newest = range(len(source.items))[-3:] if source.name == DISCUSSION else ()
+        newest = range(len(source.items))[-3:] if source.is_discussion else ()
         order = dict.fromkeys([0, *newest, *_by_relevance(source, question)])
         picks.append([(at, source.items[at]) for at in list(order)[:count]])
     fair = [(n, pick) for row in zip_longest(*picks) for n, pick in enumerate(row) if pick][:count]
@@ -66,7 +66,7 @@ def size(item: Item) -> int:
 def _shares(sources: Sequence[Source], needs: Sequence[int], budget: int) -> list[int]:
     """The discussion's share comes first. Files split the rest evenly, and pass on what they don't need."""
     files = sorted(
-        (at for at, source in enumerate(sources) if source.name != DISCUSSION), key=needs.__getitem__
+        (at for at, source in enumerate(sources) if not source.is_discussion), key=needs.__getitem__
     )
     talk = sum(needs) - sum(needs[at] for at in files)
     left = budget - min(talk, int(budget * DISCUSSION_SHARE))
@@ -78,7 +78,7 @@ def _shares(sources: Sequence[Source], needs: Sequence[int], budget: int) -> lis
 
 
 def _choose(source: Source, weights: Sequence[int], question: str, room: int) -> list[int]:
-    newest, allowance = [], room * NEWEST_SHARE if source.name == DISCUSSION else 0
+    newest, allowance = [], room * NEWEST_SHARE if source.is_discussion else 0
     for at in reversed(range(len(weights))):
         if (allowance := allowance - weights[at]) < 0:
             break
@@ -99,5 +99,5 @@ def _by_relevance(source: Source, question: str) -> list[int]:
     ]
     frequency = Counter(stem for each in held for stem in each)
     scores = [math.fsum(math.log(1 + len(held) / frequency[stem]) for stem in each) for each in held]
-    direction = -1 if source.name == DISCUSSION else 1
+    direction = -1 if source.is_discussion else 1
     return sorted(range(len(held)), key=lambda at: (-scores[at], at * direction))

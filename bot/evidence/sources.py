@@ -20,6 +20,7 @@ class Source:
 
     name: str
     items: Sequence[Item]
+    is_discussion: bool = False
 
 
 def discussion(messages: Sequence[Message], mask: Masker) -> Source:
@@ -36,7 +37,7 @@ def discussion(messages: Sequence[Message], mask: Masker) -> Source:
         items += [
             Item(source=source, spot=author, text=part.text, url=message.url) for part in parts if part.text
         ]
-    return Source(DISCUSSION, items)
+    return Source(DISCUSSION, items, is_discussion=True)
 
 
 def document(name: str, url: str, read: Document, mask: Masker, *, by_model: bool = False) -> Source:

@@ -70,7 +70,7 @@ class Plan(Frozen):
             evidence=tuple(each for each in self.agenda.evidence if each.id != self.precedent_item)
         )
 
-    def with_agenda(self, **changes: object) -> "Plan":
+    def with_agenda(self, **changes: Any) -> "Plan":
         return self.but(agenda=self.agenda.but(**changes))
 
 

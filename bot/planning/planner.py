@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.engine.agenda import Agenda, prompts_for
-from bot.engine.formats import format_for
+from bot.engine.agenda import Agenda
+from bot.engine.formats import format_for, prefix_of
 from bot.engine.order import Order
 from bot.engine.rosters import Role
 from bot.errors import UsageError
 from bot.evidence.gather import Gathered, Scan
 from bot.evidence.pack import Skip, numbered, pack
-from bot.evidence.sources import DISCUSSION
 from bot.planning.estimate import estimate
 from bot.planning.plan import Plan
 from bot.planning.seating import seat
@@ -35,13 +34,13 @@ class Planner:
         bare = seated(order, self.catalog, composed).with_agenda(
             motion=motion or order.question, options=order.options or tuple(options)
         )
-        plan = self._with_search(self._with_transcripts(bare))
+        plan = self._with_transcripts(bare)
         items, trimmed = pack(self.gathered.sources, plan.agenda.motion, self._budget(plan))
         evidence = numbered(items)
         given = {id(item) for source in self.gathered.given for item in source.items}
         return plan.with_agenda(evidence=evidence).but(
             messages=self.gathered.messages,
-            files=tuple(source.name for source in self.gathered.sources if source.name != DISCUSSION),
+            files=tuple(source.name for source in self.gathered.sources if not source.is_discussion),
             given=tuple(kept.id for kept, item in zip(evidence, items, strict=True) if id(item) in given),
             skipped=(*self.gathered.skipped, *plan.skipped, *trimmed),
         )
@@ -51,7 +50,9 @@ class Planner:
             (plan.models[each.model] for each in plan.agenda.everyone), key=lambda model: model.context
         )
         holds = (
-            int(smallest.context * CONTEXT_SHARE) - estimate(plan).room - tokens.likely(plan.agenda.shared())
+            int(smallest.context * CONTEXT_SHARE)
+            - estimate(plan).room
+            - tokens.likely(prefix_of(plan.agenda))
         )
         if holds <= 0:
             raise UsageError(
@@ -75,21 +76,6 @@ class Planner:
         models = plan.models | {key: self.catalog.model(key)} if most else plan.models
         return plan.but(models=models, scans=tuple(scans[:most]), transcriber=key, skipped=over)
 
-    def _with_search(self, plan: Plan) -> Plan:
-        scholar = next((each for each in plan.agenda.seats if each.name == "Scholar"), None)
-        wanted = (
-            plan.order.format == "council"
-            and self.catalog.settings.access.web_search
-            and not plan.order.no_web
-        )
-        if not (wanted and scholar):
-            return plan
-        if self.catalog.provider(scholar.model).api in ("anthropic", "openai"):
-            return plan.but(searcher=scholar.model)
-        return plan.but(
-            notices=(*plan.notices, f"No web search: {provider_of(scholar.model)} has no search tool.")
-        )
-
 
 def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Plan:
     """A plan with no evidence yet. Whatever is wrong with the seats or their models is raised here."""
@@ -104,11 +90,11 @@ def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Pla
         judges=seating.judges,
         supervisor=seating.supervisor,
         specialist=seating.specialist,
-        prompts=prompts_for(form.name),
+        prompts=dict(form.prompts),
         seed=secrets.randbits(32),
         quick=order.quick,
         depth=order.depth,
-        aggregator=order.aggregator,
+        flags=order.model_extra or {},
     )
     models = {each.model: catalog.model(each.model) for each in agenda.everyone}
     notices = [*order.notices, *seating.notices]
@@ -119,6 +105,10 @@ def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Pla
             )
         if not model.bounded:
             notices.append(f"{model.id} does not cap its reasoning, so its bill can pass the ceiling.")
+    searcher = seating.searcher.model if seating.searcher and catalog.settings.access.web_search else ""
+    if searcher and catalog.provider(searcher).api not in ("anthropic", "openai"):
+        notices.append(f"No web search: {provider_of(searcher)} has no search tool.")
+        searcher = ""
     return Plan(
         order=order,
         agenda=agenda,
@@ -126,6 +116,7 @@ def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Pla
         left_out=seating.left_out,
         composed=tuple(composed),
         notices=tuple(notices),
+        searcher=searcher,
     )
 
 

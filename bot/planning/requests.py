@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from bot.engine.agenda import Seat
 from bot.engine.fence import fence, fill
-from bot.engine.formats import format_of
+from bot.engine.formats import format_of, prefix_of
 from bot.engine.turns import Turn, envelope
 from bot.evidence.gather import Scan
 from bot.planning.plan import Plan
@@ -22,7 +22,7 @@ class Requests:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._format = format_of(plan.agenda)
-        self.system, self.shared = plan.agenda.system, str(plan.agenda.shared())
+        self.system, self.shared = plan.agenda.system, str(prefix_of(plan.agenda))
         self.stages = self._format.stages(plan.agenda)
         self._readers = Counter(
             (seat.model, self._schema(seat, stage.turn))

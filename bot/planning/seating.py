@@ -2,22 +2,22 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import cycle, islice
-from typing import cast
+from typing import get_args
 
-from bot.engine.agenda import Seat, prompts_for
+from bot.engine.agenda import Seat
+from bot.engine.cast import DifferentModels, Roles
+from bot.engine.flag import Flag
 from bot.engine.formats import FORMATS
 from bot.engine.order import Order, Tier
-from bot.engine.rosters import Role, lenses, role_named, roster, templates
+from bot.engine.rosters import Role
+from bot.engine.table import ROLL_CALL
 from bot.errors import UsageError
 from bot.settings import Settings
 from bot.spending.catalog import Catalog, id_of, provider_of
 
 CHAIR = "Chair"
-# Formats that seat models, not roles: how many by default, and at most.
-MODEL_SEATS = {"panel": (3, 4), "tribunal": (5, 5)}
-MOST_DEBATERS = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Seating:
     judges: tuple[Seat, ...]
     supervisor: Seat | None
     specialist: str
+    searcher: Seat | None
     left_out: dict[str, str]
     notices: tuple[str, ...]
 
@@ -39,12 +40,12 @@ def saved_roster(order: Order, settings: Settings) -> list[Role] | None:
 def seat(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Seating:
     """`composed` are the roles that framing made up for `--table`."""
     order, notices = _strongest_flag(order)
-    if order.format in MODEL_SEATS:
-        keys = _different_models(order, catalog)
+    cast = FORMATS[order.format].cast(order, saved_roster(order, catalog.settings) or composed)
+    if isinstance(cast.seats, DifferentModels):
+        keys = _different_models(order, catalog, cast.seats)
         roles = [Role(name, "") for name in _distinct([id_of(key) or key.rstrip("/") for key in keys])]
     else:
-        roles = _roles(order, catalog.settings, composed)
-        keys = _role_models(order, catalog, roles)
+        roles, keys = list(cast.seats.roles), _role_models(order, catalog, cast.seats)
     if len(order.models) > len(roles):
         notices.append(f"--models names more models than the {len(roles)} seats, so the rest are unused.")
     if order.tier == "diverse" and len(catalog.vendors()) < 2:
@@ -60,14 +61,26 @@ def seat(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Seati
     notices += [f"{name} is left out: {_unavailable(key, catalog)}." for name, key in left_out.items()]
 
     chair = _seated(Role(CHAIR, ""), _chair_model(order, catalog, seats), catalog)
-    overseer = Role(order.supervisor, prompts_for("assembly")["supervisor"])
-    supervisor = _seated(overseer, chair.model, catalog) if order.supervisor else None
-    judges = _judges(catalog, seats) if order.format == "tribunal" else ()
+    supervisor = _seated(cast.supervisor, chair.model, catalog) if cast.supervisor else None
     names = [each.name.casefold() for each in (*seats, chair, *filter(None, [supervisor]))]
-    if twice := [name for name, count in Counter([*names, "roll-call"]).items() if count > 1]:
+    if twice := [name for name, count in Counter([*names, ROLL_CALL.casefold()]).items() if count > 1]:
         raise UsageError(f"There is already a seat called “{twice[0]}” at this table. Choose another name.")
-    specialist = roles[-1].name if order.specialist else ""
-    return Seating(seats, chair, judges, supervisor, specialist, left_out, tuple(notices))
+    searcher = next((each for each in seats if each.name == cast.searcher), None)
+    judges = _judges(catalog, seats, cast.judges)
+    return Seating(seats, chair, judges, supervisor, cast.specialist, searcher, left_out, tuple(notices))
+
+
+def models_named(order: Order) -> list[str]:
+    """Every model that the order's flags name, as it was typed."""
+    return [name for name in (order.all_model, *order.models, *_by_seat(order).values()) if name]
+
+
+def _by_seat(order: Order) -> dict[Flag, str]:
+    """The flags that name one seat's model, with their values."""
+    given = order.model_extra or {}
+    return {
+        flag: given[flag.field] for flag in FORMATS[order.format].flags if flag.seat and given.get(flag.field)
+    }
 
 
 def _strongest_flag(order: Order) -> tuple[Order, list[str]]:
@@ -76,60 +89,46 @@ def _strongest_flag(order: Order) -> tuple[Order, list[str]]:
         {"budget": "--budget"},
         {"tier": f"--preset={order.tier}"},
         {"all_model": f"--all={order.all_model}"},
-        {"models": "--models", "scholar": "--scholar", "engineer": "--engineer", "muse": "--muse"},
+        {"models": "--models"} | {flag.field: f"--{flag.name}" for flag in _by_seat(order)},
     ]
     given = [rank for each in ranks if (rank := {f: flag for f, flag in each.items() if getattr(order, f)})]
     lost = {field: flag for rank in given[1:] for field, flag in rank.items()}
     notices = [f"{flag} is ignored: {next(iter(given[0].values()))} outranks it." for flag in lost.values()]
-    return order.but(**{field: Order.model_fields[field].default for field in lost}), notices
+    return order.without(*lost), notices
 
 
 def _tier(order: Order) -> Tier | None:
-    return order.budget or cast(Tier | None, "balanced" if order.tier == "diverse" else order.tier or None)
+    tiers: dict[str, Tier] = {tier: tier for tier in get_args(Tier)} | {"diverse": "balanced"}
+    return order.budget or tiers.get(order.tier)
 
 
-def _roles(order: Order, settings: Settings, composed: Sequence[Role]) -> list[Role]:
-    named = [role_named(name, order.format) for name in order.who]
-    if order.format == "debate":
-        if len(named) > MOST_DEBATERS:
-            raise UsageError(f"A debate has 3 to {MOST_DEBATERS} seats. For more, add --format=assembly.")
-        roles = named or saved_roster(order, settings) or composed or roster("debate")
-        return [Role(role.name, f"{role.brief} {prompts_for('debate')['press']}") for role in roles]
-    if order.format == "council":
-        extra = templates().get(order.template, {})
-        return [
-            Role(role.name, f"{role.brief} {extra.get(role.name, '')}".strip()) for role in roster("council")
-        ]
-    preset = roster(order.roster or "default")
-    filled = list(dict.fromkeys([*preset, *lenses()]))
-    roles = named or (filled if order.all_lenses else filled[: order.seats or len(preset)])
-    roles += [role_named(order.specialist, "assembly")] if order.specialist else []
-    return [
-        replace(role, brief=f"{role.brief} Draw on {role.methods}, in your own words.")
-        if order.dna and role.methods
-        else replace(role, methods="")
-        for role in roles
-    ]
-
-
-def _role_models(order: Order, catalog: Catalog, roles: Sequence[Role]) -> list[str]:
+def _role_models(order: Order, catalog: Catalog, wanted: Roles) -> list[str]:
+    names = [role.name for role in wanted.roles]
     if order.tier == "diverse":
         spread = [catalog.at_tier("balanced", vendor) for vendor in catalog.vendors()] or [catalog.default()]
-        return list(islice(cycle(spread), len(roles)))
+        return list(islice(cycle(spread), len(names)))
     if _tier(order) or order.all_model:
-        return [_one_model(order, catalog)] * len(roles)
-    listed = dict(zip((role.name for role in roles), order.models, strict=False))
-    if order.format == "council":
-        defaults = catalog.settings.defaults
-        both = not defaults.model and catalog.has("openai/") and catalog.has("anthropic/")
-        for name, usual in (("Scholar", "codex"), ("Engineer", "codex"), ("Muse", "sonnet")):
-            configured = getattr(defaults, name.lower()) or (usual if both else "")
-            listed[name] = getattr(order, name.lower()) or listed.get(name) or configured
-    return [catalog.key(listed[role.name]) if listed.get(role.name) else catalog.default() for role in roles]
+        return [_one_model(order, catalog)] * len(names)
+    chosen = (
+        _usual_models(catalog, wanted)
+        | dict(zip(names, order.models, strict=False))
+        | {flag.seat: model for flag, model in _by_seat(order).items()}
+    )
+    return [catalog.key(chosen[name]) if chosen.get(name) else catalog.default() for name in names]
 
 
-def _different_models(order: Order, catalog: Catalog) -> list[str]:
-    usual, most = MODEL_SEATS[order.format]
+def _usual_models(catalog: Catalog, wanted: Roles) -> dict[str, str]:
+    """A format's own choice of models counts only if all are available, and the admin has chosen no default."""
+    defaults, aliases = catalog.settings.defaults, catalog.settings.aliases
+    apply = not defaults.model and all(catalog.has(aliases[each]) for each in wanted.usual_models.values())
+    return {
+        name: getattr(defaults, name.lower(), "") or (alias if apply else "")
+        for name, alias in wanted.usual_models.items()
+    }
+
+
+def _different_models(order: Order, catalog: Catalog, wanted: DifferentModels) -> list[str]:
+    usual, most = wanted.usual, wanted.most
     if order.all_model:
         return [catalog.key(order.all_model)] * usual
     if order.models:
@@ -167,9 +166,9 @@ def _chair_model(order: Order, catalog: Catalog, seats: Sequence[Seat]) -> str:
     return next(filter(seated.has, usual), seats[0].model)
 
 
-def _judges(catalog: Catalog, seats: Sequence[Seat]) -> tuple[Seat, ...]:
+def _judges(catalog: Catalog, seats: Sequence[Seat], count: int) -> tuple[Seat, ...]:
     seated = catalog.only([provider_of(each.model) for each in seats])
-    keys = list(dict.fromkeys([*(each.model for each in seats), *seated.lineup("balanced")]))[:2]
+    keys = list(dict.fromkeys([*(each.model for each in seats), *seated.lineup("balanced")]))[:count]
     return tuple(_seated(Role(f"Judge {number}", ""), key, catalog) for number, key in enumerate(keys, 1))
 
 

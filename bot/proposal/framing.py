@@ -4,6 +4,7 @@ import asyncio
 
 from bot.durable.caller import PaidCall, as_turn
 from bot.durable.meter import metered
+from bot.engine.flag import LONGEST_NAME, LONGEST_OPTION
 from bot.engine.formats import format_of
 from bot.engine.framing import EXCERPT_ITEMS, Framing, check_framing, framing_prompt
 from bot.engine.rosters import Role
@@ -12,7 +13,6 @@ from bot.engine.turns import MalformedError, envelope
 from bot.errors import UsageError
 from bot.evidence.pack import excerpt_for_framing
 from bot.planning.estimate import worst_case
-from bot.planning.flags import LONGEST_NAME, LONGEST_OPTION
 from bot.planning.plan import Plan
 from bot.planning.planner import Planner
 from bot.planning.seating import CHAIR, saved_roster

@@ -39,7 +39,9 @@ class Thread:
         if "thread" not in self._journal.steps:
             title = clip(self._plan.agenda.motion, 90)
             try:
-                opened = await patiently(lambda: self.outbox.chat.open_thread(origin, self._row.card, title))
+                opened = await patiently(
+                    lambda: self.outbox.chat.open_thread(origin, self._row.card_id, title)
+                )
             except RefusedError:
                 opened = origin
             await self._journal.write("thread", {"thread": opened.thread})
@@ -103,10 +105,10 @@ class Thread:
             await asyncio.sleep(SECONDS_BETWEEN_EDITS)
 
     async def _edit(self, status: str, *, stoppable: bool = False) -> None:
-        if not self._row.card:
+        if not self._row.card_id:
             return
         card = status_card(self._row, self._plan, status, stoppable=stoppable)
         try:
-            await self.outbox.chat.edit(place_of(self._row), self._row.card, card)
+            await self.outbox.chat.edit(place_of(self._row), self._row.card_id, card)
         except RefusedError as error:
             log.warning("the card could not be edited: %s", error)

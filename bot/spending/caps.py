@@ -40,9 +40,9 @@ def allow(db: Transaction, row: SessionRow, caps: Caps, amount: Decimal) -> None
     sessions.change(db, row.id, ceiling=SessionRow.spent + amount)
 
 
-def confirm(db: Transaction, session_id: str, card: str, caps: Caps) -> bool:
+def confirm(db: Transaction, session_id: str, card_id: str, caps: Caps) -> bool:
     """Start a planned session, and so reserve its ceiling. A `CapError` undoes it."""
-    if not sessions.confirm(db, session_id, card):
+    if not sessions.confirm(db, session_id, card_id):
         return False
     row = db.get_one(SessionRow, session_id)
     check(db, row, caps, row.ceiling)

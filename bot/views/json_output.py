@@ -36,9 +36,11 @@ def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None
         ],
         "skipped": [skip.model_dump() for skip in plan.skipped],
         "masked": plan.masked,
-        "votes": [vote.model_dump() for vote in verdict.votes] if verdict else [],
+        "votes": [vote.model_dump(exclude={"sides"}) for vote in verdict.votes] if verdict else [],
         "verdict": _verdict(verdict) if verdict and verdict.status != "no_quorum" else None,
-        "record": [speech.model_dump(mode="json") for speech in verdict.record] if verdict else [],
+        "record": [speech.model_dump(mode="json", exclude={"key"}) for speech in verdict.record]
+        if verdict
+        else [],
         "outcomes": [
             {
                 "outcome": each.outcome,

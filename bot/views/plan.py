@@ -82,7 +82,7 @@ def _seats(plan: Plan) -> Iterator[Line]:
     groups = (
         model if names == [model] else f"{listed(names)} on {model}" for model, names in by_model.items()
     )
-    if agenda.format in ("panel", "tribunal"):
+    if not any(seat.brief for seat in agenda.seats):  # Such seats are named for their models already.
         officers = (f"{seat.name} on {id_of(seat.model)}" for seat in (*agenda.judges, agenda.chair))
         groups = (each for each in [listed([seat.name for seat in agenda.seats]), *officers])
     yield labelled("Seats", "; ".join(groups))

@@ -126,7 +126,7 @@ def test_a_message_carries_its_author_time_link_edit_and_reactions():
 
 def source(name, count, **special):
     texts = [special.get(f"at{n}", f"{name} filler number {n}. " * 8) for n in range(count)]
-    return Source(name, [Item(source=name, text=text) for text in texts])
+    return Source(name, [Item(source=name, text=text) for text in texts], is_discussion=name == DISCUSSION)
 
 
 def test_a_trimmed_thread_keeps_its_opener_its_newest_and_what_is_relevant():

@@ -6,7 +6,6 @@ import pytest
 
 from bot.engine.formats import FORMATS
 from bot.engine.rosters import lenses
-from bot.views.help import EXAMPLES
 from tests import samples
 from tests.harness import QUESTION, ROOT, bill, id_of, on_discord, on_slack, stored
 from tests.standins.models_wire import STUDY
@@ -136,7 +135,7 @@ async def test_the_examples_in_the_help_and_the_docs_run(team):
     documented = re.findall(
         r"^/roundtable (.+)$", (ROOT / "docs/formats.md").read_text(encoding="utf-8"), re.MULTILINE
     )
-    helped = [(name, example) for name, examples in EXAMPLES.items() for example in examples]
+    helped = [(name, example) for name, form in FORMATS.items() for example in form.help.examples]
 
     for name, example in helped:
         assert example in (await team.private("help", name)).text

@@ -215,6 +215,6 @@ async def test_a_card_whose_reactions_could_not_be_placed_still_works(team):
     team.workspace.fail("react", "outage", times=3)
     await team.say(QUESTION)
     card = await team.workspace.post("React ✅")
-    await until(lambda: stored(card).card)
+    await until(lambda: stored(card).card_id)
 
     assert (await team.confirm(card)).pinned

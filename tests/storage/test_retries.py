@@ -51,7 +51,7 @@ async def test_each_step_of_a_session_happens_once_when_its_commit_goes_unanswer
         assert not proxy.armed
         return result
 
-    row = await run(sessions.create, draft(status=Status.PLANNED, card="m1", ceiling=Decimal(1)))
+    row = await run(sessions.create, draft(status=Status.PLANNED, card_id="m1", ceiling=Decimal(1)))
     assert await run(caps.confirm, row.id, "m1", Caps()) is True
     claimed, _ = await run(sessions.claim, row.id)
     lease = Lease(claimed.id, claimed.epoch)

@@ -8,7 +8,6 @@ from adapters.cli.wiring import operator
 from bot.commands.ask import new_row
 from bot.durable.caller import PaidCall, as_turn
 from bot.durable.meter import drafted
-from bot.engine.agenda import prompts_for
 from bot.engine.fence import fence, stack
 from bot.engine.formats import FORMATS
 from bot.engine.formats.debate import Statement
@@ -70,7 +69,7 @@ def _paid_calls(model: Model) -> Sequence[PaidCall]:
     )
     evidence = fence("evidence", fence("item", "\n".join(log), id="E1", source="the job's log"))
     shared = stack([evidence, fence("question", "Should we move billing to PostgreSQL?")])
-    system, schema = prompts_for("debate")["system"], envelope(*FORMATS["debate"].shared)
+    system, schema = FORMATS["debate"].prompts["system"], envelope(*FORMATS["debate"].shared)
     return [
         PaidCall(
             side,

@@ -1,17 +1,24 @@
-"""One module for each format. Its prompts are the file of the same name in `prompts/`."""
+"""A folder for each format, with its prompts. To add one, put its name in `NAMES`."""
+
+from importlib import import_module
 
 from bot.engine.agenda import Agenda
-from bot.engine.formats import assembly, council, debate, panel, tribunal
-from bot.engine.formats.debate import sketch
+from bot.engine.fence import Fenced
 from bot.engine.table import Format
 
-FORMATS = {module.FORMAT.name: module.FORMAT for module in (debate, panel, council, assembly, tribunal)}
+NAMES = ("debate", "panel", "council", "assembly", "tribunal")
+FORMATS: dict[str, Format] = {name: import_module(f"{__name__}.{name}").FORMAT for name in NAMES}
 
 
 def format_for(name: str, *, small: bool) -> Format:
-    """A small model cannot fill in a debate's turns, so it gets the plain version."""
-    return sketch.FORMAT if small and name == "debate" else FORMATS[name]
+    """`small` says that every seat is on a small model, which some formats have a simpler version for."""
+    return (small and FORMATS[name].for_small_models) or FORMATS[name]
 
 
 def format_of(agenda: Agenda) -> Format:
     return format_for(agenda.format, small=all(seat.small for seat in agenda.seats))
+
+
+def prefix_of(agenda: Agenda) -> Fenced:
+    """What every call of a table begins with, so that a provider's cache can hold it."""
+    return format_of(agenda).prefix(agenda)

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.engine.formats.assembly.seats import METHODS
 from bot.engine.rosters import lenses
 from tests.standins.script import mark
 from tests.table import LOST, sit
@@ -159,7 +160,7 @@ async def test_dna_prints_each_lens_methods_once_from_the_roster(script, flags):
     _, host = await sit(script, flags)
     said = " ".join(point.text for speech in host.speeches for point in speech.points)
 
-    assert all(role.methods for role in lenses())
+    assert all(METHODS[role.name] for role in lenses())
     assert [said.count(seat.methods) for seat in host.agenda.seats] == [1] * len(host.agenda.seats)
 
 

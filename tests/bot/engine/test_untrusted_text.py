@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from bot.engine.evidence import Item, cite
 from bot.engine.fence import fence, fill
+from bot.engine.formats import prefix_of
 from tests.standins.script import PROSE, Script
 from tests.table import sit
 
@@ -122,7 +123,7 @@ async def test_hostile_words_change_no_prompts_structure_and_no_count(flags):
             script.on(kind, "*", dict.fromkeys(PROSE, text))
         verdict, host = await sit(script, flags, evidence=text)
         results.append(
-            (verdict.count, [TAGS.findall(host.agenda.shared() + call.prompt) for call in host.calls])
+            (verdict.count, [TAGS.findall(prefix_of(host.agenda) + call.prompt) for call in host.calls])
         )
 
     assert results[0] == results[1]

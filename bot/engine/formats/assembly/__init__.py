@@ -6,15 +6,22 @@ from typing import Annotated, Literal
 
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.formats.assembly import supervisor
-from bot.engine.formats.assembly.aggregate import Count, aggregate, lone_voice, settled
-from bot.engine.formats.assembly.floor import Aside, Converging, Deepening, FinalVote, Floor, Opening
+from bot.engine.formats.assembly.aggregate import Aggregator, Count, aggregate, lone_voice, settled
+from bot.engine.formats.assembly.floor import OPEN, Aside, Converging, Deepening, FinalVote, Floor, Opening
+from bot.engine.formats.assembly.seats import FLAGS, PROMPTS, AssemblyFlags, cast
 from bot.engine.ruling import summed
-from bot.engine.table import Format, Stage, Table
+from bot.engine.table import Format, Help, Stage, Table
 from bot.engine.tally import Stand, Tally, backing, score, side_of
 from bot.engine.turns import NotEmpty, Summing, Text, Turn, at_most
-from bot.engine.verdict import Dissent, Point, Verdict
+from bot.engine.verdict import Dissent, Point, Round, Verdict
 
 SPECIALIST_QUESTIONS = 2
+
+
+DEEPEN = Round("Deepen", key="Deepen")
+AXES = Round("Axes", key="Axes")
+CONVERGE = Round("Converge", key="Converge")
+VOTE = Round("Vote", key="Vote")
 
 
 class Axes(Turn):
@@ -29,7 +36,7 @@ class Minute(Summing):
 
 async def assembly(table: Table) -> Verdict:
     floor = Floor(table)
-    await floor.round("Open", Opening)
+    await floor.round(OPEN, Opening)
     first = dict(floor.stands)
     await supervisor.caution(floor)
 
@@ -46,7 +53,7 @@ async def assembly(table: Table) -> Verdict:
     if deepened and (voice := lone_voice(floor.stands, challenged)):
         return await _put_to_the_people(floor, first, voice)
 
-    votes = await floor.round("Vote", FinalVote, roll_call=True)
+    votes = await floor.round(VOTE, FinalVote, roll_call=True)
     return await _count(floor, first, votes, reviewed=bool(deepened))
 
 
@@ -77,7 +84,7 @@ def stages(agenda: Agenda) -> list[Stage]:
 
 
 async def _deepen(floor: Floor) -> dict[str, Deepening]:
-    deepened = await floor.round("Deepen", Deepening)
+    deepened = await floor.round(DEEPEN, Deepening)
     for specialist in (seat for seat in floor.table.seats if seat.name == floor.table.agenda.specialist):
         asked = [
             (seat, said.question)
@@ -85,7 +92,9 @@ async def _deepen(floor: Floor) -> dict[str, Deepening]:
             if said.question and seat != specialist.name
         ]
         for number, (asker, question) in enumerate(asked[:SPECIALIST_QUESTIONS], 1):
-            await floor.put(f"Question {number}", asker, specialist, question)
+            await floor.put(
+                Round(f"Question {number}", key=f"Question {number}"), asker, specialist, question
+            )
     await supervisor.query(floor)
     return deepened
 
@@ -94,9 +103,9 @@ async def _converge(floor: Floor) -> None:
     leader = floor.table.agenda.supervisor or floor.table.agenda.chair
     if said := await floor.table.ask(leader, Axes, record=floor.record):
         floor.announce(
-            leader, "Axes", [Point(label=f"Axis {n}", text=axis) for n, axis in enumerate(said.axes, 1)]
+            leader, AXES, [Point(label=f"Axis {n}", text=axis) for n, axis in enumerate(said.axes, 1)]
         )
-    await floor.round("Converge", Converging, roll_call=True)
+    await floor.round(CONVERGE, Converging, roll_call=True)
 
 
 async def _put_to_the_people(floor: Floor, first: Mapping[str, Stand], voice: str) -> Verdict:
@@ -112,11 +121,12 @@ async def _count(
     agenda = floor.table.agenda
     notes = {seat: said.dissent_note for seat, said in votes.items() if said.dissent_note}
     concerns = {seat: said.concern for seat, said in votes.items() if said.concern != "none"}
-    count = aggregate(floor.stands, agenda.aggregator, notes, concerns)
+    aggregator = AssemblyFlags.model_validate(agenda.flags).aggregator
+    count = aggregate(floor.stands, aggregator, notes, concerns)
     tally = Tally(
         {seat: replace(each, reason=notes.get(seat, each.reason)) for seat, each in floor.stands.items()}
     )
-    result = _describe(count, tally, agenda)
+    result = _describe(count, tally, aggregator)
 
     decided, why, ground = None if count.escalation else count.leader, count.escalation, ""
     said = await supervisor.oversee(floor, f"{result}; {f'escalated, as {why}' if why else 'carried'}")
@@ -139,8 +149,8 @@ async def _count(
     )
 
 
-def _describe(count: Count, tally: Tally, agenda: Agenda) -> str:
-    if agenda.aggregator != "weighted":
+def _describe(count: Count, tally: Tally, aggregator: Aggregator) -> str:
+    if aggregator != "weighted":
         return tally.describe()
     seats = dict(tally.counts)
     sides = sorted(count.weights, key=lambda side: (side != count.leader, -count.weights[side]))
@@ -155,14 +165,25 @@ async def _minute(
     minute = await floor.table.conclude(Minute, record=floor.record, result=result)
     verdict = summed(minute, tally, decided)
     note = " ".join(filter(None, [verdict.chair_note, minute.inflated if minute else ""]))
-    escalated = {"status": "escalated", "recommendation": f"This one is yours to decide: {why}."}
-    return verdict.but(votes=tally.votes(first), chair_note=note, **({} if decided else escalated))
+    verdict = verdict.but(votes=tally.votes(first), chair_note=note)
+    return (
+        verdict
+        if decided
+        else verdict.but(status="escalated", recommendation=f"This one is yours to decide: {why}.")
+    )
 
 
 FORMAT = Format(
-    "assembly",
-    "a choice among options, a retro or an incident, ending in a binding count",
-    assembly,
-    stages,
+    name="assembly",
+    help=Help(
+        suits="a choice among options, a retro or an incident, ending in a binding count",
+        how="Up to twenty lenses speak in up to four rounds. The count decides, or hands the question back.",
+        examples=('--preset design --options "build,buy,wait" How do we get a search feature?',),
+    ),
+    prompts=PROMPTS,
+    cast=cast,
+    run=assembly,
+    stages=stages,
+    flags=FLAGS,
     shared=(Opening, Deepening, Converging, FinalVote, Aside),
 )

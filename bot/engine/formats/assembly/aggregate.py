@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
-from bot.engine.agenda import Aggregator
 from bot.engine.tally import SURE, Stand
 
+Aggregator = Literal["weighted", "majority", "unanimity-or-escalate"]
 MANDATE = Fraction(3, 5)
 
 

@@ -10,8 +10,10 @@ from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.table import Table, shown
 from bot.engine.tally import Stand, backing, movement, side_of
 from bot.engine.turns import AnyCase, Argument, Choice, Confidence, MalformedError, Said, Text, Turn
-from bot.engine.verdict import Point
+from bot.engine.verdict import Point, Round
 from bot.text import clip
+
+OPEN = Round("Open", key="Open")
 
 
 class Opening(Turn):
@@ -71,7 +73,7 @@ class Floor:
     def record(self) -> Fenced:
         return fence("record", stack(self._heard))
 
-    async def round(self, name: str, kind: type[A], *, roll_call: bool = False) -> dict[str, A]:
+    async def round(self, round_: Round, kind: type[A], *, roll_call: bool = False) -> dict[str, A]:
         """One turn each. The opening is blind, and a crowd always speaks at once."""
         table, calls = self.table, dict[str, Point]()
         roll_call |= table.agenda.crowded
@@ -84,33 +86,33 @@ class Floor:
             if said is not None:
                 lead, points = self._lead(seat, said, roll_call), self._points(seat, said)
                 if roll_call:
-                    calls[seat.name] = _in_one_line(seat, lead, points)
+                    calls[seat.name] = _in_one_line(seat, lead, points, opening=isinstance(said, Opening))
                 else:
-                    table.say(seat.name, name, lead, points)
+                    table.say(seat, round_, lead, points)
             return said
 
         answers: dict[str, A] = {}
         for group in [table.seats] if at_once else [[seat] for seat in table.seats]:
             spoken = await (table.open(speak) if kind is Opening else table.together(speak, group))
             for seat in (seat for seat in group if seat.name in spoken):
-                self._hear(name, seat, spoken[seat.name])
+                self._hear(round_, seat, spoken[seat.name])
             answers |= spoken
         if calls:
-            table.say("Roll-call", name, "", [calls[seat] for seat in answers])
-        table.note_failed(f"{name.lower()} round", answers)
+            table.call_roll(round_, [calls[seat] for seat in answers])
+        table.note_failed(f"{round_.title.lower()} round", answers)
         return answers
 
-    def announce(self, speaker: Seat, name: str, points: Sequence[Point]) -> None:
+    def announce(self, speaker: Seat, round_: Round, points: Sequence[Point]) -> None:
         """Something said outside the voting seats' turns, which is posted and heard like them."""
-        self.table.say(speaker.name, name, "", points)
-        self._heard.append(_turn(speaker, name, points))
+        self.table.say(speaker, round_, "", points)
+        self._heard.append(_turn(speaker, round_, points))
 
-    async def put(self, name: str, asker: str, seat: Seat, question: str) -> None:
+    async def put(self, round_: Round, asker: str, seat: Seat, question: str) -> None:
         """A question that is answered in a line."""
         asked = fence("turn", question, seat=asker)
-        if said := await self.table.ask(seat, Aside, name=name, record=self.record, asked=asked):
+        if said := await self.table.ask(seat, Aside, name=round_.key, record=self.record, asked=asked):
             points = [Point(label=f"{asker} asks", text=question), Point(label="Answer", text=said.answer)]
-            self.announce(seat, name, points)
+            self.announce(seat, round_, points)
 
     def _extra(self, seat: Seat) -> str:
         agenda = self.table.agenda
@@ -137,10 +139,10 @@ class Floor:
             return f"Opens {backing(now.side)} · {said.confidence}/10"
         return f"{'Holds' if briefly and before.side == now.side else movement(before, now)} · {said.confidence}/10"
 
-    def _hear(self, name: str, seat: Seat, said: A) -> None:
+    def _hear(self, round_: Round, seat: Seat, said: A) -> None:
         self.stands[seat.name] = self._stand(said)
         points = self._points(seat, said)
-        self._heard.append(_turn(seat, name, points, position=said.position, confidence=said.confidence))
+        self._heard.append(_turn(seat, round_, points, position=said.position, confidence=said.confidence))
 
     def _points(self, seat: Seat, said: Opening | Deepening | Converging | FinalVote) -> list[Point]:
         match said:
@@ -161,13 +163,13 @@ class Floor:
         return [Point(label="Why", text=said.reason), *argument, *rest]
 
 
-def _turn(seat: Seat, name: str, points: Sequence[Point], **attributes: object) -> Fenced:
+def _turn(seat: Seat, round_: Round, points: Sequence[Point], **attributes: object) -> Fenced:
     parts = {point.label or "evidence": shown(point.text, point.citation) for point in points}
-    return turn(parts, seat=seat.name, round=name, **attributes)
+    return turn(parts, seat=seat.name, round=round_.title, **attributes)
 
 
-def _in_one_line(seat: Seat, lead: str, points: Sequence[Point]) -> Point:
+def _in_one_line(seat: Seat, lead: str, points: Sequence[Point], *, opening: bool) -> Point:
     reason, *rest = points
     aside = " ".join(f"{point.label}: {point.text}" if point.label else point.text for point in rest)
-    methods = (f"Draws on {point.text}" for point in rest if point.text == seat.methods)
+    methods = [f"Draws on {seat.methods}"] if seat.methods and opening else []
     return Point(label=seat.name, text=" ".join([f"{lead}.", reason.text, *methods]), aside=aside)

@@ -2,12 +2,16 @@
 
 from typing import Annotated, Literal
 
-from bot.engine.formats.assembly.floor import Floor
+from bot.engine.formats.assembly.floor import OPEN, Floor
 from bot.engine.tally import side_of
 from bot.engine.turns import AnyCase, Choice, MalformedError, Said, Text, Turn
-from bot.engine.verdict import Point
+from bot.engine.verdict import Point, Round
 
 GROUNDS = {"values": "a breach of values", "evidence": "evidence that the seats passed over"}
+
+
+QUESTION = Round("Supervisor's question", key="Supervisor's question")
+OVERSIGHT = Round("After the count", key="After the count")
 
 
 class Caution(Turn):
@@ -32,14 +36,14 @@ class Oversight(Turn):
 async def caution(floor: Floor) -> None:
     supervisor = floor.table.agenda.supervisor
     if supervisor and (said := await floor.table.ask(supervisor, Caution, record=floor.record)):
-        floor.announce(supervisor, "Open", [Point(label="Do not miss", text=said.must_not_miss)])
+        floor.announce(supervisor, OPEN, [Point(label="Do not miss", text=said.must_not_miss)])
 
 
 async def query(floor: Floor) -> None:
     supervisor, seats = floor.table.agenda.supervisor, {seat.name: seat for seat in floor.table.seats}
     said = await floor.table.ask(supervisor, Probe, record=floor.record) if supervisor else None
     if supervisor and said and said.question and said.seat in seats:
-        await floor.put("Supervisor's question", supervisor.name, seats[said.seat], said.question)
+        await floor.put(QUESTION, supervisor.name, seats[said.seat], said.question)
 
 
 async def oversee(floor: Floor, count: str) -> Oversight | None:
@@ -56,5 +60,5 @@ async def oversee(floor: Floor, count: str) -> Oversight | None:
         else None
     )
     if supervisor and said:
-        floor.announce(supervisor, "After the count", [Point(label=said.decision.title(), text=said.reason)])
+        floor.announce(supervisor, OVERSIGHT, [Point(label=said.decision.title(), text=said.reason)])
     return said

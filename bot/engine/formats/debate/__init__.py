@@ -1,18 +1,29 @@
 """Debate: opposed seats argue blind, review each other anonymously, and a chair weighs the arguments."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.cast import Cast, Roles
+from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.flag import WHO, Flag, words
 from bot.engine.formats.debate.anonymity import Anonymiser, Letter
+from bot.engine.formats.debate.rounds import CROSS_REVIEW, STATEMENT
+from bot.engine.formats.debate.sketch import simplified
+from bot.engine.order import Order
+from bot.engine.rosters import Role, role_named, roster
 from bot.engine.ruling import Ruling, rule
-from bot.engine.table import Format, Stage, Table, shown
+from bot.engine.table import Format, Help, Stage, Table, shown
 from bot.engine.tally import backing, movement, ranks, side_of, stand_of
 from bot.engine.turns import Arguments, Ballot, Choice, MalformedError, Said, Text, Turn
 from bot.engine.verdict import Dissent, Point, Verdict
+from bot.errors import UsageError
 
+PROMPTS = prompts_of(__name__)
+MOST_SEATS = 5
 RISK, REBUTTAL = 4, 5  # A position's claims are numbered 1 to 3, and these follow them.
 
 
@@ -56,12 +67,20 @@ async def debate(table: Table) -> Verdict:
         first={seat: stand_of(each.ballot, options) for seat, each in statements.items()},
         later={seat: stand_of(each.ballot, options) for seat, each in reviews.items()},
         claims=claims | rebuttals,
+        doubts={seat: claims[f"{letter}{RISK}"] for seat, letter in anonymiser.letter.items()},
         record=_record(anonymiser, statements, claims, reviews),
         ranks=ranks(
             {seat: [anonymiser.seat[letter] for letter in each.ranking] for seat, each in reviews.items()}
         ),
     )
     return anonymiser.revealed(verdict)
+
+
+def cast(order: Order, chosen: Sequence[Role]) -> Cast:
+    if len(order.who) > MOST_SEATS:
+        raise UsageError(f"A debate has 3 to {MOST_SEATS} seats. For more, add --format=assembly.")
+    roles = [role_named(name, roster("debate")) for name in order.who] or chosen or roster("debate")
+    return Cast(Roles([Role(role.name, f"{role.brief} {PROMPTS['press']}") for role in roles]))
 
 
 def stages(agenda: Agenda) -> list[Stage]:
@@ -86,7 +105,7 @@ async def _state(table: Table, seat: Seat) -> Statement | None:
             _point("Why it votes so", vote.reason, posted=torn),
             _point("Condition", vote.condition, posted=False),
         ]
-        table.say(seat.name, "Statement", stance, points)
+        table.say(seat, STATEMENT, stance, points)
     return said
 
 
@@ -123,7 +142,7 @@ async def _review(
             Point(text=anonymiser.reveal(said.rebuttal), label="Rebuttal"),
             Point(text=anonymiser.reveal(said.concession), label="Concedes"),
         ]
-        table.say(seat.name, "Cross-review", movement(before, vote), points)
+        table.say(seat, CROSS_REVIEW, movement(before, vote), points)
     return said
 
 
@@ -148,7 +167,7 @@ def _position(
 ) -> Fenced:
     """A statement without its author or its blind vote."""
     parts = {
-        f"{name} {'risk' if claim.label == 'risk' else 'claim'}": shown(
+        f"{name} {'risk' if name.endswith(str(RISK)) else 'claim'}": shown(
             anonymiser.hide(claim.text), claim.citation
         )
         for name, claim in claims.items()
@@ -179,10 +198,21 @@ def _record(
     return fence("record", stack(turns))
 
 
-FORMAT = Format(
-    "debate",
-    "a proposal that needs its weak points found",
-    debate,
-    stages,
+_FULL = Format(
+    name="debate",
+    help=Help(
+        suits="a proposal that needs its weak points found",
+        how="Four opposed seats argue blind, review each other anonymously and vote. A chair weighs the arguments.",
+        examples=(
+            "Should we move billing to PostgreSQL this quarter?",
+            'Should we open the API to partners? --table "security experts"',
+        ),
+    ),
+    prompts=PROMPTS,
+    cast=cast,
+    run=debate,
+    stages=stages,
+    flags=(WHO, Flag("table", "A saved table, or one to compose", '"security experts"', words(200))),
     shared=(Statement, Review, Ruling),
 )
+FORMAT = replace(_FULL, for_small_models=simplified(_FULL))

@@ -31,7 +31,7 @@ class Anonymiser:
         )
         # A name that the team itself uses is the subject matter, so it goes only where a seat signs with it,
         # or writes a seat's name with its capital.
-        subject = agenda.shared()
+        subject = agenda.fenced()
         patterns = [
             (_SELF if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", subject) else "") + re.escape(name)
             for name in names
@@ -57,11 +57,12 @@ class Anonymiser:
         return _LETTER_IN_PROSE.sub(name, text)
 
     def revealed(self, verdict: Verdict) -> Verdict:
-        prose = ("recommendation", "reasons", "chair_note", "ground")
-        changes = {
-            **{field: self.reveal(getattr(verdict, field)) for field in prose},
-            "consensus": tuple(map(self.reveal, verdict.consensus)),
-            "would_change": tuple(map(self.reveal, verdict.would_change)),
-            "dissent": tuple(d.but(text=self.reveal(d.text)) for d in verdict.dissent),
-        }
-        return verdict.but(**changes)
+        return verdict.but(
+            recommendation=self.reveal(verdict.recommendation),
+            reasons=self.reveal(verdict.reasons),
+            chair_note=self.reveal(verdict.chair_note),
+            ground=self.reveal(verdict.ground),
+            consensus=tuple(map(self.reveal, verdict.consensus)),
+            would_change=tuple(map(self.reveal, verdict.would_change)),
+            dissent=tuple(each.but(text=self.reveal(each.text)) for each in verdict.dissent),
+        )

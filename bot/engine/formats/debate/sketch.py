@@ -1,13 +1,16 @@
 """A debate cut down for a small local model: one plain question a turn, one sentence and a vote."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, create_model
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.data import prompts_of
 from bot.engine.evidence import sentences
-from bot.engine.fence import quoted
+from bot.engine.fence import Fenced, fill, quoted, stack
+from bot.engine.formats.debate.rounds import CROSS_REVIEW, STATEMENT
 from bot.engine.ruling import summed
 from bot.engine.table import Format, Stage, Table
 from bot.engine.tally import Stand, Tally, backing, movement, side_of
@@ -58,12 +61,8 @@ async def sketch(table: Table) -> Verdict:
 
     tally = Tally(first | later)
     advice = await table.conclude(Advice, count=tally.describe())
-    words = (
-        {"recommendation" if tally.winner else "chair_note": advice.my_answer_in_my_own_words}
-        if advice
-        else {}
-    )
-    return summed(None, tally, tally.winner).but(**words, votes=tally.votes(first))
+    verdict = summed(None, tally, tally.winner).but(votes=tally.votes(first))
+    return verdict.advising(advice.my_answer_in_my_own_words) if advice else verdict
 
 
 def stages(agenda: Agenda) -> list[Stage]:
@@ -87,12 +86,24 @@ async def _speak(table: Table, seat: Seat, first: dict[str, Stand]) -> Stand | N
     stand = Stand(side_of(said.vote, agenda.options), said.my_answer_in_my_own_words)
     stance = movement(first[seat.name], stand) if first else f"Votes {backing(stand.side)}"
     table.say(
-        seat.name,
-        "Cross-review" if first else "Statement",
+        seat,
+        CROSS_REVIEW if first else STATEMENT,
         stance,
         [Point(text=said.my_answer_in_my_own_words)],
     )
     return stand
 
 
-FORMAT = Format("sketch", "a small local model", sketch, stages, framed=False)
+def plain_prefix(agenda: Agenda) -> Fenced:
+    """The question and the evidence as quoted lines, since a small model would copy tags into its answer."""
+    choices = (f"option_{n}: {option}" for n, option in enumerate(agenda.options, 1))
+    notes = stack(quoted(item.text) for item in agenda.evidence)
+    return fill(agenda.prompts["notes"], question=stack(map(quoted, [agenda.motion, *choices])), notes=notes)
+
+
+def simplified(debate: Format) -> Format:
+    """The same seats, flags and help, with turns that a small model can fill in."""
+    prompts = prompts_of(__package__, "sketch")
+    return replace(
+        debate, prompts=prompts, run=sketch, stages=stages, shared=(), framed=False, prefix=plain_prefix
+    )

@@ -5,6 +5,8 @@ from functools import partial
 from typing import Annotated, Literal
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.cast import Cast, DifferentModels
+from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.formats.tribunal.disputes import (
     Disagreement,
@@ -16,12 +18,18 @@ from bot.engine.formats.tribunal.disputes import (
 )
 from bot.engine.grouping import Position, check_groups, counted, grouped, numbered, uncounted, ungrouped
 from bot.engine.ruling import summed
-from bot.engine.table import Format, Stage, Table, shown
+from bot.engine.table import Format, Help, Stage, Table, shown
 from bot.engine.tally import Stand, Tally
 from bot.engine.turns import Arguments, Confidence, MalformedError, Points, Said, Summing, Turn, at_most
-from bot.engine.verdict import Band, Detail, Dissent, Point, Verdict
+from bot.engine.verdict import Band, Detail, Dissent, Point, Round, Verdict
 
 MOST_DISPUTES = 3
+
+
+ANSWER = Round("Answer", key="Answer")
+DIGEST = Round("Digest", key="Digest")
+PLEADING = Round("Disputed points", key="Disputed points")
+RULING = Round("Ruling", key="Ruling")
 
 
 class FirstAnswer(Turn):
@@ -110,7 +118,7 @@ async def _submit(table: Table, seat: Seat) -> FirstAnswer | None:
     if said:
         assumed = Point(label="Assumes", text=" ".join(said.assumptions))
         lead = f"{said.answer} · {said.confidence}/10"
-        table.say(seat.name, "Answer", lead, [*map(table.checked, said.key_points), assumed])
+        table.say(seat, ANSWER, lead, [*map(table.checked, said.key_points), assumed])
     return said
 
 
@@ -138,7 +146,7 @@ async def _digest(table: Table, answers: Mapping[str, FirstAnswer]) -> Digest | 
             Point(label=f"D{n}", text=f"{point.question} ({' / '.join(side.label for side in point.sides)})")
             for n, point in enumerate(digest.disputes, 1)
         )
-        table.say(table.agenda.chair.name, "Digest", "What is still in dispute", [*disputed, *agreed])
+        table.say(table.agenda.chair, DIGEST, "What is still in dispute", [*disputed, *agreed])
     return digest
 
 
@@ -154,7 +162,7 @@ async def _plead(
     )
     if said:
         lead = f"{said.answer} · {said.confidence}/10"
-        table.say(seat.name, "Disputed points", lead, _points(said.findings, disputes))
+        table.say(seat, PLEADING, lead, _points(said.findings, disputes))
     return said
 
 
@@ -171,7 +179,7 @@ async def _judge(table: Table, disputes: Sequence[Dispute], numbers: Mapping[str
         )
         if said is None:
             return None
-        table.say(judge.name, "Ruling", "", _points(said.findings, disputes))
+        table.say(judge, RULING, "", _points(said.findings, disputes))
         return by_dispute(said.findings, disputes)
 
     rulings = await table.together(hear, table.agenda.judges)
@@ -253,10 +261,16 @@ def _overruled(disputes: Sequence[Dispute]) -> tuple[Dissent, ...]:
 
 
 FORMAT = Format(
-    "tribunal",
-    "a question with a right answer, on which models may differ",
-    tribunal,
-    stages,
+    name="tribunal",
+    help=Help(
+        suits="a question with a right answer, on which models may differ",
+        how="Five models answer blind. Disputed points get one more round, then two judges, then the chair.",
+        examples=("--format=tribunal Can this migration lose writes?",),
+    ),
+    prompts=prompts_of(__name__),
+    cast=lambda *_: Cast(DifferentModels(usual=5, most=5), judges=2),
+    run=tribunal,
+    stages=stages,
     shared=(FirstAnswer, Digest, Pleading, FinalReport),
     framed=False,
 )

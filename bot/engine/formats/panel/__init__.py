@@ -5,13 +5,18 @@ from functools import partial
 from typing import Literal
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.cast import Cast, DifferentModels
+from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.grouping import Position, check_groups, counted, grouped, numbered, uncounted, ungrouped
 from bot.engine.ruling import summed
-from bot.engine.table import Format, Stage, Table, shown
+from bot.engine.table import Format, Help, Stage, Table, shown
 from bot.engine.tally import Tally
 from bot.engine.turns import Arguments, Confidence, Points, Said, Summing, Text, Turn
-from bot.engine.verdict import Detail, Dissent, Point, Verdict
+from bot.engine.verdict import Detail, Dissent, Point, Round, Verdict
+
+ANSWER = Round("Answer", key="Answer")
+CRITIQUE = Round("Critique", key="Critique")
 
 
 class Answer(Turn):
@@ -97,7 +102,7 @@ async def _answer(table: Table, seat: Seat) -> Answer | None:
             Point(label="Best case against", text=said.case_against),
             Point(label="Assumes", text=" ".join(said.assumptions)),
         ]
-        table.say(seat.name, "Answer", said.recommendation, points)
+        table.say(seat, ANSWER, said.recommendation, points)
     return said
 
 
@@ -109,7 +114,7 @@ async def _critique(table: Table, record: str, seat: Seat) -> Critique | None:
             Point(label="Disputes", text=said.weakest_claim),
         ]
         lead = "Changed advice" if said.changed else "Same advice"
-        table.say(seat.name, "Critique", f"{lead}: {said.recommendation}", points)
+        table.say(seat, CRITIQUE, f"{lead}: {said.recommendation}", points)
     return said
 
 
@@ -139,10 +144,16 @@ def _details(tally: Tally, synthesis: Synthesis | None) -> tuple[Detail, ...]:
 
 
 FORMAT = Format(
-    "panel",
-    "an open question, for second opinions from different models",
-    panel,
-    stages,
+    name="panel",
+    help=Help(
+        suits="an open question, for second opinions from different models",
+        how="Three or four models answer with no personas, and critique each other if they differ.",
+        examples=("--format=panel How should we version the public API?",),
+    ),
+    prompts=prompts_of(__name__),
+    cast=lambda *_: Cast(DifferentModels(usual=3, most=4)),
+    run=panel,
+    stages=stages,
     shared=(Answer, Comparison, Critique, Synthesis),
     framed=False,
 )

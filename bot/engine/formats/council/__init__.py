@@ -5,12 +5,17 @@ from functools import partial
 from typing import Annotated, Literal
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.formats.council.seats import FLAGS, cast
 from bot.engine.ruling import Ruling, rule
-from bot.engine.table import Format, Stage, Table, shown
+from bot.engine.table import Format, Help, Stage, Table, shown
 from bot.engine.tally import backing, movement, stand_of
 from bot.engine.turns import Arguments, Ballot, MalformedError, NotEmpty, Said, Shape, Text, Turn, at_most
-from bot.engine.verdict import Detail, Dissent, Point, Verdict
+from bot.engine.verdict import Detail, Dissent, Point, Round, Verdict
+
+ANALYSIS = Round("Analysis", key="Analysis")
+CROSS_EXAMINATION = Round("Cross-examination", key="Cross-examination")
 
 
 class Analysis(Turn):
@@ -45,14 +50,16 @@ async def council(table: Table) -> Verdict:
         table.note_failed("cross-examination", examinations)
 
     options = table.agenda.options
+    doubts = {
+        seat: Dissent(seat=seat, text=each.reservation, label="reservation")
+        for seat, each in analyses.items()
+    }
     verdict = await rule(
         table,
         first={seat: stand_of(each.ballot, options) for seat, each in analyses.items()},
         later={seat: stand_of(each.ballot, options) for seat, each in examinations.items()},
-        claims={
-            _claim(seat): Dissent(seat=seat, text=each.reservation, label="reservation")
-            for seat, each in analyses.items()
-        },
+        claims={_claim(seat): doubt for seat, doubt in doubts.items()},
+        doubts=doubts,
         record=fence("record", stack([*record, *map(_examination, examinations, examinations.values())])),
     )
     models = [Point(label=seat.name, text=seat.model) for seat in table.agenda.seats]
@@ -77,7 +84,7 @@ async def _analyse(table: Table, seat: Seat) -> Analysis | None:
             Point(label="Condition", text=vote.condition),
             Point(label="Reservation", text=said.reservation),
         ]
-        table.say(seat.name, "Analysis", f"Votes {backing(vote.side)} · {vote.confidence}/10", points)
+        table.say(seat, ANALYSIS, f"Votes {backing(vote.side)} · {vote.confidence}/10", points)
     return said
 
 
@@ -102,7 +109,7 @@ async def _examine(
             Point(label="What changed", text=said.change),
         ]
         moved = movement(stand_of(analyses[seat.name].ballot, options), vote)
-        table.say(seat.name, "Cross-examination", f"{moved} · {vote.confidence}/10", points)
+        table.say(seat, CROSS_EXAMINATION, f"{moved} · {vote.confidence}/10", points)
     return said
 
 
@@ -128,10 +135,17 @@ def _with_ballot(seat: str, parts: dict[str, str], ballot: Ballot) -> Fenced:
 
 
 FORMAT = Format(
-    "council",
-    "a question that needs facts gathered and figures checked",
-    council,
-    stages,
+    name="council",
+    help=Help(
+        suits="a question that needs facts gathered and figures checked",
+        how="A Scholar, an Engineer and a Muse analyse apart, and then cross-examine each other.",
+        examples=("--template=investment Should we buy the warehouse?",),
+    ),
+    prompts=prompts_of(__name__),
+    cast=cast,
+    run=council,
+    stages=stages,
+    flags=FLAGS,
     shared=(Analysis, Examination, Ruling),
     quorum=2,
 )

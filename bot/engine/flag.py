@@ -1,0 +1,75 @@
+"""How a flag is declared, and the kinds of value that flags take."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+LONGEST_NAME, LONGEST_OPTION = 40, 100
+
+
+@dataclass(frozen=True, eq=False)
+class Flag:
+    """A flag with no `example` takes no value."""
+
+    name: str
+    summary: str
+    example: str = ""
+    read: Callable[[str], object] = str
+    """Turns the typed value into the order's, or raises `ValueError` saying what it should be."""
+    choices: Sequence[str] = ()
+    stored_as: str = ""
+    """Its field in the order, where that is not simply its name."""
+    excludes: Collection[str] = ()
+    """The fields of the flags that choose the seats in another way."""
+    seat: str = ""
+    """The seat whose model it names."""
+
+    @property
+    def field(self) -> str:
+        return self.stored_as or self.name.replace("-", "_")
+
+
+def number(low: int, high: int) -> Callable[[str], int]:
+    def read(value: str) -> int:
+        if not (re.fullmatch(r"\d{1,6}", value) and low <= int(value) <= high):
+            raise ValueError(f"a whole number from {low} to {high}")
+        return int(value)
+
+    return read
+
+
+def words(longest: int) -> Callable[[str], str]:
+    def read(value: str) -> str:
+        if len(value) > longest:
+            raise ValueError(f"at most {longest} characters")
+        return " ".join(value.split())
+
+    return read
+
+
+def listing(
+    fewest: int, most: int, longest: int, separator: str = "[,，、]"
+) -> Callable[[str], tuple[str, ...]]:
+    def read(value: str) -> tuple[str, ...]:
+        entries = tuple(" ".join(each.split()) for each in re.split(separator, value) if each.strip())
+        if not fewest <= len(entries) <= most or any(len(each) > longest for each in entries):
+            raise ValueError(f"{fewest} to {most} entries of up to {longest} characters each")
+        return entries
+
+    return read
+
+
+def amount(value: str) -> Decimal:
+    if not re.fullmatch(r"\$?(\d{1,6}(\.\d*)?|\.\d+)", value):
+        raise ValueError("an amount in dollars")
+    return Decimal(value.lstrip("$"))
+
+
+WHO = Flag(
+    "who",
+    "Seats by name",
+    '"Skeptic,Maintainer,Planner"',
+    listing(3, 7, LONGEST_NAME),
+    excludes=("table", "roster", "seats", "all_lenses"),
+)
