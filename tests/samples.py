@@ -42,8 +42,7 @@ def docx(markdown: str, pictures: Sequence[bytes] = ()) -> bytes:
             document.add_paragraph(block)
     for picture in pictures:
         document.add_picture(io.BytesIO(picture))
-    document.save(file := io.BytesIO())
-    return file.getvalue()
+    return saved(document)
 
 
 def xlsx(sheets: dict[str, list[list]], hidden: Sequence[str] = ()) -> bytes:
@@ -54,8 +53,7 @@ def xlsx(sheets: dict[str, list[list]], hidden: Sequence[str] = ()) -> bytes:
         sheet.sheet_state = "hidden" if name in hidden else "visible"
         for row in rows:
             sheet.append(row)
-    workbook.save(file := io.BytesIO())
-    return file.getvalue()
+    return saved(workbook)
 
 
 def pptx(slides: Sequence[tuple[str, str, str]]) -> bytes:
@@ -67,8 +65,7 @@ def pptx(slides: Sequence[tuple[str, str, str]]) -> bytes:
         slide.placeholders[1].text = body
         if notes:
             slide.notes_slide.notes_text_frame.text = notes
-    deck.save(file := io.BytesIO())
-    return file.getvalue()
+    return saved(deck)
 
 
 def png(text: str = "Error rate: 4.2%", size: tuple[int, int] = (320, 200)) -> bytes:
@@ -78,19 +75,27 @@ def png(text: str = "Error rate: 4.2%", size: tuple[int, int] = (320, 200)) -> b
     return file.getvalue()
 
 
-def opendocument(kind: str, body: str) -> bytes:
+def opendocument(kind: str, body: str, styles: str = "") -> bytes:
     """`kind` is text, spreadsheet or presentation, and `body` is the XML inside that element."""
-    prefixes = {"office": "office", "text": "text", "table": "table", "draw": "drawing"}
+    prefixes = {name: name for name in ("office", "text", "table", "style", "presentation")} | {
+        "draw": "drawing"
+    }
     namespaces = " ".join(
         f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
         for prefix, name in prefixes.items()
     )
     content = (
-        f"<office:document-content {namespaces}><office:body>"
+        f"<office:document-content {namespaces}>"
+        f"<office:automatic-styles>{styles}</office:automatic-styles><office:body>"
         f"<office:{kind}>{body}</office:{kind}>"
         "</office:body></office:document-content>"
     )
     return zipped({"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content})
+
+
+def saved(document) -> bytes:
+    document.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def zipped(members: dict[str, str | bytes]) -> bytes:

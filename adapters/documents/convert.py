@@ -2,47 +2,78 @@
 
 from dataclasses import replace
 
+from adapters.documents.encoded import without_base64
 from adapters.documents.formats import Format, identify
+from adapters.documents.inner import InnerFile, ReadInner
 from adapters.documents.length import cut
-from bot.ports.documents import Document, Part, UnreadableError
+from bot.ports.documents import Document, UnreadableError
+
+MAX_NESTING = 3  # A mail, in a mail, in a mail, with a file attached.
+REPLACEMENT_CHARACTER = "\ufffd"
 
 
 def convert(name: str, data: bytes, media_type: str, max_pages: int) -> Document:
+    document = cut(without_base64(_convert(name, data, media_type, max_pages, nesting=0)))
+    if any(REPLACEMENT_CHARACTER in part.text for part in document.parts):
+        unknown = f"some characters could not be read, and stand as {REPLACEMENT_CHARACTER}"
+        return replace(document, omissions=(*document.omissions, unknown))
+    return document
+
+
+def _convert(name: str, data: bytes, media_type: str, max_pages: int, nesting: int) -> Document:
     if not data:
         raise UnreadableError("it is empty")
-    document = _read(identify(name, data, media_type), data, max_pages)
+    if nesting > MAX_NESTING:
+        raise UnreadableError("it is inside too many other files")
+
+    def read_inner(file: InnerFile) -> Document:
+        return _convert(file.name, file.data, file.media_type, max_pages, nesting + 1)
+
+    document = _read(identify(name, data, media_type), data, max_pages, read_inner)
     parts = tuple(part for part in document.parts if part.text.strip())
     if not parts and not document.pictures:
         raise UnreadableError("; ".join(("it has no text", *document.omissions)))
-    return cut(replace(document, parts=parts))
+    return replace(document, parts=parts)
 
 
-def _read(kind: Format, data: bytes, max_pages: int) -> Document:
+def _read(kind: Format, data: bytes, max_pages: int, read_inner: ReadInner) -> Document:  # noqa: C901
     # Importing a converter takes longer than running it, and each process needs only one.
     match kind:
         case "pdf":
-            from adapters.documents.pdf import read_pdf
+            from adapters.documents.pdf.read import read_pdf
 
             return read_pdf(data, max_pages)
         case "office":
-            from adapters.documents.office import read_office
+            from adapters.documents.office.read import read_office
 
-            return read_office(data)
+            return read_office(data, read_inner)
         case "image":
             from adapters.documents.images import read_image
 
             return read_image(data)
-        case "table":
-            from adapters.documents.tables import read_table
+        case "csv" | "tsv":
+            from adapters.documents.delimited import read_delimited
 
-            return read_table(data)
+            return read_delimited(data, tabs=kind == "tsv")
         case "html":
             from adapters.documents.html import read_html
 
             return read_html(data)
-        case "markdown" | "text":
-            from adapters.documents.text import decode
+        case "mail":
+            from adapters.documents.mail import read_mail
 
-            return Document(parts=(Part(decode(data)),), markdown=kind == "markdown")
+            return read_mail(data, read_inner)
+        case "outlook":
+            from adapters.documents.outlook import read_outlook
+
+            return read_outlook(data, read_inner)
+        case "notebook":
+            from adapters.documents.notebook import read_notebook
+
+            return read_notebook(data)
+        case "markdown" | "text":
+            from adapters.documents.text import read_text
+
+            return read_text(data, markdown=kind == "markdown")
         case "archive":
             raise UnreadableError("it is an archive")

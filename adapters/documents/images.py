@@ -12,12 +12,32 @@ TOO_LARGE = f"it expands to more than {MAX_MEGAPIXELS} megapixels"
 
 
 def read_image(data: bytes) -> Document:
+    formats = ["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF"]
+    if data[4:8] == b"ftyp":
+        formats = _phone_formats()
     try:
-        return _read(Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF"]))
+        return _read(Image.open(io.BytesIO(data), formats=formats))
     except Image.DecompressionBombError:
         raise UnreadableError(TOO_LARGE) from None
-    except (OSError, EOFError, SyntaxError, TypeError, ValueError):  # Each decoder has its own habit.
+    except (
+        OSError,
+        EOFError,
+        RuntimeError,
+        SyntaxError,
+        TypeError,
+        ValueError,
+    ):  # Each decoder has its own habit.
         raise UnreadableError("it is corrupt") from None
+
+
+def _phone_formats() -> list[str]:
+    """Each decoder gets one thread, since every thread's stack counts against the memory limit."""
+    from pi_heif import register_heif_opener
+    from PIL import AvifImagePlugin
+
+    AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+    register_heif_opener(decode_threads=1, thumbnails=False, depth_images=False, aux_images=False)
+    return ["AVIF", "HEIF"]
 
 
 def _read(image: Image.Image) -> Document:

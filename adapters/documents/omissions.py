@@ -1,17 +1,37 @@
-"""Wording for what was left out. Each function gives one clause, or none if nothing was."""
+"""What was left out of a file, or may be wrong in it, as clauses that follow its name on the card."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
 
+class Omissions:
+    """Collects the clauses while a file is read."""
+
+    def __init__(self) -> None:
+        self._counts = Counter[str]()
+        self._clauses: dict[str, None] = {}
+
+    def count(self, thing: str, number: int = 1) -> None:
+        self._counts[thing] += number
+
+    def add(self, *clauses: str) -> None:
+        self._clauses |= dict.fromkeys(clauses)
+
+    def clauses(self) -> tuple[str, ...]:
+        counted = (clause for thing, number in self._counts.items() for clause in unread(number, thing))
+        return (*counted, *self._clauses)
+
+
 def unread(count: int, thing: str) -> tuple[str, ...]:
+    """One clause, or none if the count is zero."""
     if count == 0:
         return ()
     return (f"1 {thing} was not read" if count == 1 else f"{count:,} {thing}s were not read",)
 
 
 def on_pages(clause: str, numbers: Sequence[int]) -> tuple[str, ...]:
-    """Fill the clause's `{}` with ascending page numbers, as in "p. 2, 5–9"."""
+    """Fill the clause's `{}` with ascending page numbers, as in "p. 2, 5–9". No pages give no clause."""
     if not numbers:
         return ()
     runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda n: n[1] - n[0])]

@@ -19,22 +19,27 @@ IMPORT_ROOT = Path(__file__).parents[2]
 INHERITED = ("APPDATA", "HOME", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH", "SYSTEMROOT")
 # The last words of Python, Rust, C++ and the dynamic loader when memory runs out.
 OUT_OF_MEMORY = (b"MemoryError", b"memory allocation of", b"bad_alloc", b"failed to map segment")
+CRASHED = "it made the file converter crash"
 
 
 class DocumentReader:
     def __init__(self, max_pages: int = 300, seconds: float = 20, memory_mb: int = 1024) -> None:
-        self._limits = wire.Limits(max_pages, seconds, memory_mb)
+        self._limits = wire.WorkerLimits(max_pages, seconds, memory_mb)
         self._cores = asyncio.Semaphore(_core_count())
 
     async def read(self, name: str, data: bytes, media_type: str = "") -> Document:
-        request = wire.Request(name, media_type, data, self._limits)
+        conversion = wire.Conversion(name, media_type, data, self._limits)
         async with self._cores:
             try:
                 async with asyncio.timeout(self._limits.seconds):
-                    reply = await self._run_worker(wire.dump_request(request))
+                    reply = await self._run_worker(wire.dump_conversion(conversion))
             except TimeoutError:
                 raise UnreadableError(f"it takes more than {self._limits.seconds:g} s to read") from None
-        return wire.load_reply(reply)
+        try:
+            return wire.load_reply(reply)
+        except wire.WorkerCrashError as error:
+            logger.warning("A file converter crashed: %s", error)
+            raise UnreadableError(CRASHED) from None
 
     async def _run_worker(self, request: bytes) -> bytes:
         worker = await asyncio.create_subprocess_exec(
@@ -53,7 +58,8 @@ class DocumentReader:
             await worker.communicate()  # wait() would hang on a pipe that is still full.
             raise
         if status := await worker.wait():
-            logger.warning("A file converter exited with status %d: %r", status, errors[-2000:])
+            # Its error output is never logged: a parser's complaint may quote the file.
+            logger.warning("A file converter exited with status %d", status)
             raise UnreadableError(self._cause_of_death(status, errors))
         return reply
 
@@ -63,7 +69,7 @@ class DocumentReader:
             return f"it takes {memory} to read"
         if status < 0:  # Out of memory, PDFium aborts without a word, and so does the kernel's killer.
             return f"it stopped the file converter, most likely by taking {memory}"
-        return "it made the file converter crash"
+        return CRASHED
 
 
 def _core_count() -> int:

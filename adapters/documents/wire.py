@@ -1,36 +1,42 @@
 """What the reader and its worker say to each other: JSON, since a pickle would let the worker run code."""
 
 import json
+import traceback
 from base64 import b64decode, b64encode
 from dataclasses import asdict, dataclass
+from pathlib import PurePath
 
 from bot.ports.documents import Document, Part, Picture, UnreadableError
 
 
+class WorkerCrashError(Exception):
+    """A fault in a converter. Its message is safe to log."""
+
+
 @dataclass(frozen=True)
-class Limits:
+class WorkerLimits:
     max_pages: int
     seconds: float
     memory_mb: int
 
 
 @dataclass(frozen=True)
-class Request:
+class Conversion:
     name: str
     media_type: str
     data: bytes
-    limits: Limits
+    limits: WorkerLimits
 
 
-def dump_request(request: Request) -> bytes:
-    header = json.dumps([request.name, request.media_type, asdict(request.limits)])
-    return header.encode() + b"\n" + request.data
+def dump_conversion(conversion: Conversion) -> bytes:
+    header = json.dumps([conversion.name, conversion.media_type, asdict(conversion.limits)])
+    return header.encode() + b"\n" + conversion.data
 
 
-def load_request(message: bytes) -> Request:
+def load_conversion(message: bytes) -> Conversion:
     header, _, data = message.partition(b"\n")
     name, media_type, limits = json.loads(header)
-    return Request(name, media_type, data, Limits(**limits))
+    return Conversion(name, media_type, data, WorkerLimits(**limits))
 
 
 def dump_document(document: Document) -> bytes:
@@ -41,9 +47,18 @@ def dump_refusal(error: UnreadableError) -> bytes:
     return json.dumps({"refusal": str(error)}).encode()
 
 
+def dump_crash(error: Exception) -> bytes:
+    """The error's type and place, but not its message, which may quote the file."""
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    places = " > ".join(f"{PurePath(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return json.dumps({"crash": f"{type(error).__name__} at {places}"}).encode()
+
+
 def load_reply(message: bytes) -> Document:
-    """Return the document, or raise the worker's refusal."""
+    """Return the document, or raise the worker's refusal or its crash."""
     reply = json.loads(message)
+    if "crash" in reply:
+        raise WorkerCrashError(reply["crash"])
     if "refusal" in reply:
         raise UnreadableError(reply["refusal"])
     return Document(

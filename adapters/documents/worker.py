@@ -1,5 +1,6 @@
 """The process that converts one file: a request on standard input, a reply on standard output."""
 
+import gc
 import math
 import os
 import sys
@@ -11,19 +12,24 @@ from bot.ports.documents import UnreadableError
 
 
 def main() -> None:
-    request = wire.load_request(sys.stdin.buffer.read())
-    _confine(request.limits)
+    file = wire.load_conversion(sys.stdin.buffer.read())
+    _confine(file.limits)
+    gc.set_threshold(100_000)  # A conversion makes many objects and little garbage.
     try:
-        document = convert(request.name, request.data, request.media_type, request.limits.max_pages)
+        document = convert(file.name, file.data, file.media_type, file.limits.max_pages)
         reply = wire.dump_document(document)
     except UnreadableError as error:
         reply = wire.dump_refusal(error)
+    except MemoryError:
+        raise  # The reader names the limit.
+    except Exception as error:
+        reply = wire.dump_crash(error)
     sys.stdout.buffer.write(reply)
     sys.stdout.flush()
     os._exit(0)  # An orderly shutdown would add about a tenth to the time an ordinary file takes.
 
 
-def _confine(limits: wire.Limits) -> None:
+def _confine(limits: wire.WorkerLimits) -> None:
     if sys.platform == "win32":
         return
     import resource

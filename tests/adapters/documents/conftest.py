@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from adapters.documents.convert import convert
@@ -18,3 +20,19 @@ def refusal(read):
         return str(caught.value)
 
     return cause
+
+
+@pytest.fixture
+def case():
+    return lambda name: (Path(__file__).parents[2] / "fixtures" / "cases" / name).read_bytes()
+
+
+@pytest.fixture
+def seen(read):
+    """A file's text, and its omissions."""
+
+    def text_and_omissions(name, data):
+        document = read(name, data.encode() if isinstance(data, str) else data)
+        return "\n\n".join(part.text for part in document.parts), document.omissions
+
+    return text_and_omissions

@@ -18,7 +18,7 @@ def shown(document):
     return image
 
 
-@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"])
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "AVIF"])
 def test_each_format_becomes_a_picture(read, kind):
     document = read("shot", saved(Image.new("RGB", (60, 40), "red"), kind))
     assert shown(document).size == (60, 40)

@@ -17,11 +17,6 @@ COSTS = [["item", "cost"], ["disk", 1200.5]]
 COSTS_TABLE = "| item | cost |\n| --- | --- |\n| disk | 1200.5 |"
 
 
-def saved(document):
-    document.save(file := io.BytesIO())
-    return file.getvalue()
-
-
 @pytest.mark.parametrize("name", ["plan.docx", "PLAN.DOCX", "plan", "plan.pdf"])
 def test_word_is_read_whatever_its_name(read, name):
     assert read(name, samples.docx(PLAN)) == Document(parts=(Part(PLAN),), markdown=True)
@@ -37,27 +32,31 @@ def test_code_keeps_its_backslashes(read):
     document.add_paragraph("A lone ` and _this_")
     style = document.styles.add_style("Source Code", WD_STYLE_TYPE.PARAGRAPH)
     document.add_paragraph("grep '\\.py' \\\n  jobs", style)
-    [part] = read("a.docx", saved(document)).parts
+    [part] = read("a.docx", samples.saved(document)).parts
     assert part.text == "A lone ` and _this_\n\n```\ngrep '\\.py' \\\n  jobs\n```"
 
 
 def test_text_cannot_pass_for_a_heading_or_a_cell(read):
     document = docx.Document()
     document.add_paragraph("# of users")
-    assert read("a.docx", saved(document)).parts == (Part("\\# of users"),)
+    assert read("a.docx", samples.saved(document)).parts == (Part("\\# of users"),)
     assert read("a.xlsx", samples.xlsx({"S": [["a|b"]]})).parts[0].text == "| a\\|b |\n| --- |"
 
 
 def test_word_names_its_pictures_and_comments(read):
     document = docx.Document(io.BytesIO(samples.docx(PLAN, [samples.png("one"), samples.png("two")])))
     document.add_comment(document.paragraphs[1].runs, "When?")
-    assert read("a.docx", saved(document)).omissions == ("2 pictures were not read", "1 comment was not read")
+    assert read("a.docx", samples.saved(document)).omissions == (
+        "2 pictures were not read",
+        "1 comment was not read",
+    )
 
 
 def test_powerpoint_keeps_its_notes(read):
     deck = samples.pptx([("Plan", "Move billing", "Rehearse first"), ("Risks", "Locks", "")])
     assert read("a.pptx", deck).parts == (
-        Part("## Plan\n\n- Move billing\n\n> Rehearse first\n\n## Risks\n\n- Locks"),
+        Part("## Plan\n\n- Move billing\n\n> Rehearse first", "slide 1"),
+        Part("## Risks\n\n- Locks", "slide 2"),
     )
 
 
@@ -81,7 +80,9 @@ def test_excel_names_what_it_loses(read):
     sheet.row_dimensions[4].hidden = True
     sheet.column_dimensions["B"].hidden = True
     lost = ["chart", "comment", "hidden row", "hidden column range", "uncalculated formula"]
-    assert read("a.xlsx", saved(workbook)).omissions == tuple(f"1 {thing} was not read" for thing in lost)
+    assert read("a.xlsx", samples.saved(workbook)).omissions == tuple(
+        f"1 {thing} was not read" for thing in lost
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_excel_names_what_it_loses(read):
         (
             "presentation",
             "<draw:page><draw:frame><draw:text-box><text:p>Move.</text:p></draw:text-box></draw:frame></draw:page>",
-            Part("Move."),
+            Part("Move.", "slide 1"),
         ),
     ],
     ids=["odt", "ods", "odp"],

@@ -65,3 +65,114 @@ def test_a_refusal_names_its_cause(refusal):
     assert refusal("a.pdf", b"<html>Sign in</html>") == "it is corrupt, or not really a .pdf file"
     assert refusal("a.pdf", samples.pdf([""])) == "it has no text"
     assert refusal("a.pdf", samples.pdf([""] * 301)) == "it has 301 pages, and the limit is 300"
+
+
+def page_with(*placed):
+    """Each item is x and y in millimetres, the text, and perhaps its size."""
+    pdf = blank_page()
+    for x, y, text, *size in placed:
+        pdf.set_font_size(size[0] if size else 12)
+        pdf.text(x, y, text)
+    return pdf
+
+
+@pytest.fixture
+def page_text(seen):
+    return lambda pdf: seen("a.pdf", bytes(pdf.output()))
+
+
+def test_superscripts_and_subscripts_do_not_join_their_numbers(page_text):
+    pdf = blank_page()
+    pdf.write_html("<p>It holds 10<sup>-6</sup>/s of CO<sub>2</sub> by the 1<sup>st</sup>.</p>")
+    assert page_text(pdf) == ("It holds 10⁻⁶/s of CO₂ by the 1st.", ())
+
+
+def test_a_strike_is_marked_and_an_underline_is_not(page_text):
+    pdf = blank_page()
+    for style, text in [("U", "Launch"), ("", " in "), ("S", "early March"), ("", " June.")]:
+        pdf.set_font(style=style)
+        pdf.write(text=text)
+    assert page_text(pdf) == ("Launch in ~~early March~~ June.", ())
+
+
+def test_a_strike_by_a_reviewer_is_marked(page_text):
+    pdf = blank_page()
+    with pdf.highlight("", type="StrikeOut"):
+        pdf.text(20, 20, "Free support")
+    assert page_text(pdf) == ("~~Free support~~", ("comments or form fields on p. 1 were not read",))
+
+
+def test_a_line_that_cannot_be_seen_strikes_nothing(page_text):
+    pdf = blank_page()
+    pdf.set_draw_color(255)
+    pdf.line(20, 18.8, 44, 18.8)
+    pdf.text(20, 20, "Free support")
+    assert page_text(pdf) == ("Free support", ())
+
+
+@pytest.mark.parametrize("angle", [0, 90])
+def test_an_empty_cell_stays_empty_without_rules(page_text, angle):
+    pdf = blank_page()
+    with pdf.rotation(angle, 100, 100):
+        for y, row in enumerate([("Item", "2025", "2026"), ("Disk", "", "1 200"), ("Host", "30", "")]):
+            for x, text in enumerate(row):
+                pdf.text(20 + 40 * x, 20 + 7 * y, text)
+    assert page_text(pdf) == (
+        "| Item | 2025 | 2026 |\n| --- | --- | --- |\n| Disk |  | 1 200 |\n| Host | 30 |  |",
+        (),
+    )
+
+
+def test_ruled_cells_may_wrap_and_be_merged(page_text):
+    pdf = blank_page()
+    with pdf.table(width=90) as rows:
+        rows.row(["Vendor", "Plan", "Price"])
+        row = rows.row()
+        row.cell("Acme", rowspan=2), row.cell("Basic with nightly backups"), row.cell("")
+        rows.row(["Pro", "2000"])
+    assert page_text(pdf) == (
+        "| Vendor | Plan | Price |\n| --- | --- | --- |\n| Acme | Basic with nightly backups |  |\n"
+        "| Acme | Pro | 2000 |",
+        (),
+    )
+
+
+def test_unruled_columns_that_were_drawn_one_by_one_are_named(page_text):
+    columns = (["Disk", "Host", "Mail", "Logs", "Desk"], ["10", "20", "30", "40", "50"])
+    pdf = page_with(
+        *((20 + 40 * x, 20 + 7 * y, text) for x, each in enumerate(columns) for y, text in enumerate(each))
+    )
+    assert page_text(pdf)[1] == ("some cells on p. 1 may be in the wrong column",)
+
+
+def test_a_list_is_not_taken_for_columns(page_text):
+    pdf = page_with((20, 20, "1."), (32, 20, "Back up"), (20, 27, "2."), (32, 27, "Move"))
+    assert page_text(pdf) == ("1. Back up\n2. Move", ())
+
+
+def test_drawn_tick_boxes_are_read(page_text):
+    pdf = page_with((20, 20, "Encrypted:"), (50, 20, "Yes"), (66, 20, "No"))
+    pdf.rect(45, 16.5, 4, 4)
+    pdf.rect(61, 16.5, 4, 4)
+    pdf.line(61, 16.5, 65, 20.5)
+    assert page_text(pdf) == ("Encrypted: [ ] Yes [x] No", ())
+
+
+def test_white_or_blacked_out_text_is_hidden_unless_it_can_be_seen(page_text):
+    pdf = page_with((20, 20, "We ask 45."), (20, 30, "Blacked out"))
+    pdf.rect(18, 24, 60, 20, style="F")
+    pdf.set_text_color(255)
+    pdf.text(20, 40, "White on black")
+    pdf.text(20, 60, "White on white")
+    assert page_text(pdf) == ("We ask 45.\nWhite on black", ("hidden text on p. 1 was not read",))
+
+
+def test_a_drawing_and_a_red_number_are_named(page_text):
+    pdf = blank_page()
+    pdf.circle(100, 100, 20)
+    pdf.set_text_color(220, 0, 0)
+    pdf.text(20, 20, "500")
+    assert page_text(pdf)[1] == (
+        "drawings on p. 1 were not read",
+        "colour was not read, and numbers shown in red may be negative (p. 1)",
+    )

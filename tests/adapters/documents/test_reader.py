@@ -10,7 +10,7 @@ from unittest.mock import Mock
 import pytest
 from PIL import Image
 
-from adapters.documents import reader
+from adapters.documents import reader, wire
 from adapters.documents.reader import DocumentReader
 from bot.ports.documents import Part, UnreadableError
 from tests import samples
@@ -78,7 +78,7 @@ async def test_a_worker_killed_from_outside_is_a_refusal(workers):
 
 
 @linux_only
-@pytest.mark.parametrize("kind", ["image", "table"])
+@pytest.mark.parametrize("kind", ["image", "csv"])
 async def test_the_memory_limit_is_named(kind):
     name, data = ("a.png", blank_png(7000)) if kind == "image" else ("a.csv", b"1,2,3,4\n" * 250_000)
     with pytest.raises(UnreadableError, match="it takes more than 120 MB of memory to read"):
@@ -130,7 +130,7 @@ async def test_the_worker_is_given_no_secrets(monkeypatch):
 
 
 async def test_the_current_directory_is_not_imported_from(tmp_path):
-    for name in ("json.py", "adapters.py", "charset_normalizer.py"):
+    for name in ("json.py", "adapters.py", "chardet.py"):
         (tmp_path / name).write_text("raise SystemExit(1)")
     assert (await DocumentReader().read("a.txt", b"Move it.")).parts == (Part("Move it."),)
 
@@ -140,9 +140,36 @@ def test_importing_the_reader_or_worker_loads_no_converter():
     loaded = subprocess.check_output(
         [sys.executable, "-c", script], cwd=reader.IMPORT_ROOT, text=True
     ).split()
-    assert not {"anydoc", "bs4", "charset_normalizer", "PIL", "pydantic", "pypdfium2"} & set(loaded)
+    assert not {"anydoc", "chardet", "lxml", "turbohtml", "PIL", "pydantic", "pypdfium2"} & set(loaded)
 
 
 def blank_png(side):
     Image.new("1", (side, side)).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
+
+
+async def test_a_converters_complaint_never_reaches_the_log(monkeypatch, caplog):
+    start = asyncio.create_subprocess_exec
+    script = "import sys; sys.exit(sys.stdin.read())"
+    monkeypatch.setattr(
+        asyncio,
+        "create_subprocess_exec",
+        lambda *_, **options: start(sys.executable, "-c", script, **options),
+    )
+    with pytest.raises(UnreadableError, match="it made the file converter crash"):
+        await DocumentReader().read("a.txt", b"Our floor is 30.")
+    assert caplog.messages == ["A file converter exited with status 1"]
+
+
+async def test_a_crash_is_logged_by_its_type_and_place(monkeypatch, caplog):
+    async def crash(*_):
+        try:
+            return int("Our floor is 30.")
+        except ValueError as error:
+            return wire.dump_crash(error)
+
+    monkeypatch.setattr(DocumentReader, "_run_worker", crash)
+    with pytest.raises(UnreadableError, match="it made the file converter crash"):
+        await DocumentReader().read("a.txt", b"Our floor is 30.")
+    assert "ValueError at test_reader.py:" in caplog.text
+    assert "floor" not in caplog.text

@@ -22,7 +22,7 @@ def test_every_way_of_saving_gives_the_same_text(read, encoding, newline):
         assert read(name, source.replace("\n", newline).encode(encoding)).parts == (Part(text),)
 
 
-@pytest.mark.parametrize("text", ["José", "It’s fine", "The price is £20.", "déjà vu", "Größe: 3,50 €"])
+@pytest.mark.parametrize("text", ["José", "It’s fine", "The price is £20.", "Größe: 3,50 €"])
 def test_short_western_text_is_not_taken_for_another_script(read, text):
     assert read("a.txt", text.encode("cp1252")).parts == (Part(text),)
 
@@ -33,8 +33,22 @@ def test_unicode_is_read_in_any_script(read, text, encoding):
     assert read("a.txt", text.encode(encoding)).parts == (Part(text),)
 
 
-def test_another_code_page_is_refused_with_the_remedy(refusal):
-    assert "saving as UTF-8" in refusal("a.txt", "Мы переносим биллинг в этом квартале.".encode("cp1251"))
+@pytest.mark.parametrize(
+    ("text", "encoding", "named"),
+    [
+        ("Мы переносим биллинг в этом квартале.", "cp1251", "Windows-1251"),
+        ("Příliš žluťoučký kůň stojí 500 Kč", "cp1250", "Windows-1250"),
+        ("供应商,价格\n华为,1200", "gbk", "GB18030"),
+        (NOTE, "cp1252", "Windows-1252"),
+    ],
+)
+def test_a_code_page_is_read_and_named(seen, text, encoding, named):
+    guess = f"it is not UTF-8 and was read as {named}, so some letters and signs may be wrong"
+    assert seen("a.txt", text.encode(encoding)) == (text, (guess,))
+
+
+def test_a_text_too_short_to_tell_its_code_page_is_named(seen):
+    assert seen("a.txt", "déjà vu".encode("cp1252"))[1][0].startswith("it is not UTF-8 and was read as ")
 
 
 @pytest.mark.parametrize(
@@ -82,7 +96,7 @@ def test_tables_are_read_whatever_their_dialect(read, name, media_type, source):
 
 def test_a_title_above_a_table_and_decimal_commas_are_kept(read):
     [part] = read("a.csv", b"Costs\n\nitem;cost\ndisk;1,5\nhost;2,5\n").parts
-    assert part.text == "| Costs |  |\n| --- | --- |\n| item | cost |\n| disk | 1,5 |\n| host | 2,5 |"
+    assert part.text == "Costs\n\n| item | cost |\n| --- | --- |\n| disk | 1,5 |\n| host | 2,5 |"
 
 
 @pytest.mark.parametrize(
@@ -125,3 +139,52 @@ def test_very_long_text_is_cut_and_says_so_once(read, name):
 )
 def test_a_refusal_names_its_cause(refusal, name, data, cause):
     assert cause in refusal(name, data)
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "last_row"),
+    [
+        ("a.csv", "Name, first\tCost, USD\nDoe, Jo\t1,200\n", "| Doe, Jo | 1,200 |"),
+        ("a.tsv", "a,b,c\td\n1,2,3\t4\n", "| 1,2,3 | 4 |"),
+        ("a.tsv", "item,cost\ndisk,5\n", "| disk | 5 |"),
+        ("a.csv", '"SEP=|"\r\nitem|cost, net\r\ndisk|1,5\r\n', "| disk | 1,5 |"),
+        ("a.csv", "Miete;1.200,50\nStrom;80,25\n", "| Strom | 80,25 |"),
+        ("a.csv", "Betrag\n1200,50\n80,25\n", "| 80,25 |"),
+        ("a.csv", 'item, cost\n"disk; fast", "1,200"\n', "| disk; fast | 1,200 |"),
+        ("a.csv", 'id,note\n="007","two\nlines"\n', "| 007 | two<br>lines |"),
+        (
+            "a.csv",
+            "Exported:,1 March\n\nitem,size,cost\ndisk,,5\n",
+            "| item | size | cost |\n| --- | --- | --- |\n| disk |  | 5 |",
+        ),
+    ],
+)
+def test_values_stay_in_their_columns(seen, name, source, last_row):
+    text, omissions = seen(name, source)
+    assert text.endswith(last_row)
+    assert omissions == ()
+
+
+@pytest.mark.parametrize(
+    ("source", "doubt"),
+    [
+        ("item,cost\ndisk,1,200\nhost,30\n", "row 2 has more cells than the header"),
+        ('item,cost\n"disk,5\nhost,30\n', "its quotation marks do not pair up"),
+    ],
+)
+def test_a_broken_row_is_named_and_spoils_no_other(seen, source, doubt):
+    text, [omission] = seen("a.csv", source)
+    assert "\n| host | 30 |" in text
+    assert omission.startswith(doubt)
+
+
+@pytest.mark.parametrize(
+    "text", ["€1200", "x" * 300_000 + " €1200", '<meta charset="iso-8859-1">€1200'], ids=len
+)
+def test_utf8_is_never_taken_for_a_code_page(seen, text):
+    assert seen("a.txt", text) == (text, ())
+
+
+def test_markdown_keeps_its_code_and_names_its_pictures(seen):
+    source = "![load](load.png)\n\n    queue[0](job)"
+    assert seen("a.md", source) == (source, ("1 picture was not read",))

@@ -1,0 +1,65 @@
+"""CSV and TSV, with whichever delimiter they use."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+from adapters.documents import grid
+from adapters.documents.length import CUT, MAX_CHARACTERS
+from adapters.documents.text import decode_with_omissions
+from bot.ports.documents import Document, Part
+
+# Between delimiters that fit equally well, the earlier wins: it is less likely to be part of a value.
+DELIMITERS = "\t;|,"
+SAMPLE_ROWS = 200
+
+_EXCEL_DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_EXCEL_TEXT_FORMULA = re.compile(r'="([^"]*)"')  # Exports write ="007" to keep the zeros.
+_NUMBER_WITH_COMMA = re.compile(r"\W{0,3}\d[\d. ]*(?:,\d+)*\W{0,3}")
+
+csv.field_size_limit(MAX_CHARACTERS)
+
+
+def read_delimited(data: bytes, *, tabs: bool) -> Document:
+    """`tabs` is true if the file's name or type says that it is a TSV."""
+    text, omissions = decode_with_omissions(data)
+    if len(text) > MAX_CHARACTERS:
+        text, omissions = text[:MAX_CHARACTERS], (*omissions, CUT)
+    if declared := _EXCEL_DELIMITER_LINE.match(text):
+        delimiter, text = declared[1], text[declared.end() :]
+    else:
+        delimiter = "\t" if tabs and "\t" in text else _likeliest_delimiter(text)
+    try:
+        rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        # Line by line, a stray quotation mark cannot swallow the rows below it.
+        rows = [next(csv.reader([line], delimiter=delimiter), []) for line in text.split("\n")]
+        if CUT not in omissions:
+            omissions += ("its quotation marks do not pair up, so some cells may be in the wrong column",)
+    cells = [[grid.Cell(_EXCEL_TEXT_FORMULA.sub(r"\1", value)) for value in row] for row in rows]
+    return Document((Part(grid.to_markdown(cells)),), markdown=True, omissions=omissions + _uneven(rows))
+
+
+def _likeliest_delimiter(text: str) -> str:
+    header, *values = text.strip().split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]
+    if "," not in header and all(_NUMBER_WITH_COMMA.fullmatch(value) for value in values if value):
+        return next((each for each in DELIMITERS if each in header), "\t")  # One column of decimal commas.
+    return max(DELIMITERS, key=lambda delimiter: _evenness(text, delimiter))
+
+
+def _evenness(text: str, delimiter: str) -> float:
+    """The share of rows that the delimiter cuts into the same number of cells."""
+    sample = islice(csv.reader(io.StringIO(text), delimiter=delimiter), SAMPLE_ROWS)
+    widths = Counter(len(row) for row in sample if row)
+    return max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
+
+
+def _uneven(rows: list[list[str]]) -> tuple[str, ...]:
+    """An unquoted 1,200 pushes the rest of its row to the right."""
+    header = next((row for row in rows if len(row) > 2 or (len(row) == 2 and row[0][-1:] != ":")), None)
+    for number, row in enumerate(rows, start=1):
+        if header and any(map(str.strip, row[len(header) :])):
+            return (f"row {number:,} has more cells than the header, so some may be in the wrong column",)
+    return ()

@@ -1,0 +1,102 @@
+"""Mail (.eml), and web pages saved in the same form (.mht): who wrote, when and what, with the attachments."""
+
+import email
+import email.policy
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from email.message import EmailMessage, MIMEPart
+from typing import cast
+
+from adapters.documents.html import read_html_source
+from adapters.documents.inner import InnerFile, ReadInner, with_inner_files
+from adapters.documents.omissions import Omissions
+from adapters.documents.text import decode, decode_with_omissions
+from bot.ports.documents import Document, Part, UnreadableError
+
+HEADERS = ("From", "To", "Cc", "Date", "Subject")
+SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+
+
+def read_mail(data: bytes, read_inner: ReadInner) -> Document:
+    if (
+        data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" in data[:2]
+    ):  # Saved again by an editor.
+        data = decode(data).encode()
+    message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
+    if message.get_content_type() in ENCRYPTED:
+        raise UnreadableError("it is encrypted, or sealed with a signature")
+    bodies, files, omissions = [], [], Omissions()
+    for part in _shown_parts(message):
+        kind, name = part.get_content_type(), part.get_filename() or ""
+        if kind in ("text/plain", "text/html") and not name and not part.is_attachment():
+            bodies.append(_body(part, omissions))
+        elif (
+            kind.startswith("image/")
+            and not part.is_attachment()
+            and (part["Content-ID"] or part["Content-Location"])
+        ):
+            continue  # The HTML that shows it counts it among its unread pictures.
+        elif kind not in SIGNATURES and not (kind == "text/css" and not name):
+            files.append(attachment(name, _content(part), kind))
+    if any(part.defects for part in message.walk()):
+        omissions.add("it is damaged, so part of it may be missing")
+    document = letter({name: _header(message, name) for name in HEADERS}, bodies)
+    return with_inner_files(
+        replace(document, omissions=document.omissions + omissions.clauses()), files, read_inner
+    )
+
+
+def letter(headers: Mapping[str, str], bodies: list[Document]) -> Document:
+    heading = "\n".join(f"{name}: {value}" for name, value in headers.items() if value)
+    texts = [heading, *(part.text for body in bodies for part in body.parts)]
+    return Document(
+        parts=(Part("\n\n".join(filter(None, texts))),),
+        markdown=all(body.markdown for body in bodies),
+        omissions=tuple(clause for body in bodies for clause in body.omissions),
+    )
+
+
+def attachment(name: str, data: bytes, media_type: str) -> InnerFile:
+    return InnerFile(f"attachment {' '.join(name.split())[:100]}".strip(), name, data, media_type)
+
+
+def _header(message: EmailMessage, name: str) -> str:
+    try:
+        return str(message.get(name, ""))
+    except (AttributeError, IndexError, ValueError):  # The standard library's parser, on a malformed address.
+        return next(str(value) for key, value in message.raw_items() if key.lower() == name.lower())
+
+
+def _shown_parts(part: MIMEPart) -> Iterator[MIMEPart]:
+    """Of several alternatives, the richest: the plain one has lost its columns and its strikes."""
+    if part.get_content_maintype() != "multipart" or not part.is_multipart():
+        yield part
+        return
+    children = list(part.iter_parts())
+    if part.get_content_subtype() == "alternative":
+        readable = [each for each in children if each.is_multipart() or each.get_content_subtype() == "html"]
+        plain = [each for each in children if each.get_content_type() == "text/plain"]
+        others = [each for each in children if each not in readable and each not in plain]
+        children = (readable[-1:] or plain[-1:]) + others
+    for child in children:
+        yield from _shown_parts(child)
+
+
+def _content(part: MIMEPart) -> bytes:
+    if part.is_multipart():  # An attached mail.
+        return b"".join(
+            each.as_bytes(policy=email.policy.compat32)
+            for each in cast(list[EmailMessage], part.get_payload())
+        )
+    return cast(bytes, part.get_payload(decode=True))
+
+
+def _body(part: MIMEPart, omissions: Omissions) -> Document:
+    try:
+        text = _content(part).decode(part.get_content_charset("ascii")).replace("\r\n", "\n").strip()
+    except (LookupError, ValueError):  # It names no charset, or the wrong one.
+        text, guessed = decode_with_omissions(_content(part))
+        omissions.add(*guessed)
+    return read_html_source(text) if part.get_content_subtype() == "html" else Document((Part(text),))

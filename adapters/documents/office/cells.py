@@ -1,0 +1,185 @@
+"""An Excel cell as it is shown: by its font and its number format, as well as its value."""
+
+import io
+from copy import deepcopy
+from dataclasses import dataclass
+from zipfile import ZipFile
+
+from lxml import etree
+
+from adapters.documents import marks, symbols
+from adapters.documents.office import number_formats
+from adapters.documents.office.elements import Element, attribute, child, children, every, integer, is_on, new
+from adapters.documents.office.markdown import parse
+from adapters.documents.office.package import Package
+
+# The colours that older files name by their place in Excel's palette, as far as they can signal something.
+PALETTE = {
+    "2": "FF0000",
+    "3": "00FF00",
+    "5": "FFFF00",
+    "10": "FF0000",
+    "11": "00FF00",
+    "13": "FFFF00",
+    "17": "008000",
+}
+
+
+@dataclass(frozen=True)
+class Font:
+    struck: bool = False
+    alignment: str = ""
+    symbols: str = ""
+    """The font's name, if it is one such as Wingdings."""
+    colour: str = ""
+
+    @classmethod
+    def read(cls, font: Element) -> "Font":
+        name = attribute(child(font, "name"), "val") or attribute(child(font, "rFont"), "val")
+        return cls(
+            struck=is_on(child(font, "strike")),
+            alignment=attribute(child(font, "vertAlign"), "val").replace("baseline", ""),
+            symbols=name if symbols.is_symbol_font(name) else "",
+            colour=_colour(child(font, "color")),
+        )
+
+    @property
+    def changes_meaning(self) -> bool:
+        return bool(self.struck or self.alignment or self.symbols)
+
+    def show(self, text: str) -> str:
+        text = symbols.as_drawn(text, self.symbols)
+        if self.alignment:
+            text = marks.raised(text) if self.alignment == "superscript" else marks.lowered(text)
+        return marks.struck(text) if self.struck else text
+
+
+@dataclass(frozen=True)
+class CellFormat:
+    font: Font = Font()
+    shading: str = ""
+    hides_value: bool = False
+
+
+class CellFormats:
+    """A workbook's formats and shared strings. Making it restates the number formats in the package."""
+
+    def __init__(self, package: Package, main: str) -> None:
+        self._workbook = package.xml(main)
+        self._styles = package.xml(package.first_related(main, "styles") or "xl/styles.xml")
+        strings = package.xml(package.first_related(main, "sharedStrings") or "xl/sharedStrings.xml")
+        self._strings = dict(enumerate(children(strings, "si")))
+        codes = self._restate_number_formats()
+        fonts = dict(enumerate(map(Font.read, children(child(self._styles, "fonts"), "font"))))
+        fills = dict(enumerate(children(child(self._styles, "fills"), "fill")))
+        self._formats = {
+            str(index): CellFormat(
+                fonts.get(integer(style.get("fontId")), Font()),
+                _colour(child(fills.get(integer(style.get("fillId"))), "patternFill/fgColor")),
+                number_formats.shows_nothing(codes.get(integer(style.get("numFmtId")), "")),
+            )
+            for index, style in enumerate(children(child(self._styles, "cellXfs"), "xf"))
+        }
+
+    def of(self, cell: Element) -> CellFormat:
+        return self._formats.get(cell.get("s", "0")) or CellFormat()
+
+    def string(self, cell: Element, value: str) -> Element | None:
+        return self._strings.get(integer(value, -1)) if cell.get("t") == "s" else child(cell, "is")
+
+    def displayed(self, cells: list[Element]) -> list[str]:
+        """Numbers and dates in their formats. Only anydoc can write them, so it gets a workbook of just these."""
+        rows = []
+        for cell in cells:
+            alone = new(cell, "c", None, *map(deepcopy, cell), s=cell.get("s", "0"), t=cell.get("t", "n"))
+            # The cell before it keeps an empty row from being dropped.
+            rows.append(new(cell, "row", None, new(cell, "c", None, new(cell, "v", "0")), alone))
+        sheet = new(cells[0], "worksheet", None, new(cells[0], "sheetData", None, *rows))
+        [block] = parse(self._workbook_of(sheet), "xlsx").blocks
+        slots = (row[1].cell if len(row) > 1 else None for row in (block.table.grid if block.table else ()))
+        return [
+            "".join(
+                inline.text or "" for each in (slot.blocks if slot else ()) for inline in each.content or ()
+            )
+            for slot in slots
+        ]
+
+    def _workbook_of(self, sheet: Element) -> bytes:
+        relation = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+        entry = new(sheet, "sheet", name="Cells")
+        entry.set(f"{{{relation}}}id", "cells")
+        calendar = map(deepcopy, children(self._workbook, "workbookPr"))
+        workbook = new(sheet, "workbook", None, *calendar, new(sheet, "sheets", None, entry))
+        with ZipFile(file := io.BytesIO(), "w") as archive:
+            for name, root in {"workbook": workbook, "styles": self._styles, "cells": sheet}.items():
+                archive.writestr(f"xl/{name}.xml", etree.tostring(root))
+            archive.writestr(
+                "xl/_rels/workbook.xml.rels",
+                '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">'
+                f'<Relationship Id="cells" Type="{relation}/worksheet" Target="cells.xml"/></Relationships>',
+            )
+        return file.getvalue()
+
+    def _restate_number_formats(self) -> dict[int, str]:
+        own = list(children(self._styles, "numFmts"))
+        codes = number_formats.BUILT_IN | {
+            integer(each.get("numFmtId")): number_formats.restated(each.get("formatCode", ""))
+            for group in own
+            for each in group
+        }
+        for group in own:
+            self._styles.remove(group)
+        restated = (
+            new(self._styles, "numFmt", numFmtId=str(n), formatCode=code) for n, code in codes.items()
+        )
+        self._styles.insert(0, new(self._styles, "numFmts", None, *restated))
+        return codes
+
+
+def spell_out_cells(sheet: Element, formats: CellFormats, package: Package) -> None:
+    numbers, shadings = [], set()
+    for cell in every(sheet, "c"):
+        look = formats.of(cell)
+        shadings.add(look.shading)
+        if len(cell) == 0:
+            continue
+        value = cell.findtext("{*}v") or ""
+        string = formats.string(cell, value) if cell.get("t") in ("s", "inlineStr") else None
+        if look.hides_value:
+            package.omissions.count("hidden cell")
+            del cell[:]
+        elif string is not None:
+            _spell_out_string(cell, string, look.font)
+        elif not value:
+            package.omissions.count(
+                "uncalculated formula", child(cell, "f") is not None and cell.get("t") != "str"
+            )
+        elif look.font.changes_meaning:
+            numbers.append(cell)
+        elif look.font.colour:
+            package.colours.see_text(look.font.colour, value)
+    for cell, text in zip(numbers, formats.displayed(numbers) if numbers else (), strict=True):
+        _set_text(cell, formats.of(cell).font.show(text))
+    for shading in shadings:
+        package.colours.see_shading(shading)
+
+
+def _spell_out_string(cell: Element, string: Element, cell_font: Font) -> None:
+    """A run with a font of its own takes nothing from the cell's."""
+    runs = [(cell_font, text.text or "") for text in children(string, "t")]
+    for run in children(string, "r"):
+        own = child(run, "rPr")
+        runs.append((cell_font if own is None else Font.read(own), run.findtext("{*}t") or ""))
+    # anydoc would join a cell's lines with a space, which makes one number of two.
+    if any(font.changes_meaning or "\n" in text for font, text in runs):
+        _set_text(cell, "".join(font.show(text) for font, text in runs).replace("\n", "\u2028"))
+
+
+def _set_text(cell: Element, text: str) -> None:
+    cell[:] = [new(cell, "is", None, new(cell, "t", text))]
+    cell.set("t", "inlineStr")
+    cell.set("s", "0")
+
+
+def _colour(colour: Element | None) -> str:
+    return attribute(colour, "rgb") or PALETTE.get(attribute(colour, "indexed"), "")

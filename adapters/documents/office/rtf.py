@@ -1,0 +1,29 @@
+"""Spells out an RTF file's superscripts, and names the rest of what anydoc misses in it."""
+
+import re
+
+from adapters.documents import marks
+from adapters.documents.omissions import Omissions
+
+NOTICED = {
+    rb"\\v[ \\]": "it has hidden text, which was read as if shown",
+    rb"\\deleted[ \\]": "it has tracked deletions, which were read as if kept",
+    rb"\{\\(header|footer)[lrf]?\b": "its headers and footers were not read",
+    rb"\\annotation\b": "its comments were not read",
+    rb"FORMCHECKBOX|FORMDROPDOWN": "its tick boxes and drop-down lists were not read",
+    rb"\\object\b": "its embedded objects were not read",
+    rb"\\fldinst[^}]{0,200}SYMBOL|\\u(-[34]\d{3}|61\d{3})\b": "its inserted symbols may be missing",
+}
+_OFF_THE_LINE = re.compile(
+    rb"(?<!\\)(\\(super|sub)(?![a-z]) ?(?:\\(?!nosupersub|plain|par)[a-z]++-?\d*+ ?|\r?\n){0,30}+)([ -\[\]-z]+)"
+)
+
+
+def spell_out(data: bytes, omissions: Omissions) -> bytes:
+    omissions.add(*(clause for markup, clause in NOTICED.items() if re.search(markup, data)))
+    return _OFF_THE_LINE.sub(_as_shown, data)
+
+
+def _as_shown(found: re.Match[bytes]) -> bytes:
+    text = (marks.raised if found[2] == b"super" else marks.lowered)(found[3].decode())
+    return found[1] + rb"{\uc0 " + "".join(f"\\u{ord(character)} " for character in text).encode() + b"}"

@@ -1,0 +1,68 @@
+"""Spells out, in a PowerPoint file's XML, what PowerPoint shows and anydoc would drop."""
+
+import re
+
+from lxml import etree
+
+from adapters.documents.office import drawing
+from adapters.documents.office.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    every,
+    is_true,
+    new,
+    paragraph_texts,
+    relation_id,
+    remove,
+)
+from adapters.documents.office.package import Package
+
+# anydoc runs the slides together, so each is opened with a line that holds its number, between private characters.
+SLIDE_START = re.compile(r"^.*\U000f0000(\d+)\U000f0001.*$", re.MULTILINE)
+_START_TEXT = '<p xmlns="http://schemas.openxmlformats.org/drawingml/2006/main"><r><t>{}</t></r></p>'
+
+
+def start_of_slide(number: int) -> str:
+    return f"\U000f0000{number}\U000f0001"
+
+
+def spell_out(package: Package) -> None:
+    main = package.main_member("ppt/presentation.xml")
+    members = package.related(main, "slide")
+    templates: dict[str, None] = {}
+    for number, entry in enumerate(children(child(package.xml(main), "sldIdLst"), "sldId"), start=1):
+        member = members.get(relation_id(entry), "")
+        slide = package.xml(member)
+        shapes = child(slide, "cSld/spTree")
+        if shapes is None:
+            package.omissions.count("damaged slide")
+        elif not is_true(slide.get("show", "1")):
+            package.omissions.count("hidden slide")
+            remove(entry)
+        else:
+            _spell_out_slide(shapes, number, package)
+            drawing.spell_out(package.xml(package.first_related(member, "notesSlide")), package)
+            layout = package.first_related(member, "slideLayout")
+            templates |= dict.fromkeys([layout, package.first_related(layout, "slideMaster")])
+    for member in templates:  # Their placeholders hold prompts, and their other shapes show on the slides.
+        for shape in every(package.xml(member), "sp"):
+            if child(shape, "nvSpPr/nvPr/ph") is None:
+                package.margin_lines += paragraph_texts(shape)
+    for member in package.named(r"ppt/comments/[^/]+\.xml"):
+        package.omissions.count("comment", len(every(package.xml(member), "cm")))
+
+
+def _spell_out_slide(shapes: Element, number: int, package: Package) -> None:
+    drawing.spell_out(shapes, package)
+    for shape in list(children(shapes, "sp")):
+        role = attribute(child(shape, "nvSpPr/nvPr/ph"), "type")
+        if role == "ftr":
+            package.margin_lines += paragraph_texts(shape)
+        elif role in ("title", "ctrTitle"):  # Shapes are in the order of drawing, and the title may be last.
+            shapes.insert(0, shape)
+    start = etree.fromstring(_START_TEXT.format(start_of_slide(number)))
+    shapes.insert(0, new(shapes, "sp", None, new(shapes, "txBody", None, start)))
+    frames = every(shapes, "graphicFrame")
+    package.omissions.count("embedded object", sum(bool(every(frame, "oleObj")) for frame in frames))

@@ -1,0 +1,112 @@
+"""Everything on a page that is not its letters: pictures, lines, shapes and annotations."""
+
+from ctypes import c_float, c_int, c_uint
+from dataclasses import dataclass, field
+
+from pypdfium2 import PdfObject, PdfPage, raw
+
+from adapters.documents.pdf.geometry import Box
+
+THICKEST_LINE = 3  # points
+MAX_PATHS = 3000  # A page with more is a map or a plan.
+
+
+@dataclass
+class Artwork:
+    pictures: list[Box] = field(default_factory=list)
+    lines: list[Box] = field(default_factory=list)
+    shapes: list[Box] = field(default_factory=list)
+    """Curves, slanting strokes and coloured boxes. Those with no text on them are drawings."""
+    hiding_places: list[Box] = field(default_factory=list)
+    """White or invisible text, and black boxes."""
+    tick_boxes: list[Box] = field(default_factory=list)
+    red_text: list[Box] = field(default_factory=list)
+    strikes: list[Box] = field(default_factory=list)
+    """The stretches that an annotation strikes out."""
+    annotated: bool = False
+    crowded: bool = False
+
+
+def read_artwork(page: PdfPage, quarters: int) -> Artwork:
+    """Its boxes are turned by the same quarters as the letters'."""
+    artwork, paths = Artwork(), 0
+    for item in page.get_objects():
+        if item.type == raw.FPDF_PAGEOBJ_IMAGE:
+            artwork.pictures.append(_box(item))
+        elif item.type == raw.FPDF_PAGEOBJ_TEXT:
+            _add_text(item, artwork)
+        elif item.type == raw.FPDF_PAGEOBJ_PATH and (paths := paths + 1) <= MAX_PATHS:
+            _add_path(item, artwork)
+    artwork.crowded = paths > MAX_PATHS
+    _add_annotations(page, artwork)
+    for boxes in vars(artwork).values():
+        if isinstance(boxes, list):
+            boxes[:] = [box.turned(quarters) for box in boxes]
+    return artwork
+
+
+def _box(item: PdfObject) -> Box:
+    bounds = item.get_bounds()
+    while item := item.container:  # Inside a form, places are relative to it.
+        bounds = item.get_matrix().on_rect(*bounds)
+    return Box(*bounds)
+
+
+def _fill(item: PdfObject) -> tuple[int, ...]:
+    """Red, green, blue and opacity."""
+    channels = [c_uint(128) for _ in range(4)]
+    raw.FPDFPageObj_GetFillColor(item, *channels)
+    return tuple(channel.value for channel in channels)
+
+
+def _add_text(item: PdfObject, artwork: Artwork) -> None:
+    red, green, blue, opacity = _fill(item)
+    invisible = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    if invisible or opacity == 0 or min(red, green, blue) > 245:
+        artwork.hiding_places.append(_box(item))
+    elif red > 150 and max(green, blue) < red / 3:
+        artwork.red_text.append(_box(item))
+
+
+def _add_path(item: PdfObject, artwork: Artwork) -> None:
+    box = _box(item)
+    if min(box.width, box.height) <= THICKEST_LINE:
+        artwork.lines += [box] if _is_square_cornered(item) else []
+        return
+    filled, stroked = c_int(), c_int()
+    raw.FPDFPath_GetDrawMode(item, filled, stroked)
+    *colour, _ = _fill(item)
+    if filled.value and max(colour) < 40:
+        artwork.hiding_places.append(box)
+    if (filled.value and max(colour) - min(colour) > 60) or not _is_square_cornered(item):
+        artwork.shapes.append(box)
+    elif stroked.value and abs(box.width - box.height) < 1.5 and 5 < box.width < 16:
+        artwork.tick_boxes.append(box)
+    elif stroked.value:  # A cell that is drawn as a box has a line at each side.
+        artwork.lines += [box._replace(right=box.left), box._replace(left=box.right)]
+        artwork.lines += [box._replace(top=box.bottom), box._replace(bottom=box.top)]
+
+
+def _is_square_cornered(item: PdfObject) -> bool:
+    x, y, last = c_float(), c_float(), (0.0, 0.0)
+    for index in range(min(raw.FPDFPath_CountSegments(item), 20)):
+        segment = raw.FPDFPath_GetPathSegment(item, index)
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        drawn = raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_MOVETO
+        if drawn and min(abs(x.value - last[0]), abs(y.value - last[1])) > 0.5:
+            return False
+        last = (x.value, y.value)
+    return True
+
+
+def _add_annotations(page: PdfPage, artwork: Artwork) -> None:
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        kind = raw.FPDFAnnot_GetSubtype(annotation)
+        artwork.annotated |= kind != raw.FPDF_ANNOT_LINK
+        if kind == raw.FPDF_ANNOT_STRIKEOUT:
+            for stretch in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):
+                raw.FPDFAnnot_GetAttachmentPoints(annotation, stretch, corners := raw.FS_QUADPOINTSF())
+                xs, ys = ([getattr(corners, f"{axis}{n}") for n in range(1, 5)] for axis in "xy")
+                artwork.strikes.append(Box(min(xs), min(ys), max(xs), max(ys)))
+        raw.FPDFPage_CloseAnnot(annotation)

@@ -1,0 +1,45 @@
+"""What a browser shows by CSS, controls and spans."""
+
+import pytest
+
+from adapters.documents.colours import RED_NUMBERS
+
+PAGES = {
+    "10<sup>6</sup> H<sub>2</sub>O, 4<span style='vertical-align: super'>2</span>": "10⁶ H₂O, 4²",
+    "<style>.was { text-decoration: underline line-through }</style><b class=was>$9</b> $7": "**~~$9~~** $7",
+    "<del><p>We buy. We pay.</p><p>Now <s>or never</s></p></del>": "~~We buy.~~ ~~We pay.~~\n\n~~Now~~ ~~or never~~",
+    "<ul><li><input type=checkbox checked> a<li><input type=checkbox> b</ul>": "- [x] a\n- [ ] b",
+    "<ul><li data-checked=true><p>a</p><li data-checked=false><p>b</p></ul>": "- [x] a\n- [ ] b",
+    "Plan <select><option>Basic<option selected>Pro</select> for <input value=12>": "Plan Pro for 12",
+    "<ruby>東京<rp>(</rp><rt>とうきょう</rt><rp>)</rp></ruby>": "東京(とうきょう)",
+    "<font face=Symbol>£</font> 1<b>2</b>00": "≤ 1200",
+    "<div style='font-size:0'><span style='font-size:14px'>Shown</span></div>": "Shown",
+    "<dl><dt>Fee<dd>5<dt>Term<dd>12</dl>": "Fee\n\n5\n\nTerm\n\n12",
+    "<table><caption>Costs<tr><td>a<td>b<td>c<tr><td colspan=2>x|y<td rowspan=2>5<tr><td><td>z<br>w</table>": (
+        "Costs\n\n| a | b | c |\n| --- | --- | --- |\n| x\\|y | x\\|y | 5 |\n|  | z<br>w | 5 (merged) |"
+    ),
+    "<table><tr><td>Hello<tr><td><table><tr><td>a<td>b<tr><td>1<td>2</table></table>": (
+        "Hello\n\n| a | b |\n| --- | --- |\n| 1 | 2 |"
+    ),
+}
+
+
+@pytest.mark.parametrize("source", PAGES)
+def test_a_page_reads_as_it_looks(seen, source):
+    assert seen("a.html", source) == (PAGES[source], ())
+
+
+@pytest.mark.parametrize(
+    "hiding",
+    ["hidden", "class=off", "style='display: none'", "style='visibility:hidden'", "style='opacity:0'"],
+)
+def test_hidden_text_is_left_out_and_named(seen, hiding):
+    source = (
+        f"<style>.off {{ display: none }}</style><p>We ask 45.</p><div {hiding}><p>Our floor is 30.</p></div>"
+    )
+    assert seen("a.html", source) == ("We ask 45.", ("1 hidden passage was not read",))
+
+
+def test_frames_and_red_numbers_are_named(seen):
+    source = "<p>Q2: <span style='color: rgb(255, 0, 0)'>500</span><iframe src='costs.html'></iframe>"
+    assert seen("a.html", source) == ("Q2: 500", ("1 embedded object was not read", RED_NUMBERS))
