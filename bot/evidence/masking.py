@@ -7,7 +7,8 @@ from bot.text import printable
 
 MASK = "[secret]"
 
-# Each pattern's `secret` group is masked, or else its whole match.
+# Each pattern's `secret` group is masked, or else its whole match. If its `harmless` group matches, nothing is.
+# No pattern may read far ahead and then fail, or repetitive text would take quadratic time.
 _PATTERNS = [
     re.compile(pattern)
     for pattern in (
@@ -18,10 +19,12 @@ _PATTERNS = [
         r"://[^\s/:@]{0,200}:(?!\d{1,5}/)(?P<secret>\S{1,200})@",
         r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<secret>[\w/]{20,})",
         r"/api/webhooks/\d+/(?P<secret>[\w-]{20,})",
+        # A JSON web token. A word that only begins like one is consumed, so that it is read just once.
+        r"eyJ(?<![A-Za-z0-9-]eyJ)(?:[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}|(?P<harmless>[\w-]*))",
         r"(?<![A-Za-z0-9-])(?:(?:sk|xai|xox[a-z]|xapp|glpat|pypi)-(?=[\w-]{0,40}\d)[\w-]{20,}"
         r"|(?:gh[pousr]|github_pat|hf|npm|whsec|[sr]k_(?:live|test))_(?=\w{0,40}[\dA-Z])\w{20,}"
         r"|(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|SG\.[\w-]{20,}\.[\w-]{20,}"
-        r"|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,})",
+        r"|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,})",
         r"(?:[Bb]earer|Authorization: (?:Basic|[Tt]oken)) (?P<secret>(?=[\w.~+/-]{0,40}[\d=])[\w.~+/=-]{16,})",
         r"(?i)(?:password|passwd|secret|token|(?:api|access|secret|private|account)[_-]?key)(?:_[a-z_]{1,20})?"
         r"[\"'* \t]{0,30}[:=][* \t]{0,30}"
@@ -47,6 +50,8 @@ class Masker:
         return text
 
     def _mask(self, found: re.Match[str]) -> str:
+        if found.lastgroup == "harmless":
+            return found[0]
         start, end = found.span(found.lastgroup or 0)
         self.count += found.string[start:end] != MASK
         return found.string[found.start() : start] + MASK + found.string[end : found.end()]
