@@ -1,0 +1,84 @@
+import re
+from datetime import UTC, datetime
+
+import pytest
+
+from bot.commands.revisit import due_date
+from bot.commands.verbs import split_verb
+from bot.errors import UsageError
+
+
+@pytest.fixture(autouse=True)
+def _today(monkeypatch):
+    monkeypatch.setattr("bot.commands.revisit.now", lambda: datetime(2026, 6, 15, 12, tzinfo=UTC))
+
+
+def due(words):
+    return f"{due_date(words, 'k3f9'):%Y-%m-%d %H:%M %Z}".removesuffix(" UTC").removesuffix(" 00:00")
+
+
+@pytest.mark.parametrize(
+    ("words", "moment"),
+    [
+        ("01.03.2027", "2027-03-01"),
+        ("1.3.27", "2027-03-01"),
+        ("1. 3. 2027", "2027-03-01"),
+        ("on 5.11.", "2026-11-05"),
+        ("01.03.2027 14:30", "2027-03-01 14:30"),
+        ("13/04/2027", "2027-04-13"),
+        ("04/13/2027", "2027-04-13"),
+        ("04/04/2027", "2027-04-04"),
+        ("03/09/2026", "2026-09-03"),  # 9 March has passed.
+        ("2027-03-04", "2027-03-04"),
+        ("2027/03/04", "2027-03-04"),
+        ("2027.03.04", "2027-03-04"),
+        ("2027-03-04T10:00+02:00", "2027-03-04 08:00"),
+        ("March 4", "2027-03-04"),
+        ("4 March 2099", "2099-03-04"),
+        ("in 3 months", "2026-09-15 12:00"),
+        ("tomorrow at 9am", "2026-06-16 09:00"),
+        ("friday", "2026-06-19"),
+    ],
+)
+def test_a_date_with_one_meaning_is_taken(words, moment):
+    assert due(words) == moment
+
+
+@pytest.mark.parametrize(
+    ("words", "time"),
+    [
+        ("03/04/2027", ""),
+        ("4-3-27", ""),
+        ("3/4", ""),
+        ("03 04 2027", ""),
+        ("on 3/4/2027 at 2:30pm", " 14:30"),
+    ],
+)
+def test_a_date_that_could_be_either_is_asked_about_in_forms_that_work_as_typed(words, time):
+    with pytest.raises(UsageError, match="either of two dates") as asked:
+        due(words)
+
+    offered = [split_verb(command) for command in re.findall("`(.*?)`", str(asked.value))]
+    assert [(verb, due(rest.removeprefix("k3f9 "))) for verb, rest in offered] == [
+        ("revisit", f"2027-03-04{time}"),
+        ("revisit", f"2027-04-03{time}"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "told"),
+    [
+        ("9999-12-31", "the year 9999, which is too far off"),
+        ("03/04/9999", "too far off"),
+        ("in 500 years", "too far off"),
+        ("31 Dec 9999 23:59 -1200", "next 100 years"),
+        ("in 9999 years", "next 100 years"),
+        ("01.03.2026", "2026-03-01 00:00 UTC, which has passed"),
+        ("31/02/2027", "could not read"),
+        ("", "could not read"),
+        ("tomorrow" + " " * 100 + "or never", "could not read"),
+    ],
+)
+def test_a_date_that_cannot_be_kept_gets_the_reason(words, told):
+    with pytest.raises(UsageError, match=told):
+        due(words)
