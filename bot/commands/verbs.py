@@ -52,26 +52,96 @@ VERBS = (
     Verb("help", "How to use Roundtable", Parameter("topic", "A format, or flags")),
 )
 
-# What may follow each verb. A lone word counts, so that a mistyped id gets an error and not a card.
-_ONE = r"[^\s?]*"
-_FOLLOWS = {
-    "ask": ".*",
-    "search": r"[^?？]*|(wh(at|y|en|o|ich|ere)|how|did)\b.*|(\S+\s+){0,2}\S*",
-    "show": _ONE,
-    "again": _ONE,
-    "forget": _ONE,
-    "revisit": rf"{_ONE}|#?{ID_PATTERN}\s[^?]*",
-    "export": rf"{_ONE}|#?{ID_PATTERN}\s+\w+|all\s+(folder|csv)",
+# The patterns below are matched against what follows the verb, whatever its case.
+_TABLE_ID = rf"#?{ID_PATTERN}"
+# Any lone word counts as an id, so that a mistyped one gets an error and not a card.
+_ONE_WORD = r"[^\s?？]*"
+_ARGUMENTS = {
+    "show": _ONE_WORD,
+    "again": _ONE_WORD,
+    "forget": _ONE_WORD,
+    "revisit": rf"{_ONE_WORD}|{_TABLE_ID}\s(?!.*\b(or|should|shall)\b)[^?？]*",
+    "export": rf"{_ONE_WORD}|{_TABLE_ID}\s+\w+|all\s+(folder|csv)",
     "usage": "",
     "config": "",
     "setup": "",
     "help": r"\??|\w+",
 }
+_TAKE_AN_ID = ("show", "again", "forget", "revisit", "export")
+_ID_OR_NEAR_MISS = r"#.*|(?=.*\d)\w{4,}\W?|all|me|last|latest|json|csv"
+
+_AUXILIARY = r"(should|shall|is|are|was|were|do|does|did|can|could|would|will|must|has|have)(n['’]t)?"
+_QUESTION_WORD = r"(what|why|when|who|which|where|how)"
+_DIRECT_QUESTION = rf"{_AUXILIARY}\s+(we|i|you|they|it|there|this|that|our|the)\b"
+_STATES_SOMETHING = r"(is|was|does|should)(n['’]t)?|(can|won)['’]t|needs|takes|feels|seems|keeps|looks|fails"
+_CLAUSE_BREAK = r"[-—–,;:.]\s"
+_FILTER = r"(--|[—–])(asker|since|until|outcome|page)\b"
+_QUOTED_PHRASE = r"[\"“][^\"“”]*[\"”]"
 
 
 def split_verb(text: str) -> tuple[str, str]:
+    """The command in a text, and its argument. A question is the command `ask`, with every word kept."""
     word, *rest = text.split(maxsplit=1) or [""]
     verb, argument = word.lower(), "".join(rest).strip()
-    if verb in _FOLLOWS and re.fullmatch(_FOLLOWS[verb], argument, re.IGNORECASE | re.DOTALL):
+    # Commands are mostly typed in lower case and sentences with a capital, which settles the doubtful cases.
+    if _is_command(verb, argument, capitalised=word.istitle()):
         return verb, argument
     return "ask", text.strip()
+
+
+def _is_command(verb: str, argument: str, *, capitalised: bool) -> bool:
+    if verb == "ask":
+        return _stands_alone(argument, capitalised=capitalised)
+    if verb == "search":
+        return _is_search(re.sub(_QUOTED_PHRASE, "_", argument), capitalised=capitalised)
+    if capitalised and verb in _TAKE_AN_ID and len(argument.split()) == 1:
+        return _is(_ID_OR_NEAR_MISS, argument)  # "Forget Kubernetes" is a motion.
+    return verb in _ARGUMENTS and _is(_ARGUMENTS[verb], argument)
+
+
+def _stands_alone(question: str, *, capitalised: bool) -> bool:
+    """Whether what follows "ask" is whole without it. In doubt the word is kept, since that loses nothing."""
+    if not question or _begins(rf"--|[—–]|{_DIRECT_QUESTION}|should\b", question):
+        return True
+    opens_a_question = _begins(rf"({_QUESTION_WORD}|{_AUXILIARY})\b", question)
+    if capitalised:  # "Ask What is next?", but not "Ask what they want, or guess?" or "Ask Will or Ann?"
+        return opens_a_question and question[0].isupper() and not _begins(r"will\b", question)
+    is_verb = question.split(maxsplit=1)[0] in (verb.name for verb in VERBS)
+    return opens_a_question or is_verb or not question[0].islower()
+
+
+def _is_search(words: str, *, capitalised: bool) -> bool:
+    """Whether these are words to look for, and not the rest of a sentence about search."""
+    if _begins(rf"{_QUESTION_WORD}\b|did\b", words):
+        return True
+    if _has("[?？]", words) and (len(words.split()) > 3 or (capitalised and _has(r"\sor\s", words))):
+        return False
+    if _has(_FILTER, words):
+        return True
+    return not _continues_a_sentence(words, capitalised=capitalised)
+
+
+def _continues_a_sentence(words: str, *, capitalised: bool) -> bool:
+    if _has(rf"{_CLAUSE_BREAK}({_DIRECT_QUESTION}|{_QUESTION_WORD}\b)", words):
+        return True  # "Search costs doubled, is it worth keeping"
+    if _begins(_DIRECT_QUESTION, words):
+        # People look for a verdict by the question that it answered: "search should we move billing".
+        return capitalised and _begins(r"is\s+(the|our)\b", words)
+    if _begins(rf"({_STATES_SOMETHING}|or|vs\.?|versus|[-—–])\s", words):
+        return True  # "search is slow", "Search or browse"
+    if _has(rf"\b{_AUXILIARY}\s+(we|i)\b", words):
+        return True  # "Search latency doubled so do we add a replica"
+    offers_a_choice = _has(_CLAUSE_BREAK, words) and _has(r"\sor\s", words)
+    return capitalised and (offers_a_choice or _has(rf"(^|\s)({_STATES_SOMETHING}|{_AUXILIARY})\s", words))
+
+
+def _is(pattern: str, text: str) -> bool:
+    return bool(re.fullmatch(pattern, text, re.IGNORECASE | re.DOTALL))
+
+
+def _begins(pattern: str, text: str) -> bool:
+    return bool(re.match(pattern, text, re.IGNORECASE))
+
+
+def _has(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text, re.IGNORECASE))

@@ -1,0 +1,99 @@
+import pytest
+
+from bot.commands.verbs import split_verb
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Ask legal or hire a contractor",
+        "ask legal or hire a contractor",
+        "Ask Legal first",
+        "Ask Will or decide now",
+        "Ask what customers want, or just ship",
+        "ask for a discount",
+        "Search is slow, should we move to Elasticsearch",
+        "search is slow",
+        "Search is the bottleneck, should we cache it",
+        "Search isn’t working for Japanese",
+        "Search should move to Elasticsearch",
+        "Search latency doubled so do we add a replica",
+        "search costs doubled, is it worth keeping",
+        "Search relevance dropped. What now",
+        "Search results look wrong, rebuild the index or wait",
+        "Search latency is too high",
+        "Search is our bottleneck",
+        "Search has outgrown Postgres",
+        "Search or browse",
+        "Search vs. filters",
+        "Search - build or buy",
+        "Show prices",
+        "Show prices before or after tax",
+        "Export invoices",
+        "Export all data nightly",
+        "Help me choose between these",
+        "Help desk in-house or outsourced",
+        "Forget Kubernetes",
+        "Forget S3",
+        "Again the build broke, should we revert",
+        "Revisit pricing",
+        "Revisit i18n now or after launch",
+        "Usage limits for free plans",
+        "Config in YAML or TOML",
+        "Setup fee or none",
+    ],
+)
+@pytest.mark.parametrize("mark", ["", "?"])
+def test_a_question_keeps_its_first_word(question, mark):
+    assert split_verb(question + mark) == ("ask", question + mark)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "ask",
+        "ask Should we move?",
+        "ask should we move",
+        "Ask should we move?",
+        "Ask What comes next?",
+        "ask which is cheaper?",
+        "ask Postgres or MySQL?",
+        "ask Ask legal or hire a contractor?",
+        "ask help tribunal",
+        "Ask --quick Postgres or MySQL?",
+        "ask 移行すべきですか？",
+        "search postgres",
+        "Search billing database migration",
+        "search postgres or mysql",
+        "search postgres or mysql?",
+        "search postgres is slow",
+        "search postgres, mysql",
+        "Search with Elastic or Postgres",
+        "search should we move billing",
+        "search why did we drop Kafka",
+        'Search "billing is slow, should we move"',
+        "search is slow --outcome=adopted",
+        "search can bus adapter",
+        "search do not disturb",
+        "search --force",
+        "show k3f",
+        "show kkf9",
+        "Show K3F9.",
+        "Show 3kf9",
+        "Forget #k3f9",
+        "again k3f9",
+        "Again",
+        "Export all",
+        "Export k3f9 record",
+        "Revisit k3f9 01.03.2027",
+        "revisit k3f9 cancel",
+        "help flags",
+        "Usage",
+        "config",
+        "SETUP",
+    ],
+)
+def test_a_command_is_still_a_command(command):
+    verb, _, argument = command.partition(" ")
+
+    assert split_verb(command) == (verb.lower(), argument)
