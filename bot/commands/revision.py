@@ -45,7 +45,7 @@ async def save_motion(invocation: Invocation, form: Submission) -> None:
     mask = invocation.services.masker()
     motion, typed = mask(form.fields.get("motion", "")).strip(), mask(form.fields.get("options", "")).strip()
     try:
-        options = listing(2, 4, LONGEST_OPTION, "\n")(typed) if typed else ()
+        options = listing(2, 4, LONGEST_OPTION, str.splitlines)(typed) if typed else ()
     except ValueError as error:
         raise UsageError(
             f"The options are {error}, one on each line. You wrote: {motion} / {typed}"

@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from bot.engine.lists import split_list
+
 LONGEST_NAME, LONGEST_OPTION = 40, 100
 
 
@@ -49,10 +51,10 @@ def words(longest: int) -> Callable[[str], str]:
 
 
 def listing(
-    fewest: int, most: int, longest: int, separator: str = "[,，、]"
+    fewest: int, most: int, longest: int, split: Callable[[str], list[str]] = split_list
 ) -> Callable[[str], tuple[str, ...]]:
     def read(value: str) -> tuple[str, ...]:
-        entries = tuple(" ".join(each.split()) for each in re.split(separator, value) if each.strip())
+        entries = tuple(" ".join(each.split()) for each in split(value) if each.strip())
         if not fewest <= len(entries) <= most or any(len(each) > longest for each in entries):
             raise ValueError(f"{fewest} to {most} entries of up to {longest} characters each")
         return entries

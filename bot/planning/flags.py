@@ -61,12 +61,26 @@ def parse(text: str, default_format: str = "debate") -> Order:
     for field in ("who", "options"):
         if len({each.casefold() for each in values.get(field, ())}) < len(values.get(field, ())):
             raise UsageError(f"--{field} names the same thing twice. Make each entry different.")
-    strays = (
+    values |= {
+        "format": _format(given, default_format),
+        "question": question,
+        "notices": _notices(question, flags),
+    }
+    return Order(**values)
+
+
+def _notices(question: str, flags: list[Found]) -> tuple[str, ...]:
+    """Wherever it is not plain whether something is a flag, the card says how it was read."""
+    as_words = (
         f"--{name} was read as part of the question. Flags go before or after it, with quotes around spaces."
         for name in dict.fromkeys(GRAMMAR.strays(question))
     )
-    values |= {"format": _format(given, default_format), "question": question, "notices": tuple(strays)}
-    return Order(**values)
+    as_flags = (
+        f"--{flag.name} was read as a flag. If it is part of the question, put it in backticks."
+        for flag in flags
+        if flag.may_be_prose
+    )
+    return (*as_words, *as_flags)
 
 
 def _read(found: Found) -> tuple[Flag, object]:

@@ -1,8 +1,9 @@
 """Finding the flags at either end of a text, and leaving everything between them exactly as it was typed."""
 
 import re
+from collections import deque
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from bot.errors import UsageError
@@ -11,10 +12,19 @@ from bot.errors import UsageError
 _NAME = re.compile(
     r"\s*(?<![^\s?])(?P<dash>--|[—–]-?|-[—–])(?P<name>[A-Za-z][A-Za-z\d_-]*)(?:[.,](?=\s|$)|(?=[=:\s]|$))"
 )
-_QUOTED = r"""["“”„«](?P<double>[^"“”»]*)["“”»]|['‘’](?P<single>[^'‘’]*)['‘’]"""
-_BARE = r"(?P<bare>(?:[^\s,]+,[ \t](?!--|[—–]))*\S+)"  # A list may have a space after every comma.
-_VALUE = re.compile(rf"(?:[=:]|\s+)(?!--|[—–])(?:{_QUOTED}|{_BARE})(?=\s|$)")
-_DOUBLE_QUOTE = re.compile(r"[\"“”»]")
+_NO_FLAG_NEXT = r"(?!--|-?[—–])"
+_QUOTED = (
+    r"""(?:"[^"]*+"|“[^“”]*+”"""  # A matched pair may hold quotes of another kind.
+    r"""|["“”„«][^"“”„«»]*+["“”»]"""
+    r"""|['‘’](?:[^'‘’]|(?<=\w)['’](?=\w))*+['‘’])"""
+)
+# Without quotes round all of it, a list may still quote each entry, and have a space after every comma.
+_ENTRY = rf"(?>{_QUOTED}(?=[,\s]|$)|(?:[^\s,]|(?<=\d),(?=\d{{3}}\b))++)"
+_BARE = rf"(?:{_ENTRY},[ \t](?=\S){_NO_FLAG_NEXT})*+(?:{_ENTRY}|,)++"
+_VALUE = re.compile(rf"(?:[=:]|\s++){_NO_FLAG_NEXT}(?:(?P<quoted>{_QUOTED})(?=\s|$)|(?P<bare>{_BARE}))")
+_OPENS_CURLY_QUOTE = re.compile(r"(?:[-—–][\w—–-]*=)?[“„«‘]")
+_CLOSING_CURLY_QUOTES = ("”", "“", "»", "’")
+_SENTENCE_END = re.compile(r"[?？؟!！.。…][\"”’')\]*_]*$")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 
 
@@ -22,6 +32,8 @@ _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 class Found:
     name: str
     value: str | None
+    may_be_prose: bool = False
+    """It follows a sentence that had not ended, as in "Should backups run with --all"."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +45,12 @@ class Grammar:
 
     def split(self, text: str) -> tuple[str, list[Found]]:
         """The text between the flags, and the flags. An unknown one raises `UsageError`."""
-        flags, start = self._run(text, 0)
-        end = len(text)
-        for at in self._candidates(text, start):
-            trailing, stop = self._run(text, at)
-            if trailing and not text[stop:].strip():
-                flags, end = [*flags, *trailing], at
-                break
+        flags, start, _ = self._run(text, 0)
+        trailing, end = self._trailing(text, start)
+        between = text[start:end]
+        if trailing and _is_unfinished(between):
+            trailing[0] = replace(trailing[0], may_be_prose=True)
+        flags += trailing
         for flag in flags:
             if flag.name not in self._names:
                 nearest = self._nearest(flag.name, 0.6)
@@ -48,8 +59,8 @@ class Grammar:
                     if nearest
                     else "If it is part of the text, put it in backticks."
                 )
-                raise UsageError(f"--{flag.name} is not a flag. {hint}")
-        return text[start:end].strip(), flags
+                raise UsageError(f"--{flag.name[:40]} is not a flag. {hint}")
+        return between.strip(), flags
 
     def strays(self, text: str) -> list[str]:
         """The known flags in the middle of a text, where they are only words."""
@@ -57,17 +68,24 @@ class Grammar:
         return [name for match in found if match and (name := match["name"].lower()) in self._names]
 
     def join(self, arguments: Sequence[str]) -> str:
-        """A shell's arguments as the text that would be typed in chat, with the flags first."""
-        flags, words, rest = [], [], list(arguments)
+        """A shell's arguments as the text that would be typed in chat."""
+        flags: list[str] = []
+        words: list[str] = []
+        flags_before_last_word = 0
+        rest = deque(_regrouped(arguments))
         while rest:
-            argument = rest.pop(0)
+            argument = rest.popleft()
             name, equals, value = argument.partition("=")
             if not (match := _NAME.fullmatch(name)):
                 words.append(argument)
+                flags_before_last_word = len(flags)
                 continue
-            if not equals and match["name"].lower() in self.valued:
-                equals, value = "=", rest.pop(0) if rest and not rest[0].startswith("--") else ""
-            flags.append(f'{name}="{_DOUBLE_QUOTE.sub("", value)}"' if equals else name)
+            if not equals and match["name"].lower().replace("_", "-") in self.valued:
+                equals, value = "=", rest.popleft() if rest and not rest[0].startswith("--") else ""
+            flags.append(f"{name}={_in_quotes(value)}" if equals else name)
+        # A flag straight after a question without quotes may be its last word, so `split` must see it there.
+        if len(words) > 1 and len(flags) > flags_before_last_word:
+            words.append(flags.pop(flags_before_last_word))
         return " ".join([*flags, *words])
 
     @property
@@ -81,9 +99,20 @@ class Grammar:
         prose = _CODE.sub(lambda code: "`" * len(code[0]), text)
         return [match.start() for match in re.finditer(r"(?<![^\s?])[-—–]", prose) if match.start() >= start]
 
-    def _run(self, text: str, at: int) -> tuple[list[Found], int]:
-        """The flags that follow one another from a position, and where they end."""
-        flags = []
+    def _trailing(self, text: str, start: int) -> tuple[list[Found], int]:
+        """The flags that end a text, and where they begin."""
+        end, read_to = len(text.rstrip()), start
+        for at in self._candidates(text, start):
+            # Starting again inside what has been read would take quadratic time.
+            if at >= read_to:
+                flags, stop, read_to = self._run(text, at)
+                if flags and stop >= end:
+                    return flags, at
+        return [], len(text)
+
+    def _run(self, text: str, at: int) -> tuple[list[Found], int, int]:
+        """The flags that follow one another from a position, where they end, and how far the text was read."""
+        flags: list[Found] = []
         while match := _NAME.match(text, at):
             name = match["name"].lower().replace("_", "-")
             meant = name if name in self._names else self._nearest(name, 0.8)
@@ -91,10 +120,41 @@ class Grammar:
                 break  # A long dash before an ordinary word is punctuation.
             assigned = text.startswith(("=", ":"), match.end())
             value = _VALUE.match(text, match.end()) if assigned or meant in self.valued else None
-            if value and not assigned and value[0].endswith("?"):
-                break  # "Should we drop --table entirely?"
-            flags.append(
-                Found(name, value[value.lastgroup or 0].strip() if value else "" if assigned else None)
-            )
-            at = value.end() if value else match.end() + assigned
-        return flags, at
+            if value is None:
+                flags.append(Found(name, "" if assigned else None))
+                at = match.end() + assigned
+            elif not assigned and value[0].endswith("?"):
+                return flags, at, value.end()  # "Should we drop --table entirely?"
+            else:
+                flags.append(Found(name, (value["bare"] or value["quoted"][1:-1]).strip()))
+                at = value.end()
+        return flags, at, at
+
+
+def _is_unfinished(text: str) -> bool:
+    """Whether its last line has words, and no mark that ends a sentence."""
+    line = text.rpartition("\n")[2].strip()
+    return bool(line) and not _SENTENCE_END.search(line) and not line.endswith("```")
+
+
+def _regrouped(arguments: Sequence[str]) -> list[str]:
+    """A shell knows only straight quotes, so the words between curly ones arrive as separate arguments."""
+    grouped: list[str] = []
+    opened_at = None
+    for argument in arguments:
+        continues_a_list = opened_at is not None and grouped[-1].endswith(",")
+        if _OPENS_CURLY_QUOTE.match(argument) and not continues_a_list and " " not in argument:
+            opened_at = len(grouped)
+        grouped.append(argument)
+        if opened_at is not None and argument.endswith(_CLOSING_CURLY_QUOTES):
+            grouped[opened_at:] = [" ".join(grouped[opened_at:])]
+            opened_at = None
+    return grouped
+
+
+def _in_quotes(value: str) -> str:
+    """A value in straight double quotes, which replace any round all of it. Those inside it are curled."""
+    if re.fullmatch(_QUOTED, value):
+        value = value[1:-1]
+    curled = re.sub(r'"([^"]*)"', r"“\1”", value).replace('"', "”")
+    return f'"{curled}"'

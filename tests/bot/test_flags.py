@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.commands.verbs import split_verb
+from bot.engine.lists import split_list
 from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.planning.flags import FLAGS, GRAMMAR, parse
@@ -93,6 +94,110 @@ def test_a_shells_arguments_read_like_chat():
     )
     with pytest.raises(UsageError, match="--zzz is not a flag"):
         parse(GRAMMAR.join([Q, "--zzz", "3"]))
+
+
+@pytest.mark.parametrize(
+    ("text", "flag"),
+    [
+        ("Should backups run with --all", "all"),
+        ("Should backups run with --all.", "all"),
+        ("It is slow. Do we tell people to use —quick", "quick"),
+        ("Should the importer default to --last=50 --depth", "last"),
+    ],
+)
+def test_a_flag_that_may_be_a_sentences_last_word_is_pointed_out(text, flag):
+    for typed in (text, GRAMMAR.join(text.split())):
+        [notice] = parse(typed).notices
+        assert notice.startswith(f"--{flag} was read as a flag")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "--all",
+        "--all Postgres or MySQL",
+        "Move billing. --all",
+        "Is it “done?” --all",
+        "移行しますか？ --all",
+        "Postgres or MySQL\n--all",
+        "Should backups run with `--all`",
+        GRAMMAR.join(["Postgres or MySQL", "--all"]),
+    ],
+)
+def test_a_flag_that_stands_apart_needs_no_notice(text):
+    assert parse(text).notices == ()
+
+
+@pytest.mark.parametrize(
+    ("typed", "options"),
+    [
+        ('"$1,200 plan,$2,400 plan"', ["$1,200 plan", "$2,400 plan"]),
+        ('"1,000,000 rows,10,000 rows"', ["1,000,000 rows", "10,000 rows"]),
+        ("$1,200, $2,400", ["$1,200", "$2,400"]),
+        ("1,200,2,400", ["1,200", "2,400"]),
+        ("500,1,000", ["500", "1,000"]),
+        ("USD1,200,月2,400円", ["USD1,200", "月2,400円"]),
+        ("₹1,20,000,₹90,000", ["₹1,20,000", "₹90,000"]),
+        ("€9,99,€19,99", ["€9,99", "€19,99"]),
+        ('"1,5 Mio,2,5 Mio"', ["1,5 Mio", "2,5 Mio"]),
+        ('"raise by 0,5, keep"', ["raise by 0,5", "keep"]),
+        ("1,2,3", ["1", "2", "3"]),
+        ("5,10,100,500", ["5", "10", "100", "500"]),
+        ('"2,4 weeks"', ["2", "4 weeks"]),
+        ("2026,2027,never", ["2026", "2027", "never"]),
+        ("gpt-4,405b,Q1,200", ["gpt-4", "405b", "Q1", "200"]),
+        ('"Postgres (RDS, [a, b]),MySQL"', ["Postgres (RDS, [a, b])", "MySQL"]),
+        ('"a) build,b) buy (later,never"', ["a) build", "b) buy (later", "never"]),
+        ("自作（A、B）、購入", ["自作（A、B）", "購入"]),
+        ("\"'Yes, now',no\"", ["Yes, now", "no"]),
+        ('"“Yes, now”,say “no, thanks”"', ["Yes, now", "say “no, thanks”"]),
+        ('"Yes, right now", "No, not yet"', ["Yes, right now", "No, not yet"]),
+        ("‘Ann’s plan,the team’s plan’", ["Ann’s plan", "the team’s plan"]),
+        ("\"Ann's plan,Bo's plan\"", ["Ann's plan", "Bo's plan"]),
+    ],
+)
+def test_only_the_commas_between_entries_split_a_list(typed, options):
+    assert parse(f"{Q} --options={typed}") == Order(question=Q, options=tuple(options))
+    assert parse(f"--options {typed} {Q}") == Order(question=Q, options=tuple(options))
+
+
+def test_seats_names_may_hold_commas():
+    assert parse(f'--who "Counsel (EU, UK),CFO,CTO" {Q}').who == ("Counsel (EU, UK)", "CFO", "CTO")
+
+
+def test_one_amount_is_not_two_options():
+    with pytest.raises(UsageError, match="entries"):
+        parse(f'{Q} --options="$1,200 plan"')
+
+
+@given(st.text("ab10,，  ()[]\"'“”$", max_size=20))
+def test_splitting_a_list_loses_no_letter_or_digit(text):
+    assert [*filter(str.isalnum, "".join(split_list(text)))] == [*filter(str.isalnum, text)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--table “security experts” Which one?",
+        "Which one? --table=“three security experts” --quick",
+        "Which one? —table ‘security experts’",
+        "--table „security experts“ Which one?",
+        "--table ‘experts’ Which one?",
+        "Which one? --options “build it, buy it”",
+        "--options=“Yes, right now”, “No, not yet” Which one?",
+        "Is “run --all tests” a good default?",
+        "Is “this unclosed? --table “security experts”",
+        "--max_cost 0.5 Which one?",
+    ],
+)
+def test_a_line_that_a_shell_split_at_every_space_reads_as_in_chat(line):
+    assert parse(GRAMMAR.join(line.split())) == parse(line)
+
+
+def test_quotes_inside_a_shells_argument_still_hold_an_entry_together():
+    arguments = [Q, "--options", '"Yes, now","No, never"']
+
+    assert parse(GRAMMAR.join(arguments)).options == ("Yes, now", "No, never")
 
 
 scraps = st.sampled_from(

@@ -38,6 +38,7 @@ def due(words):
         ("in 3 months", "2026-09-15 12:00"),
         ("tomorrow at 9am", "2026-06-16 09:00"),
         ("friday", "2026-06-19"),
+        ("tomorrow 9am EST", "2026-06-16 14:00"),
     ],
 )
 def test_a_date_with_one_meaning_is_taken(words, moment):
