@@ -9,7 +9,7 @@ from bot.commands.ask import ask, reconvene
 from bot.commands.help import help_
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
-from bot.commands.suggestions import suggestions
+from bot.commands.suggestions import suggestions, with_details, without_label
 from bot.commands.usage import usage
 from bot.commands.verbs import VERBS, split_verb
 from bot.decision import OUTCOMES
@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 UNEXPECTED = (
     "Something went wrong on my side. Try again, and if it persists, whoever runs me can check the log."
 )
+UNVERIFIED = "I could not look you up just now, so nothing was done. Try again in a minute."
 
 
 async def _again(invocation: Invocation, event: str, session_id: str) -> None:
@@ -67,7 +68,7 @@ class Roundtable:
 
     @property
     def verbs(self) -> Sequence[Verb]:
-        return VERBS
+        return [with_details(verb) for verb in VERBS]
 
     async def handle(self, action: Action, responder: Responder) -> None:
         try:
@@ -95,17 +96,24 @@ class Roundtable:
             if row := await services.database.run(
                 sessions.with_card, action.platform, action.where, action.message
             ):
+                if action.approves and action.actor.unverified:
+                    raise AccessError(UNVERIFIED)
                 await consent.answer(services, runner, row, action.actor, action.approves)
         else:
             admit(services.settings, action.actor, action.place, members_only=False)
             invocation = Invocation(services, runner, action.actor, action.place, responder)
-            match action:
-                case Command():
-                    await _command(invocation, action)
-                case Press():
-                    await BUTTONS[action.action](invocation, action)
-                case Submission():
-                    await FORMS[action.action](invocation, action)
+            try:
+                match action:
+                    case Command():
+                        await _command(invocation, action)
+                    case Press():
+                        await BUTTONS[action.action](invocation, action)
+                    case Submission():
+                        await FORMS[action.action](invocation, action)
+            except AccessError:
+                if action.actor.unverified:  # They may well be a member, and must not be called a guest.
+                    raise AccessError(UNVERIFIED) from None
+                raise
 
 
 async def _command(invocation: Invocation, command: Command) -> None:
@@ -113,12 +121,14 @@ async def _command(invocation: Invocation, command: Command) -> None:
         split_verb(command.text) if command.verb in ("", "ask") else (command.verb, command.text.strip())
     )
     argument = next(each.argument for each in VERBS if each.name == verb)
+    if argument and argument.name == "id":
+        text = f"{without_label(text)} {command.details}".strip()
     if argument and argument.required and not text:
         raise UsageError(
             f"Say which table, as in `{verb} k3f9`. Its id is in its verdict's footer, and in `search`."
         )
     if verb == "ask":
-        await ask(invocation, command.event, text, command.attachments)
+        await ask(invocation, command, text)
     elif verb == "again":
         await _again(invocation, command.event, text)
     else:

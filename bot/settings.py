@@ -75,6 +75,7 @@ class Access(Group):
     approvers: frozenset[str] = frozenset()
     admins: frozenset[str] = frozenset()
     outsiders: bool = False
+    privacy_url: Annotated[str, Field(pattern=r"^(https?://\S+)?$")] = ""
     web_search: bool = False
     providers: dict[str, frozenset[str]] = Field(default_factory=dict)
 

@@ -9,6 +9,7 @@ from hashlib import sha256
 import discord
 
 from adapters.discord import downloads, history, reactions, render
+from adapters.discord.clock import Clock
 from adapters.discord.errors import THREAD_ARCHIVED, THREAD_EXISTS, explained
 from adapters.discord.history import History
 from adapters.discord.messages import Payload
@@ -17,7 +18,7 @@ from bot.ports.cards import Card
 from bot.ports.chat import Actor, Attachment, Conversation, Place, Posted, Traits
 
 NONCE_LENGTH = 25
-CLOCK_SKEW = timedelta(seconds=5)
+MARGIN = timedelta(seconds=5)
 
 
 class DiscordChat:
@@ -30,8 +31,9 @@ class DiscordChat:
         form_room=4,
     )
 
-    def __init__(self, client: discord.Client) -> None:
+    def __init__(self, client: discord.Client, clock: Clock) -> None:
         self._client = client
+        self._clock = clock
 
     async def read_thread(self, place: Place, limit: int) -> Conversation:
         with explained(history.PERMISSION):
@@ -66,7 +68,7 @@ class DiscordChat:
     async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
         """History leaves out the nonce, so the message is known by its author, its time and its words."""
         with explained(history.PERMISSION):
-            own = await History(self._client, place).own(since - CLOCK_SKEW)
+            own = await History(self._client, place).own(self._clock.at(since) - MARGIN)
         embed = _words({"content": render.mentions(card), "embeds": [render.embed(card).to_dict()]})
         content = _words({"content": render.content(card)})
         return next((_posted(place, each["id"]) for each in own if _words(each) in (embed, content)), None)

@@ -31,18 +31,27 @@ def definitions(verbs: Sequence[Verb]) -> list[dict[str, Any]]:
 
 
 def text_of(verb: Verb, data: Payload) -> str:
-    given = {option["name"]: option["value"] for option in data.get("options", ())}
+    given = _given(data)
     flags = [_flag(flag, given[flag.name]) for flag in verb.flags if given.get(flag.name)]
     argument = given.get(verb.argument.name, "") if verb.argument else ""
     return " ".join(filter(None, [*flags, argument]))
+
+
+def details_of(verb: Verb, data: Payload) -> str:
+    return str(_given(data).get(verb.details.name, "")) if verb.details else ""
 
 
 def attachments_of(data: Payload) -> tuple[Attachment, ...]:
     return tuple(map(attachment_of, data.get("resolved", {}).get("attachments", {}).values()))
 
 
+def _given(data: Payload) -> Payload:
+    return {option["name"]: option["value"] for option in data.get("options", ())}
+
+
 def _command(verb: Verb) -> dict[str, Any]:
     options = [_option(verb.argument, suggested=verb.argument.name == "id")] if verb.argument else []
+    options += [_option(verb.details, suggested=True)] if verb.details else []
     options += [_FILE] if verb.name == ASK else []
     options += [_option(flag, suggested=not flag.switch) for flag in verb.flags]
     return {

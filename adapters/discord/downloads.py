@@ -6,6 +6,7 @@ from http import HTTPStatus
 import aiohttp
 
 from bot.ports.chat import Attachment, GoneError, RefusedError, UnsureError
+from bot.ports.proxy import proxy_for
 
 TIMEOUT = aiohttp.ClientTimeout(total=60)
 ATTEMPTS = 3
@@ -18,7 +19,7 @@ async def download(attachment: Attachment, max_bytes: int) -> bytes:
         # The address is signed, so it is fetched by a session that has never seen the token.
         async with aiohttp.ClientSession(timeout=TIMEOUT) as session:
             for _ in range(ATTEMPTS):
-                async with session.get(attachment.handle) as response:
+                async with session.get(attachment.handle, proxy=proxy_for(attachment.handle)) as response:
                     if response.status != HTTPStatus.TOO_MANY_REQUESTS:
                         return await _read(response, max_bytes)
                 wait = response.headers.get("Retry-After", "")

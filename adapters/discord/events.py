@@ -8,30 +8,23 @@ import discord
 from adapters.discord import commands, permissions, render
 from adapters.discord.errors import lacking
 from adapters.discord.messages import Payload, components_in
-from adapters.discord.places import PLATFORM, place_of
+from adapters.discord.places import PLATFORM, THREADED, place_of
+from adapters.discord.questions import in_words
 from adapters.discord.reactions import APPROVES
-from adapters.discord.responder import InteractionResponder, NoResponder
-from bot.ports.actions import Command, Connected, Handler, Press, Reaction, Submission
-from bot.ports.cards import Field, Form, notice
-from bot.ports.chat import Actor, Chat, ChatError
+from adapters.discord.responder import InteractionResponder
+from bot.ports.actions import QUESTION, Command, Connected, Handler, NoResponder, Press, Reaction, Submission
+from bot.ports.cards import Form, notice
+from bot.ports.chat import Actor
 
 # The product's actions are single words, so this cannot be mistaken for one.
 MENU_FORM = "ask-about"
-QUESTION = Field(
-    "question",
-    "Question",
-    hint="Leave it empty, and the chair frames one from the discussion.",
-    required=False,
-    max_length=render.FORM_VALUE,
-)
 
 
-class Events:
+class DiscordEvents:
     """discord.py finds each `on_` method by its name."""
 
-    def __init__(self, client: discord.Client, chat: Chat, handler: Handler) -> None:
+    def __init__(self, client: discord.Client, handler: Handler) -> None:
         self._client = client
-        self._chat = chat
         self._handler = handler
         self._verbs = {commands.name_of(verb): verb for verb in handler.verbs}
 
@@ -89,9 +82,12 @@ class Events:
             await responder.tell(notice("That command no longer exists, so reload Discord for the new list."))
         elif verb.name != commands.ASK or await _permitted(interaction, responder):
             actor, place = _actor(interaction.user), place_of(interaction)
-            text, files = commands.text_of(verb, data), commands.attachments_of(data)
+            text = await in_words(
+                self._client, place.workspace, commands.text_of(verb, data), data.get("resolved", {})
+            )
+            files, details = commands.attachments_of(data), commands.details_of(verb, data)
             await self._handler.handle(
-                Command(actor, place, str(interaction.id), text, verb.name, files), responder
+                Command(actor, place, str(interaction.id), text, verb.name, files, details=details), responder
             )
 
     async def _press(
@@ -124,14 +120,17 @@ class Events:
     async def _ask_about(
         self, interaction: discord.Interaction, message: str, question: str, responder: InteractionResponder
     ) -> None:
-        try:
-            # The question stays out of the thread's name: the product has yet to mask any secret in it.
-            place = await self._chat.open_thread(place_of(interaction), message, "Roundtable")
-        except ChatError as error:
-            await responder.tell(notice(str(error)))
-        else:
-            command = Command(_actor(interaction.user), place, str(interaction.id), question, commands.ASK)
-            await self._handler.handle(command, responder)
+        place = place_of(interaction)
+        threaded = interaction.channel is not None and interaction.channel.type.value in THREADED
+        command = Command(
+            _actor(interaction.user),
+            place,
+            str(interaction.id),
+            question,
+            commands.ASK,
+            thread_under=message if threaded else "",
+        )
+        await self._handler.handle(command, responder)
 
 
 async def _permitted(interaction: discord.Interaction, responder: InteractionResponder) -> bool:

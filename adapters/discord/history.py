@@ -1,6 +1,7 @@
 """Reading a place's past messages, over REST."""
 
 from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 
 import discord
@@ -21,7 +22,22 @@ class History:
         self._container = container(place)
 
     async def thread(self, limit: int) -> Conversation:
-        opener = await self._opener()
+        thread: Payload = await self._client.http.get_channel(self._container)
+        opener = await self._opener(thread["name"])
+        return replace(await self._messages(opener, limit), title=self._title(thread, opener))
+
+    def _title(self, thread: Payload, opener: Message | None) -> Message | None:
+        """Unless someone changes it, a thread's name is the start of its opener."""
+        name, owner = thread["name"], thread.get("owner_id", "")
+        repeated = opener and "".join(name.split()).rstrip(".…") in "".join(opener.text.split())
+        if not self._place.thread or repeated or self._is_own({"author": {"id": owner}}):
+            return None
+        url = f"https://discord.com/channels/{self._place.workspace}/{self._container}"
+        return Message(
+            "The thread's title", name, discord.utils.snowflake_time(self._container), url, author_id=owner
+        )
+
+    async def _messages(self, opener: Message | None, limit: int) -> Conversation:
         newest = await self._newest(limit + 1)
         if opener:
             newest = [opener, *(message for message in newest if message.url != opener.url)]
@@ -48,7 +64,7 @@ class History:
                 break
         return found[::-1]
 
-    async def _opener(self) -> Message | None:
+    async def _opener(self, title: str) -> Message | None:
         """The message with the thread's id: inside a forum post, and otherwise in the parent channel."""
         if self._place.private or not self._place.thread:
             return None
@@ -56,8 +72,7 @@ class History:
         if parent["type"] not in FORUMS:
             payload = await self._fetch(int(self._place.channel), self._container)
         elif payload := await self._fetch(self._container, self._container):
-            post: Payload = await self._client.http.get_channel(self._container)
-            payload = {**payload, "content": f"{post['name']}\n{payload['content']}".strip()}
+            payload = {**payload, "content": f"{title}\n{payload['content']}".strip()}
         return self._read(payload) if payload else None
 
     async def _first(self) -> Message | None:

@@ -11,13 +11,13 @@ ZERO_WIDTH_SPACE = "\u200b"
 _ACTIVE = re.compile(
     r"""
       [\\*_~`|\[\]<>@]                    # styles, masked links, mentions, timestamps
-    | ^[#+-]                              # headings, lists, small print
     | :(?=/|[\w+-]+:)                     # bare links, emoji names
     | (?<=discord)\.(?=gg|com) | (?<=discordapp)\. | (?<=www)\.   # links that need no scheme
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"^(\d+)\.(?= |$)")
+_LINE_MARKS = ("#", "+", "-")  # headings, lists, small print
 _MARKS = {"plain": "", "bold": "**", "italic": "*", "code": "`"}
 
 
@@ -27,7 +27,7 @@ def one_line(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return _NUMBERED.sub(r"\1\\.", _ACTIVE.sub(lambda found: "\\" + found[0], one_line(text)))
+    return _escaped_start(_ACTIVE.sub(_escaped, one_line(text)))
 
 
 def section(part: Section) -> str:
@@ -62,9 +62,29 @@ def _span(span: Span) -> str:
     if not (words := one_line(span.text)):
         return " "
     mark = _MARKS[span.style]
-    text = mark + (words if span.style == "code" else escape(words)) + mark
-    if span.url:
-        # Angle brackets stop the link from unfurling.
-        text = f"[{text}](<{quote(span.url, safe='%/:?#&=+,;@!$', errors='replace')}>)"
+    shown = _linked(words, span.url) if span.url else words if span.style == "code" else escape(words)
+    text = mark + shown + mark
     # A mark takes effect only where it touches a word, so the spaces stay outside.
     return " " * span.text[0].isspace() + text + " " * span.text[-1].isspace()
+
+
+def _linked(words: str, url: str) -> str:
+    """A backslash in a link's label is shown, and escapes nothing.
+
+    So the link goes on the longest stretch that needs no escape, and the rest is escaped around it.
+    """
+    stretches = re.split(r"(\\.)", _ACTIVE.sub(_escaped, words))
+    longest = max(range(0, len(stretches), 2), key=lambda index: len(stretches[index].strip()))
+    if label := stretches[longest].strip():
+        # Angle brackets stop the link from unfurling.
+        link = f"[{label}](<{quote(url, safe='%/:?#&=+,;@!$', errors='replace')}>)"
+        stretches[longest] = stretches[longest].replace(label, link, 1)
+    return _escaped_start("".join(stretches))
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return "\\" + found[0]
+
+
+def _escaped_start(text: str) -> str:
+    return "\\" + text if text.startswith(_LINE_MARKS) else _NUMBERED.sub(r"\1\\.", text)

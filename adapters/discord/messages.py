@@ -19,7 +19,7 @@ _SPOKEN = {
     discord.MessageType.chat_input_command.value,
     discord.MessageType.context_menu_command.value,
 }
-_MENTION = re.compile(r"<(@&|@|#)!?(\d{1,20})>")
+MENTION = re.compile(r"<(@&|@|#)!?(\d{1,20})>")
 _UNNAMED = {"@": "someone", "@&": "role", "#": "channel"}
 _TIMESTAMP = re.compile(r"<t:(-?\d{1,10})(?::[a-zA-Z])?>")
 _EMOJI_OR_COMMAND = re.compile(r"<a?(:\w+:)\d+>|<(/[\w -]+):\d+>")
@@ -42,7 +42,7 @@ def message_of(payload: Payload, guild: str, cached: discord.Guild | None = None
         text="\n".join(filter(None, paragraphs)),
         sent=datetime.fromisoformat(payload["timestamp"]),
         url=url,
-        attachments=tuple(attachment_of(file, url) for part in (payload, *forwards) for file in _files(part)),
+        attachments=tuple(file for part in (payload, *forwards) for file in _attachments(part, url)),
         reactions={_emoji(each["emoji"]): each["count"] for each in payload.get("reactions") or ()},
         edited=bool(payload.get("edited_timestamp")),
         author_id=""
@@ -85,7 +85,9 @@ def _text(part: Payload, cached: discord.Guild | None) -> str:
         *(_poll(part["poll"]) if part.get("poll") else ()),
         *(f"(sticker: {sticker['name']})" for sticker in part.get("sticker_items") or ()),
     ]
-    return _readable("\n".join(filter(None, lines)), part, cached)
+    names = {user["id"]: name_of(user) for user in part.get("mentions") or ()}
+    names |= {channel["id"]: channel["name"] for channel in part.get("mention_channels") or ()}
+    return readable("\n".join(filter(None, lines)), names, cached)
 
 
 def _embed(embed: Payload) -> Iterator[str | None]:
@@ -119,6 +121,21 @@ def _poll(poll: Payload) -> Iterator[str]:
         yield f"- {media.get('text') or _emoji(media.get('emoji') or {})}{tally}"
 
 
+def _attachments(part: Payload, url: str) -> Iterator[Attachment]:
+    """Its files, and its pictures that are only linked, so that the card can name those as not read."""
+    yield from (attachment_of(file, url) for file in _files(part))
+    embeds = [each for each in part.get("embeds") or () if each.get("type", "rich") == "rich"]
+    titles = [each.get("title") for each in embeds if each.get("image")]
+    titles += [
+        each.get("description")
+        for each in components_in(part.get("components") or ())
+        if each.get("media") and not each["media"].get("attachment_id")
+    ]
+    for title in titles:
+        name = f"Picture: {title}" if title else "A picture"
+        yield Attachment(name, 0, url, problem="it is embedded in a message, and is not one of its files")
+
+
 def _files(part: Payload) -> Iterator[Payload]:
     attachments = part.get("attachments") or ()
     yield from attachments
@@ -135,9 +152,8 @@ def _emoji(emoji: Payload) -> str:
     return f":{name}:" if emoji.get("id") else name
 
 
-def _readable(text: str, part: Payload, cached: discord.Guild | None) -> str:
-    names = {user["id"]: name_of(user) for user in part.get("mentions") or ()}
-    names |= {channel["id"]: channel["name"] for channel in part.get("mention_channels") or ()}
+def readable(text: str, names: Mapping[str, str], cached: discord.Guild | None) -> str:
+    """Text with its mentions, times, emoji and commands as words. `names` go by id."""
 
     def mention(match: re.Match[str]) -> str:
         kind, target = match.groups()
@@ -147,4 +163,4 @@ def _readable(text: str, part: Payload, cached: discord.Guild | None) -> str:
     text = _TIMESTAMP.sub(
         lambda match: f"{_EPOCH + timedelta(seconds=int(match[1])):%Y-%m-%d %H:%M} UTC", text
     )
-    return _MENTION.sub(mention, _EMOJI_OR_COMMAND.sub(r"\1\2", text))
+    return MENTION.sub(mention, _EMOJI_OR_COMMAND.sub(r"\1\2", text))

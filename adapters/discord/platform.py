@@ -1,27 +1,26 @@
 """The connection to Discord, and the checks on its set-up."""
 
 import asyncio
-import io
 import logging
-from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Collection, Sequence
 
 import discord
 import yarl
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
-from adapters.discord import commands
+from adapters.discord import commands, history
 from adapters.discord.chat import DiscordChat
+from adapters.discord.clock import Clock
 from adapters.discord.errors import BAD_TOKEN, explained
-from adapters.discord.events import Events
+from adapters.discord.events import DiscordEvents
 from adapters.discord.messages import Payload, attachment_of
 from adapters.discord.permissions import invite_link, withheld
 from adapters.discord.places import PLATFORM, container
 from bot.errors import UsageError
-from bot.ports.actions import Check, Handler
-from bot.ports.cards import File
-from bot.ports.chat import Attachment, ChatError, Place, RefusedError, UnsureError
+from bot.ports.actions import Appearance, Check, Handler
+from bot.ports.chat import ChatError, Place, RefusedError, UnsureError
+from bot.ports.proxy import proxy_for
 
 # History is read over REST, so no message events are needed. Without Message Content it would be blank.
 INTENTS = discord.Intents(guilds=True, guild_reactions=True, message_content=True)
@@ -51,10 +50,15 @@ class DiscordPlatform:
     def __init__(self, token: str, api_url: str | None = None, gateway_url: str | None = None) -> None:
         _configure_library(api_url, gateway_url)
         self._token = token
+        clock = Clock()
         self.client = discord.Client(
-            intents=INTENTS, allowed_mentions=discord.AllowedMentions.none(), max_messages=None
+            intents=INTENTS,
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            proxy=proxy_for(Route.BASE),
+            http_trace=clock.trace,
         )
-        self.chat = DiscordChat(self.client)
+        self.chat = DiscordChat(self.client, clock)
 
     @property
     def connected(self) -> bool:
@@ -83,7 +87,7 @@ class DiscordPlatform:
 
     async def attach(self, handler: Handler) -> None:
         """Publish the handler's commands and send events to it: all of `listen` but the gateway."""
-        Events(self.client, self.chat, handler).subscribe()
+        DiscordEvents(self.client, handler).subscribe()
         definitions = commands.definitions(handler.verbs)
         while True:
             try:
@@ -127,15 +131,26 @@ class DiscordPlatform:
             return Place(PLATFORM, found["guild_id"], found["parent_id"], channel)
         return Place(PLATFORM, found["guild_id"], channel)
 
-    @asynccontextmanager
-    async def uploaded(self, place: Place, file: File) -> AsyncIterator[Attachment]:
-        channel = self.client.get_partial_messageable(container(place))
-        with explained("Attach Files"):
-            message = await channel.send(file=discord.File(io.BytesIO(file.data), file.name))
-        try:
-            yield attachment_of(message.attachments[0].to_dict())
-        finally:
-            await self.chat.delete(place, str(message.id))
+    async def look_at(self, place: Place, message: str) -> Appearance:
+        with explained(history.PERMISSION):
+            shown: Payload = await self.client.http.get_message(container(place), message)
+        return Appearance(
+            pinned=shown["pinned"],
+            in_channel=False,
+            buttons=sum(len(row["components"]) for row in shown.get("components") or ()),
+            previews=sum(embed.get("type", "rich") != "rich" for embed in shown["embeds"]),
+            files=tuple(map(attachment_of, shown["attachments"])),
+        )
+
+    async def remove_thread(self, thread: Place) -> bool:
+        """Deleting takes Manage Threads, which the invite does not ask for. A thread's maker may archive it."""
+        with explained("Manage Threads"):
+            try:
+                await self.client.http.delete_channel(thread.thread)
+            except discord.Forbidden:
+                await self.client.http.edit_channel(thread.thread, archived=True)
+                return False
+        return True
 
     async def close(self) -> None:
         await self.client.close()

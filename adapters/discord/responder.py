@@ -8,8 +8,8 @@ import discord
 
 from adapters.discord import render
 from adapters.discord.errors import explained
-from bot.ports.cards import Card, File, Form
-from bot.ports.chat import ChatError
+from bot.ports.cards import Card, File, Form, notice
+from bot.ports.chat import ChatError, RefusedError
 from bot.ports.lengths import units
 
 CHOICES = 25
@@ -40,7 +40,14 @@ class InteractionResponder:
                 await self._interaction.response.send_message(**body, files=files, ephemeral=True)
 
         with _logged("answer privately"):
-            await render.deliver(card, send)
+            try:
+                with explained("Attach Files"):
+                    await render.deliver(card, send)
+            except RefusedError as error:
+                if not file:
+                    raise
+                await self.tell(notice(f"{file.name} could not be sent. {error}"))
+                return
             self._thinking = False  # The first answer takes the placeholder's place.
 
     async def ask(self, form: Form) -> None:
@@ -63,16 +70,6 @@ class InteractionResponder:
                 await self._interaction.delete_original_response()
             elif not self._interaction.response.is_done():
                 await self._interaction.response.defer()
-
-
-class NoResponder:
-    """Discord has no private way to answer a reaction."""
-
-    async def tell(self, card: Card, file: File | None = None) -> None:
-        pass
-
-    async def ask(self, form: Form) -> None:
-        pass
 
 
 @contextmanager

@@ -11,10 +11,11 @@ import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from yarl import URL
 
 from adapters.slack.errors import ALREADY_DONE, error_for, no_answer
-from adapters.slack.proxy import proxy_for
 from bot.ports.chat import RefusedError
+from bot.ports.proxy import proxy_for
 
 Payload = dict[str, Any]
 
@@ -75,7 +76,9 @@ class Api:
 
     async def open(self) -> None:
         self.client.session = self.session = aiohttp.ClientSession(
-            timeout=aiohttp.ClientTimeout(total=REQUEST_SECONDS), cookie_jar=aiohttp.DummyCookieJar()
+            timeout=aiohttp.ClientTimeout(total=REQUEST_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            raise_for_status=self._check_type,
         )
         reply = await self.call("auth.test")
         scopes = reply.headers.get("x-oauth-scopes")
@@ -125,6 +128,13 @@ class Api:
         except (aiohttp.ClientError, TimeoutError):
             raise no_answer() from None
 
+    async def _check_type(self, response: aiohttp.ClientResponse) -> None:
+        """A proxy may answer a method with plain text, which the SDK would take for Slack's and fail on."""
+        method = str(response.url).startswith(str(URL(self.client.base_url)))
+        if method and response.status == 200 and response.content_type != "application/json":
+            response.close()
+            raise aiohttp.ContentTypeError(response.request_info, response.history)
+
     async def _send(self, method: str, form: dict[str, str], headers: dict[str, str]) -> AsyncSlackResponse:
         try:
             return await self.client.api_call(method, data=form, headers=headers)
@@ -132,8 +142,7 @@ class Api:
             if isinstance(error.response, AsyncSlackResponse):
                 return error.response
             raise no_answer() from None
-        # The SDK raises AttributeError when a proxy answers 200 with plain text.
-        except (aiohttp.ClientError, TimeoutError, AttributeError):
+        except (aiohttp.ClientError, TimeoutError):
             raise no_answer() from None
 
 

@@ -1,21 +1,23 @@
 """The Bolt app: it acknowledges each payload at once, then starts the work on it."""
 
-import os
 import re
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Coroutine
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.logger.messages import warning_token_skipped
 
 from adapters.slack.api import Api, Payload, sdk_log
-from adapters.slack.events import COMMAND, SHORTCUT, Events
+from adapters.slack.events import COMMAND, SHORTCUT, SlackEvents
 from adapters.slack.responder import FORM
 
 Work = Coroutine[None, None, None]
 
+# Bolt finds SLACK_BOT_TOKEN in the environment, and warns that it will use `authorize` instead, as we intend.
+sdk_log.addFilter(lambda record: record.msg != warning_token_skipped())
 
-def bolt_app(api: Api, events: Events, start: Callable[[Work], None]) -> AsyncApp:
+
+def bolt_app(api: Api, events: SlackEvents, start: Callable[[Work], None]) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         me = api.me
         return AuthorizeResult(
@@ -29,9 +31,7 @@ def bolt_app(api: Api, events: Events, start: Callable[[Work], None]) -> AsyncAp
 
         return listener
 
-    # Bolt reads these whatever it is passed, and turns to OAuth when it finds a client id and secret.
-    with _hidden("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET", "SLACK_BOT_TOKEN"):
-        app = AsyncApp(name="roundtable", authorize=authorize, logger=sdk_log)
+    app = AsyncApp(name="roundtable", authorize=authorize, logger=sdk_log)
     app.command(COMMAND)(acknowledged(events.command))
     app.event("app_mention")(acknowledged(events.mention))
     app.event("reaction_added")(acknowledged(events.reaction))
@@ -40,12 +40,3 @@ def bolt_app(api: Api, events: Events, start: Callable[[Work], None]) -> AsyncAp
     app.view_submission(FORM)(acknowledged(events.submission))
     app.block_action(re.compile(".*"))(acknowledged(events.press))
     return app
-
-
-@contextmanager
-def _hidden(*names: str) -> Iterator[None]:
-    values = {name: os.environ.pop(name) for name in names if name in os.environ}
-    try:
-        yield
-    finally:
-        os.environ.update(values)

@@ -1,6 +1,6 @@
 """Everything that a message shows, in its blocks and attachments, as one piece of wire text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from adapters.slack.api import Payload
@@ -9,9 +9,10 @@ from adapters.slack.markup import escape
 # Where a block keeps what it shows, in reading order. New kinds of block tend to use the same names.
 _PARTS = (
     *("title", "subtitle", "text", "body", "description", "fields", "details", "output"),
-    *("elements", "child_blocks", "tasks", "alt_text"),
+    *("elements", "accessory", "hero_image", "child_blocks", "tasks"),
 )
 _CONTROLS = ("actions", "context_actions", "input")
+_TICKABLE = ("checkboxes", "radio_buttons")
 
 
 def flatten(message: Payload) -> str:
@@ -19,7 +20,49 @@ def flatten(message: Payload) -> str:
     text, body = message.get("text") or "", _node(blocks)
     # Beside rich text, `text` is the same words again. Beside other blocks it may be an alert's only title.
     repeated = text in body or (body and any(block.get("type") == "rich_text" for block in blocks))
-    return _lines(["" if repeated else text, body, *map(_attachment, message.get("attachments") or [])])
+    attached = [*map(_attachment, message.get("attachments") or []), *map(_email, message.get("files") or [])]
+    return _lines(["" if repeated else text, body, *attached])
+
+
+def without_typed_words(message: Payload) -> Payload:
+    blocks = [block for block in message.get("blocks") or [] if block.get("type") != "rich_text"]
+    return message | {"text": "", "blocks": blocks}
+
+
+def pictures(node: Any) -> Iterator[Payload]:
+    """The images that a message shows, apart from its files, small icons and the previews of its links."""
+    if isinstance(node, list):
+        for each in node:
+            yield from pictures(each)
+    elif isinstance(node, dict) and node.get("type") != "context":
+        if (node.get("image_url") or node.get("slack_file")) and not node.get("original_url"):
+            yield node
+        for part in (
+            "blocks",
+            "attachments",
+            "message_blocks",
+            "message",
+            "accessory",
+            "hero_image",
+            "child_blocks",
+        ):
+            yield from pictures(node.get(part))
+
+
+def picture_name(image: Payload) -> str:
+    title = image.get("title")
+    words = (title.get("text") if isinstance(title, dict) else title) or image.get("alt_text")
+    return f"Picture: {words}" if words else "A picture"
+
+
+def _email(file: Payload) -> str:
+    """An email's file holds its body alone."""
+    if file.get("mode") != "email":
+        return ""
+    senders = (
+        " ".join(filter(None, [each.get("name"), each.get("address")])) for each in file.get("from") or []
+    )
+    return escape(f"(email from {', '.join(senders) or 'someone'}: {file.get('subject') or 'no subject'})")
 
 
 def _attachment(attachment: Payload) -> str:
@@ -35,7 +78,8 @@ def _attachment(attachment: Payload) -> str:
         *(": ".join(str(field[part]) for part in ("title", "value") if field.get(part)) for field in fields),
         _node(attachment.get("blocks")),
     ]
-    return _lines([_lines(shown) or attachment.get("fallback"), attachment.get("footer")])
+    picture = "(image, not read)" if attachment.get("image_url") else ""
+    return _lines([_lines(shown) or attachment.get("fallback"), picture, attachment.get("footer")])
 
 
 def _shared(attachment: Payload) -> str:
@@ -61,11 +105,40 @@ def _node(node: Any) -> str:
             return f"```\n{_inline(node)}\n```"
         case {"type": "rich_text_list"}:
             return _list(node)
+        case dict():
+            return _block(node)
+    return ""
+
+
+def _block(block: Payload) -> str:
+    match block:
         case {"rows": list(rows)}:
             return _lines(" | ".join(map(_node, row)) for row in rows)
-        case dict() if node.get("type") not in _CONTROLS:
-            return _lines(_node(node.get(part)) for part in _PARTS)
-    return ""
+        case {"type": "raw_number", "value": value} if not block.get("text"):
+            return escape(str(value))
+        case {"type": "image"}:
+            words = _lines([_node(block.get("title")), _node(block.get("alt_text"))])
+            return words if block.get("slack_file") else f"(image, not read: {words or 'no description'})"
+        case {"type": kind} if kind in _TICKABLE:
+            return _ticks(block)
+        case {"type": kind} if kind in _CONTROLS:
+            controls = [*(block.get("elements") or []), block.get("element") or {}]
+            return _lines(_ticks(each) for each in controls if each.get("type") in _TICKABLE)
+        case {"title": title, "status": str(status)}:
+            return _lines(
+                [f"{_node(title)} ({escape(status)})", _block(block | {"title": None, "status": None})]
+            )
+    return _lines(_node(block.get(part)) for part in _PARTS)
+
+
+def _ticks(node: Payload) -> str:
+    ticked = {
+        each.get("value") for each in node.get("initial_options") or [node.get("initial_option")] if each
+    }
+    options = node.get("options") or []
+    return _lines(
+        f"[{'x' if each.get('value') in ticked else ' '}] {_node(each.get('text'))}" for each in options
+    )
 
 
 def _list(node: Payload) -> str:
@@ -79,6 +152,14 @@ def _inline(node: Payload) -> str:
 
 
 def _element(element: Payload) -> str:
+    text = _unstyled(element)
+    if not (element.get("style") or {}).get("strike"):
+        return text
+    # Without its marks, a claim that was withdrawn would read as one that stands.
+    return "\n".join(f"~{line}~" if line.strip() else line for line in text.split("\n"))
+
+
+def _unstyled(element: Payload) -> str:
     text = escape(element.get("text") or element.get("fallback") or "")
     match element:
         case {"type": "user", "user_id": user}:
@@ -91,11 +172,10 @@ def _element(element: Payload) -> str:
             return f"@{audience}"
         case {"type": "emoji", "name": name}:
             return f":{name}:"
+        case {"type": "date", "timestamp": timestamp}:
+            return f"<!date^{timestamp}|{text}>"
         case {"url": str(url)}:
             return f"<{escape(url).replace('|', '%7C')}|{text}>"
-        # Without its marks, a claim that was withdrawn would read as one that stands.
-        case {"style": {"strike": True}}:
-            return f"~{text}~"
     return text or escape(str(element.get("value", "")))
 
 

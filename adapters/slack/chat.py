@@ -97,14 +97,16 @@ class SlackChat:
         # An upload's own message comes later and takes no key, so it could not be found again.
         # The file is uploaded out of sight instead, and an ordinary message shares it.
         file_id = await uploads.upload(self._api, card.file)
+        link = ""
         try:
             link = (await uploads.scanned(self._api, file_id))["permalink"]
             message = await self._post(place, card, key, broadcast, link)
             if not message.get("files"):
                 await self._attach(place, message["ts"], card, file_id)
-        except RefusedError:
-            with suppress(ChatError):
-                await uploads.discard(self._api, file_id)
+        except ChatError as error:
+            if isinstance(error, RefusedError) or not link:  # Otherwise a message may be showing the file.
+                with suppress(ChatError):
+                    await uploads.discard(self._api, file_id)
             raise
         return self._posted(place, message["ts"])
 
@@ -147,7 +149,9 @@ class SlackChat:
             for user in reaction["users"]
             if user != self._api.me.user
         ]
-        return [(await self._directory.actor(user), approves) for user, approves in given]
+        answers = [(await self._directory.actor(user), approves) for user, approves in given]
+        # A ✅ from someone who cannot be looked up is left for the next reading, and not refused as a guest's.
+        return [(actor, approves) for actor, approves in answers if not (approves and actor.unverified)]
 
     async def pin(self, place: Place, message: str) -> None:
         await self._api.call("pins.add", channel=place.channel, timestamp=message)

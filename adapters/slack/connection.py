@@ -13,10 +13,10 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 
 from adapters.slack.api import Api
 from adapters.slack.app import Work, bolt_app
-from adapters.slack.events import Events
-from adapters.slack.proxy import proxy_for
+from adapters.slack.events import SlackEvents
 from bot.errors import UsageError
 from bot.ports.chat import ChatError, UnsureError
+from bot.ports.proxy import proxy_for
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ async def socket_url(api: Api, app_token: str) -> str:
 
 
 class Connection:
-    def __init__(self, api: Api, app_token: str, events: Events) -> None:
+    def __init__(self, api: Api, app_token: str, events: SlackEvents) -> None:
         self._api = api
         self._app_token = app_token
         self._events = events
@@ -78,6 +78,9 @@ class Connection:
             await socket.close_async()  # type: ignore[no-untyped-call]
 
     async def _heard(self, frame: WSMessage) -> None:
+        # As in the SDK, a frame that is not a JSON object is passed over.
+        if not frame.data.startswith("{"):
+            return
         match json.loads(frame.data):
             case {"type": "hello"} as hello:
                 self.up = True

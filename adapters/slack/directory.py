@@ -28,7 +28,7 @@ class Directory:
             record = await self._record(user)
         except ChatError as error:
             log.warning("Could not look up %s, who counts as an outsider for now. %s", user, error)
-            return Actor(user, user, outsider=True)
+            return Actor(user, user, outsider=True, unverified=True)
         return Actor(user, _name(record) or user, outsider=self._is_outsider(record))
 
     async def names(self, ids: Iterable[str]) -> dict[str, str]:

@@ -6,8 +6,9 @@ import aiohttp
 from yarl import URL
 
 from adapters.slack.api import Api, Patience, Payload
-from adapters.slack.proxy import proxy_for
+from adapters.slack.blocks import picture_name, pictures
 from bot.ports.chat import Attachment, ChatError, GoneError, RefusedError, UnsureError
+from bot.ports.proxy import proxy_for
 
 DOWNLOAD_SECONDS = 120
 MAX_REDIRECTS = 5
@@ -22,10 +23,28 @@ _LOGIN_PAGE = "Slack sent a login page in its place, so the app may lack the fil
 _NO_ANSWER = "Slack did not deliver it"
 
 
-async def attachments(api: Api, message: Payload) -> tuple[Attachment, ...]:
+async def attachments(api: Api, message: Payload, url: str = "") -> tuple[Attachment, ...]:
+    """Each is cited by its message's `url`, since a link to a file would attach it to the citing post."""
     holders = [message, *(message.get("attachments") or [])]
-    files = [file for holder in holders for file in holder.get("files") or []]
-    return tuple([_attachment(await _whole(api, file)) for file in files])
+    listed = [file for holder in holders for file in holder.get("files") or []]
+    files = [await _whole(api, file) for file in (*listed, *map(_pictured, pictures(message)))]
+    return tuple(_attachment(each, url) for file in files for each in (file, *_enclosed(file)))
+
+
+def _pictured(image: Payload) -> Payload:
+    """An image block as a file. It holds either one of Slack's files or an outside address."""
+    name, hosted = picture_name(image), image.get("slack_file") or {}
+    if "id" in hosted:
+        return {"name": name, "id": hosted["id"], "file_access": "check_file_info"}
+    return {"name": name, "url_private": hosted.get("url"), "is_external": not hosted}
+
+
+def _enclosed(file: Payload) -> list[Payload]:
+    """An email's own attachments."""
+    return [
+        {**each, "name": each.get("filename"), "url_private": each.get("url")}
+        for each in file.get("attachments") or []
+    ]
 
 
 async def _whole(api: Api, file: Payload) -> Payload:
@@ -38,14 +57,14 @@ async def _whole(api: Api, file: Payload) -> Payload:
         return file
 
 
-def _attachment(file: Payload) -> Attachment:
+def _attachment(file: Payload, url: str) -> Attachment:
     handle = file.get("url_private_download") or file.get("url_private") or ""
     canvas = file.get("mimetype") == _CANVAS or file.get("filetype") == "quip"
     problem = _problem(file, handle)
     return Attachment(
         name=(canvas and file.get("title")) or file.get("name") or file.get("title") or "A file",
         size=file.get("size") or 0,
-        url=file.get("permalink") or "",
+        url=url,
         handle="" if problem else handle,
         media_type="text/html" if canvas else file.get("mimetype") or "",
         problem=problem,

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
+_DATE = re.compile(r"!date\^(\d{1,10})\b")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 
 
@@ -42,6 +44,8 @@ def _shown(target: str, label: str, names: Mapping[str, str]) -> str:
     if target.startswith(("@", "#", "!subteam^")):
         name = escape(names.get(_id(target), "")) or label.removeprefix("@") or _id(target)
         return ("#" if target[0] == "#" else "@") + name
+    if not label and (date := _DATE.match(target)):
+        return f"{datetime.fromtimestamp(int(date[1]), UTC):%Y-%m-%d %H:%M} UTC"
     if target[0] == "!":
         return label or f"@{target[1:]}"
     if label and target in (label, f"http://{label}", f"https://{label}", f"mailto:{label}", f"tel:{label}"):

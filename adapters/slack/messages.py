@@ -21,23 +21,25 @@ def is_evidence(api: Api, payload: Payload) -> bool:
 
 async def read(api: Api, directory: Directory, channel: str, payloads: Sequence[Payload]) -> list[Message]:
     addressed = markup.mention_of(api.me.user)
-    texts = ["" if addressed.match(each.get("text") or "") else flatten(each) for each in payloads]
+    texts = ["" if addressed.fullmatch(text) else text for text in map(flatten, payloads)]
     authors = {each["user"] for each in payloads if each.get("user")}
     labels = {id: name for each in payloads for id, name in markup.labels(each.get("text") or "").items()}
     names = labels | await directory.names(authors.union(*map(markup.mentioned, texts)) - labels.keys())
-    return [
-        Message(
+
+    async def message(payload: Payload, text: str) -> Message:
+        url = api.me.permalink(channel, payload["ts"], payload.get("thread_ts", ""))
+        return Message(
             author=_author(payload, names),
             text=markup.resolve(text, names),
             sent=datetime.fromtimestamp(float(payload["ts"]), UTC),
-            url=api.me.permalink(channel, payload["ts"], payload.get("thread_ts", "")),
-            attachments=await attachments(api, payload),
+            url=url,
+            attachments=await attachments(api, payload, url),
             reactions=_reactions(payload),
             edited="edited" in payload,
             author_id="" if payload.get("bot_id") else payload.get("user") or "",
         )
-        for payload, text in zip(payloads, texts, strict=True)
-    ]
+
+    return [await message(payload, text) for payload, text in zip(payloads, texts, strict=True)]
 
 
 def emoji(name: str) -> str:

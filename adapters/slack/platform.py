@@ -1,20 +1,18 @@
 """Slack as a `Platform`: the start-up checks, and the two directions."""
 
 import re
-from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Collection, Sequence
 
-from adapters.slack import files, scopes, uploads
+from adapters.slack import files, scopes
 from adapters.slack.api import Api
 from adapters.slack.chat import SlackChat
 from adapters.slack.connection import Connection, socket_url
 from adapters.slack.directory import Directory
 from adapters.slack.errors import TokenError
-from adapters.slack.events import PLATFORM, Events
+from adapters.slack.events import PLATFORM, SlackEvents
 from bot.errors import UsageError
-from bot.ports.actions import Check, Handler
-from bot.ports.cards import File
-from bot.ports.chat import Attachment, Place
+from bot.ports.actions import Appearance, Check, Handler
+from bot.ports.chat import Place
 
 _BOT_TOKEN_FIX = "copy the Bot User OAuth Token, which begins with xoxb-, from OAuth & Permissions"
 _APP_TOKEN_FIX = "make an app-level token, which begins with xapp-, under Basic Information"
@@ -56,7 +54,9 @@ class SlackPlatform:
             scopes.check(self._api.me.scopes)
 
     async def listen(self, handler: Handler) -> None:
-        self._connection = Connection(self._api, self._app_token, Events(self._api, self._directory, handler))
+        self._connection = Connection(
+            self._api, self._app_token, SlackEvents(self._api, self._directory, handler)
+        )
         await self._connection.run()
 
     async def examine(self, workspaces: Collection[str]) -> Sequence[Check]:
@@ -70,15 +70,20 @@ class SlackPlatform:
     async def locate(self, channel: str) -> Place:
         return Place(PLATFORM, self._api.me.team, channel)
 
-    @asynccontextmanager
-    async def uploaded(self, place: Place, file: File) -> AsyncIterator[Attachment]:
-        file_id = await uploads.upload(self._api, file, place.channel, place.thread)
-        try:
-            described = await uploads.scanned(self._api, file_id)
-            [attachment] = await files.attachments(self._api, {"files": [described]})
-            yield attachment
-        finally:
-            await uploads.withdraw(self._api, file_id, place)
+    async def look_at(self, place: Place, message: str) -> Appearance:
+        shown = (await self._api.call("reactions.get", channel=place.channel, timestamp=message))["message"]
+        rows = [block for block in shown.get("blocks") or () if block["type"] == "actions"]
+        return Appearance(
+            pinned=bool(shown.get("pinned_to")),
+            in_channel=shown.get("subtype") == "thread_broadcast",
+            buttons=sum(len(row["elements"]) for row in rows),
+            previews=len(shown.get("attachments") or ()),
+            files=await files.attachments(self._api, shown),
+        )
+
+    async def remove_thread(self, thread: Place) -> bool:
+        """A Slack thread is nothing but its messages."""
+        return True
 
     async def close(self) -> None:
         await self._api.close()

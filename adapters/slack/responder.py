@@ -1,59 +1,65 @@
 """Private answers and forms."""
 
+import asyncio
 import logging
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from adapters.slack import render
 from adapters.slack.api import Api, Payload
 from adapters.slack.chat import send
 from adapters.slack.uploads import upload
-from bot.ports.cards import Card, File, Form, Keep, Section, Span, line, notice
+from bot.ports.cards import Card, File, Form, Keep, Section, Span, line, notice, sign_of_life
 from bot.ports.chat import ChatError
 
 log = logging.getLogger(__name__)
 
 FORM = "form"
+SILENT_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where someone acted. A reaction gives its `message` and leaves the thread to be looked up."""
+    """Where someone acted. A reaction gives its `message` and leaves the thread to be looked up.
+
+    A `broadcast` reply shows in its thread and its channel, and Slack does not say which copy was pressed.
+    """
 
     user: str
     channel: str
     thread: str = ""
     response_url: str = ""
     message: str = ""
+    broadcast: bool = False
 
 
-class Nobody:
-    """The responder for an event that no person caused."""
-
-    async def tell(self, card: Card, file: File | None = None) -> None:
-        pass
-
-    async def ask(self, form: Form) -> None:
-        pass
-
-
-@dataclass(frozen=True)
 class SlackResponder:
-    api: Api
-    origin: Origin
-    trigger: str = ""
+    def __init__(self, api: Api, origin: Origin, trigger: str = "") -> None:
+        self.api = api
+        self.origin = origin
+        self.trigger = trigger
+        self._answered = asyncio.Event()
+
+    @asynccontextmanager
+    async def never_silent(self) -> AsyncIterator[None]:
+        """Slack shows nothing while an app works, so work that is not over at once is announced."""
+        announcing = asyncio.create_task(self._announce())
+        try:
+            yield
+            self._answered.set()
+            await announcing
+        finally:
+            announcing.cancel()
 
     async def tell(self, card: Card, file: File | None = None) -> None:
         if file:
             card = replace(card, sections=(*card.sections, await self._hand_over(file)))
-        # A response URL works where the bot is not a member, but only five times, and knows no threads.
-        routes = [self._ephemeral, self._respond] if self.origin.response_url else [self._ephemeral]
-        for route in routes if self.origin.thread else reversed(routes):
-            try:
-                await route(render.signed(card))
-                return
-            except ChatError as error:
-                log.warning("Could not answer privately in %s. %s", self.origin.channel, error)
+        self._answered.set()
+        await self._show(render.signed(card), await self._thread())
+        if self.origin.broadcast:
+            await self._show(render.signed(card), "")
 
     async def ask(self, form: Form) -> None:
         await self.open_form(form, FORM)
@@ -61,6 +67,7 @@ class SlackResponder:
     async def open_form(self, form: Form, callback: str) -> None:
         if not self.trigger:
             return
+        self._answered.set()
         # Slack's submission says nothing of where the form was opened, so the form carries that itself.
         metadata = {"origin": asdict(self.origin), "action": form.action, "value": form.value}
         try:
@@ -71,8 +78,25 @@ class SlackResponder:
             log.warning("Could not open a form in %s. %s", self.origin.channel, error)
             await self.tell(notice("Slack did not open the form: please try again."))
 
-    async def _ephemeral(self, card: Card) -> None:
-        thread = await self._thread()
+    async def _announce(self) -> None:
+        try:
+            await asyncio.wait_for(self._answered.wait(), SILENT_SECONDS)
+        except TimeoutError:
+            await self.tell(sign_of_life("Working on it…"))
+
+    async def _show(self, card: Card, thread: str) -> None:
+        # A response URL works where the bot is not a member, but only five times, and knows no threads.
+        routes = [partial(self._ephemeral, card, thread)]
+        if self.origin.response_url:
+            routes.insert(1 if thread or self.origin.broadcast else 0, partial(self._respond, card))
+        for route in routes:
+            try:
+                await route()
+                return
+            except ChatError as error:
+                log.warning("Could not answer privately in %s. %s", self.origin.channel, error)
+
+    async def _ephemeral(self, card: Card, thread: str) -> None:
         user, channel = self.origin.user, self.origin.channel
         await send(self.api, "chat.postEphemeral", card, user=user, channel=channel, thread_ts=thread or None)
 

@@ -5,24 +5,22 @@ from contextlib import suppress
 
 from adapters.slack.api import Api, Payload
 from bot.ports.cards import File
-from bot.ports.chat import GoneError, Place, UnsureError
+from bot.ports.chat import GoneError, UnsureError
 
 SCAN_PAUSES = (0, 0.5, 1, 2, 4, 8, 15)
 
 
-async def upload(api: Api, file: File, channel: str = "", thread: str = "") -> str:
+async def upload(api: Api, file: File, channel: str = "") -> str:
     """Returns the file's id. With no channel, only the bot can see the file until a message links to it."""
     slot = await api.call("files.getUploadURLExternal", filename=file.name, length=len(file.data))
     await api.deliver(slot["upload_url"], file.data)
     uploaded = [{"id": slot["file_id"], "title": file.name}]
-    await api.call(
-        "files.completeUploadExternal", files=uploaded, channel_id=channel or None, thread_ts=thread or None
-    )
+    await api.call("files.completeUploadExternal", files=uploaded, channel_id=channel or None)
     return str(slot["file_id"])
 
 
 async def scanned(api: Api, file_id: str) -> Payload:
-    """An upload's description. Until Slack has scanned the file, it has no type and no message."""
+    """An upload's description. Until Slack has scanned the file, it has no type and cannot be shared."""
     for pause in SCAN_PAUSES:
         await asyncio.sleep(pause)
         if (file := (await api.call("files.info", file=file_id))["file"]).get("mimetype"):
@@ -32,14 +30,4 @@ async def scanned(api: Api, file_id: str) -> Payload:
 
 async def discard(api: Api, file_id: str) -> None:
     with suppress(GoneError):
-        await api.call("files.delete", file=file_id)
-
-
-async def withdraw(api: Api, file_id: str, thread: Place) -> None:
-    """Its message goes too, or Slack would leave a note there that the file was deleted."""
-    try:
-        async for message in api.messages("conversations.replies", channel=thread.channel, ts=thread.thread):
-            if any(file["id"] == file_id for file in message.get("files") or ()):
-                await api.call("chat.delete", channel=thread.channel, ts=message["ts"])
-    finally:
         await api.call("files.delete", file=file_id)

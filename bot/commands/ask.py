@@ -11,7 +11,7 @@ from bot.commands import consent
 from bot.commands.invocation import Invocation
 from bot.decision import Decision
 from bot.durable.journal import current_session
-from bot.durable.outbox import patiently
+from bot.durable.outbox import Outbox, patiently
 from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evidence.gather import Gatherer
@@ -21,7 +21,9 @@ from bot.planning.estimate import worst_case
 from bot.planning.flags import parse
 from bot.planning.plan import Plan
 from bot.planning.planner import Planner, seated
-from bot.ports.chat import Attachment
+from bot.ports.actions import Command
+from bot.ports.cards import Span, sign_of_life
+from bot.ports.chat import Attachment, Message
 from bot.proposal.card import propose
 from bot.proposal.framing import ALLOWANCE, frame, framing_call, unframed
 from bot.proposal.pricing import price
@@ -34,16 +36,39 @@ from storage.rows import SessionRow, Status, now
 FLAG_ROOM = 2000  # characters allowed beside the question
 
 
-async def ask(invocation: Invocation, event: str, text: str, files: Sequence[Attachment]) -> None:
-    mask = invocation.services.masker()
-    order = read_order(text, invocation.services.settings, mask, in_thread=bool(invocation.place.thread))
-    await convene(invocation, event, order, files, mask)
+async def ask(invocation: Invocation, command: Command, text: str) -> None:
+    services, place, mask = invocation.services, invocation.place, invocation.services.masker()
+    order = read_order(text, services.settings, mask, in_thread=bool(place.thread or command.thread_under))
+    if command.thread_under:
+        admit(services.settings, invocation.actor, place, members_only=True)
+        # The question stays out of the thread's name, which `forget` could not take back.
+        thread = await services.chats[place.platform].open_thread(place, command.thread_under, "Roundtable")
+        invocation = replace(invocation, place=thread)
+    session_id = await convene(
+        invocation, command.event, order, command.attachments, mask, asking=command.message
+    )
+    if command.elsewhere or invocation.place != place:
+        await _link_to_card(invocation, session_id)
+
+
+async def _link_to_card(invocation: Invocation, session_id: str | None) -> None:
+    if session_id and (row := await invocation.services.database.run(sessions.get, session_id)):
+        for _, posted in (await Outbox.open(invocation.services, row)).sent().values():
+            if posted.id == row.card and posted.url:
+                await invocation.responder.tell(
+                    sign_of_life(Span("Your card is in the thread", url=posted.url), ".")
+                )
 
 
 async def reconvene(invocation: Invocation, event: str, earlier: Decision) -> str | None:
     """The same order, on the thread as it stands now. The seats are not shown the earlier verdict."""
     invocation = replace(invocation, place=earlier.place)
-    return await convene(invocation, event, earlier.plan.order, (), invocation.services.masker(), earlier)
+    session_id = await convene(
+        invocation, event, earlier.plan.order, (), invocation.services.masker(), earlier
+    )
+    if earlier.place.thread:
+        await _link_to_card(invocation, session_id)
+    return session_id
 
 
 async def preview(
@@ -78,6 +103,7 @@ async def convene(
     files: Sequence[Attachment],
     mask: Masker,
     earlier: Decision | None = None,
+    asking: Message | None = None,
 ) -> str | None:
     """Post a card, and return its session's id. None means that this event has been handled already.
 
@@ -91,7 +117,7 @@ async def convene(
         return None
     current_session.set(row.id)
     try:
-        planner = await _planner(invocation, order, files, mask, earlier)
+        planner = await _planner(invocation, order, files, mask, earlier, asking)
         if earlier:
             plan = await asyncio.to_thread(_as_before, planner, earlier)
         else:
@@ -114,12 +140,13 @@ async def _planner(
     files: Sequence[Attachment],
     mask: Masker,
     earlier: Decision | None = None,
+    asking: Message | None = None,
 ) -> Planner:
     services = invocation.services
     gatherer = Gatherer(
         services.chats[invocation.place.platform], services.reader, services.settings.limits, mask
     )
-    gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last))
+    gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last, asking))
     if earlier and (
         carried := [item for item in earlier.plan.agenda.evidence if item.id in earlier.plan.given]
     ):

@@ -5,5 +5,6 @@ from bot.views.help import help_card
 
 
 async def help_(invocation: Invocation, text: str) -> None:
-    platform = invocation.place.platform
-    await invocation.responder.tell(help_card(text, invocation.services.chats[platform].traits, platform))
+    services, platform = invocation.services, invocation.place.platform
+    card = help_card(text, services.chats[platform].traits, platform, services.settings.access.privacy_url)
+    await invocation.responder.tell(card)

@@ -1,24 +1,53 @@
 """Completions for half-typed parameters."""
 
+import re
+from dataclasses import replace
+
 from bot.access import catalog_for
+from bot.commands.export import LOG_SHAPES, SHAPES
 from bot.engine.rosters import lenses, roster
 from bot.planning.flags import FLAGS
+from bot.ports.actions import Parameter, Verb
 from bot.ports.chat import Place
+from bot.ports.lengths import clipped
 from bot.services import Services
 from bot.text import clip, printable
 from storage import search
 from storage.search import Query
 
 MOST = 25
+_DETAILS = {
+    "revisit": Parameter("when", "Such as: in 3 months, 2027-03-31, or cancel"),
+    "export": Parameter("shape", "For one table: decision, record or json. For all: folder or csv"),
+}
+_LABEL = re.compile(r"^(#?\w+) ·(?: “[^”]*”|.*)", re.DOTALL)
+
+
+def with_details(verb: Verb) -> Verb:
+    """A chosen suggestion fills the id's field, so what follows the id gets a field of its own."""
+    return replace(verb, details=_DETAILS.get(verb.name))
+
+
+def without_label(text: str) -> str:
+    """Discord may submit a suggestion's label in place of its id, with more typed after it."""
+    return _LABEL.sub(r"\1", text)
+
+
+def _label(session_id: str, motion: str) -> str:
+    """The quotation marks show `without_label` where it ends. It fits Discord's 100 units uncut."""
+    words = clipped(clip(motion, 80), 80).replace("”", '"').replace("“", '"')
+    return f"{session_id} · “{words}”"
 
 
 async def suggestions(services: Services, place: Place, parameter: str, typed: str) -> list[tuple[str, str]]:
     if parameter == "id":
         rows = await services.database.run(search.find, Query(printable(typed), place.scope, limit=10))
-        return [(clip(f"{row.session_id} · {row.motion}", 100), row.session_id) for row in rows]
+        return [(_label(row.session_id, row.motion), row.session_id) for row in rows]
     catalog = catalog_for(services.catalog, place)
     choices = {
         "who": [role.name for role in (*roster("debate"), *lenses())],
+        "when": ["in 1 month", "in 3 months", "in 6 months", "in 1 year", "cancel"],
+        "shape": [*SHAPES, *LOG_SHAPES],
         "table": list(services.settings.tables),
         "models": [alias for alias, key in services.settings.aliases.items() if catalog.has(key)],
     }.get(parameter, FLAGS[parameter].choices if parameter in FLAGS else ())

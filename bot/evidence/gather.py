@@ -11,7 +11,7 @@ from bot.evidence.masking import Masker
 from bot.evidence.pack import Skip
 from bot.evidence.sources import Source
 from bot.frozen import Frozen
-from bot.ports.chat import Attachment, Chat, ChatError, Conversation, Place
+from bot.ports.chat import Attachment, Chat, ChatError, Conversation, Message, Place
 from bot.ports.documents import Document, Picture, Reader, UnreadableError
 from bot.settings import Limits
 from bot.text import clip
@@ -52,16 +52,25 @@ class Gatherer:
     limits: Limits
     mask: Masker
 
-    async def gather(self, place: Place, given: Sequence[Attachment], last: int | None) -> Gathered:
+    async def gather(
+        self, place: Place, given: Sequence[Attachment], last: int | None, asking: Message | None = None
+    ) -> Gathered:
+        """`asking` takes the place of the message that asks, so that the question is not also evidence."""
         conversation = await self._read(place, last)
-        found = Gathered(messages=sum(bool(each.text or each.attachments) for each in conversation.messages))
-        found.sources.append(await asyncio.to_thread(sources.discussion, conversation.messages, self.mask))
+        messages = list(conversation.messages)
+        if asking:
+            messages = sorted(
+                [*(each for each in messages if each.url != asking.url), asking], key=lambda each: each.sent
+            )
+        found = Gathered(messages=sum(bool(each.text or each.attachments) for each in messages))
+        titled = [conversation.title, *messages] if conversation.title else messages
+        found.sources.append(await asyncio.to_thread(sources.discussion, titled, self.mask))
         found.given += [] if place.thread else found.sources
         if conversation.cut and place.thread:
             reason = f"only its opener and newest messages were read, up to the limit of {len(conversation.messages):,}"
             found.skipped.append(Skip(source="the thread", reason=reason))
 
-        attached = [each for message in conversation.messages for each in message.attachments]
+        attached = [each for message in messages for each in message.attachments]
         files = self._within_limits(given, attached, found)
         slots = asyncio.Semaphore(DOWNLOADS_AT_ONCE)
         for file, read in zip(

@@ -1,12 +1,20 @@
 """What people do, in terms that no platform owns. An adapter acknowledges first, then hands these over."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from bot.ports.cards import Card, File, Form
-from bot.ports.chat import Actor, Attachment, Chat, Place
+from bot.ports.cards import Card, Field, File, Form
+from bot.ports.chat import Actor, Attachment, Chat, Message, Place
+
+QUESTION = Field(
+    "question",
+    "Question",
+    hint="Leave it empty, and the chair frames one from the discussion.",
+    required=False,
+    max_length=4000,
+)
+"""What is asked of someone who starts from a message's menu."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,14 @@ class Command:
     text: str
     verb: str = ""
     attachments: tuple[Attachment, ...] = ()
+    message: Message | None = None
+    """The message that asks, without the words in `text`: its tables, forwards and files."""
+    details: str = ""
+    """What was given for the verb's `details`, which follows its argument."""
+    elsewhere: bool = False
+    """Whether the person is not looking at `place`, and needs a link to the card."""
+    thread_under: str = ""
+    """A channel's message that the question is about. Its thread is opened once the person is admitted."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +92,16 @@ class Responder(Protocol):
         """Open a form. It must be the first answer to a button that has `opens_form`."""
 
 
+class NoResponder:
+    """The responder for an event that no person caused, or that cannot be answered privately."""
+
+    async def tell(self, card: Card, file: File | None = None) -> None:
+        pass
+
+    async def ask(self, form: Form) -> None:
+        pass
+
+
 @dataclass(frozen=True)
 class Parameter:
     """A command's argument or flag, for platforms that offer them as typed fields."""
@@ -94,6 +120,8 @@ class Verb:
     summary: str
     argument: Parameter | None = None
     flags: tuple[Parameter, ...] = ()
+    details: Parameter | None = None
+    """A field for what may also be typed after the argument."""
 
 
 class Handler(Protocol):
@@ -118,6 +146,17 @@ class Check:
     state: Literal["ok", "warning", "failed"]
     subject: str
     detail: str = ""
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """`in_channel` is whether a thread's message shows in its channel too."""
+
+    pinned: bool
+    in_channel: bool
+    buttons: int
+    previews: int
+    files: tuple[Attachment, ...]
 
 
 class Platform(Protocol):
@@ -145,7 +184,10 @@ class Platform(Protocol):
     async def locate(self, channel: str) -> Place:
         """The place with this id."""
 
-    def uploaded(self, place: Place, file: File) -> AbstractAsyncContextManager[Attachment]:
-        """Post a file in a thread, and delete it afterwards."""
+    async def look_at(self, place: Place, message: str) -> Appearance:
+        """One of the bot's own messages, as the platform now has it."""
+
+    async def remove_thread(self, thread: Place) -> bool:
+        """Get rid of a thread that the bot opened and has emptied. False if it could only be archived."""
 
     async def close(self) -> None: ...

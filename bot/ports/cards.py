@@ -147,6 +147,11 @@ def notice(text: str) -> Card:
     return Card(sections=(Section((line(text),), keep=Keep.ALWAYS),))
 
 
+def sign_of_life(*spans: Span | str) -> Card:
+    """A private word that a request is under way, as opposed to its answer."""
+    return Card(sections=(Section((line("⏳ ", *spans),), keep=Keep.ALWAYS),))
+
+
 def shrink(card: Card, fits: Callable[[Card], bool]) -> Card:
     """The fullest version of a card that a platform can hold.
 

@@ -30,12 +30,16 @@ class Place:
 
 @dataclass(frozen=True)
 class Actor:
-    """`outsider` is a guest, someone from another organisation, or a bot."""
+    """`outsider` is a guest, someone from another organisation, or a bot.
+
+    Someone whom the platform failed to look up is `unverified`, and has only an outsider's rights.
+    """
 
     id: str
     name: str
     roles: frozenset[str] = frozenset()
     outsider: bool = False
+    unverified: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,10 +77,14 @@ class Message:
 
 @dataclass(frozen=True)
 class Conversation:
-    """Oldest first. `cut` means that there were more messages than were asked for."""
+    """Oldest first. `cut` means that there were more messages than were asked for.
+
+    `title` is the name that someone gave a thread, where its opener does not say the same.
+    """
 
     messages: Sequence[Message]
     cut: bool = False
+    title: Message | None = None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from bot.views.parts import filled, labelled, section
 TOPICS = (*FORMATS, "flags")
 
 
-def help_card(topic: str, traits: Traits, platform: str) -> Card:
+def help_card(topic: str, traits: Traits, platform: str, privacy_url: str = "") -> Card:
     ask, prefix, how = traits.ask_command, traits.command_prefix, traits.hint
     topic = topic.lower().strip("?")
     if topic and topic not in TOPICS:
@@ -30,6 +30,8 @@ def help_card(topic: str, traits: Traits, platform: str) -> Card:
         ),
         line(Span(f"{prefix}help <format>", "code"), " or ", Span("flags", "code"), " tells more."),
     ]
+    if privacy_url:
+        others.append(line(Span("Privacy notice", url=privacy_url)))
     sections = (
         section([line(Span(f"{ask} <question>", "code")), line(how)]),
         section(

@@ -1,18 +1,16 @@
-"""What every chat adapter must do, through its real SDK. A new platform adds its stand-in to the fixtures."""
+"""What every chat adapter must do, through its real SDK. A new platform adds its name to conftest.py."""
 
-import asyncio
 from datetime import UTC, datetime, timedelta
-from importlib import import_module
 
 import pytest
 
 from bot.ports.actions import Command, Connected, Parameter, Press, Reaction, Submission, Verb
 from bot.ports.cards import Button, Card, Field, File, Form, Grid, Keep, Section, Span, Speaker, line, notice
 from bot.ports.chat import ChatError, GoneError, RefusedError, UnsureError
+from tests.adapters.recorder import Recorder
 from tests.standins.server import until
 from tests.standins.workspace import BOT, NO, YES
 
-NETWORKED = ["slack", "discord"]
 HOSTILE = "<!channel> <@U1> @everyone @here <@&1> *a* _b_ `c` ~d~ [e](https://evil.example/x) &amp; \\ # >"
 VOTES = Section(
     (line("Skeptic votes against"), line("Builder votes for")),
@@ -32,43 +30,14 @@ BALLOT = Form(
     intro=(line(Span("Private.", "bold"), " ", HOSTILE),),
 )
 
-everywhere = pytest.mark.parametrize("workspace", [*NETWORKED, "terminal"], indirect=True)
+everywhere = pytest.mark.parametrize("platform_name", ["slack", "discord", "terminal"])
 
 
-@pytest.fixture(params=NETWORKED)
-async def workspace(request):
-    async with import_module(f"tests.standins.{request.param}").StandIn() as workspace:
-        yield workspace
-    assert workspace.violations == []
-
-
-@pytest.fixture
-async def platform(workspace):
-    platform = workspace.platform()
-    await platform.open()
-    yield platform
-    await platform.close()
-
-
-@pytest.fixture
-def chat(platform):
-    return platform.chat
-
-
-@pytest.fixture
-def thread(workspace):
-    channel = workspace.channel()
-    return workspace.place(channel, workspace.start_thread("Lead", "The opener", channel))
-
-
-class Recorder:
+class Answering(Recorder):
     verbs = (
         Verb("ask", "Ask", Parameter("question", "What")),
         Verb("search", "Find", Parameter("text", "What")),
     )
-
-    def __init__(self):
-        self.actions = []
 
     async def handle(self, action, responder):
         self.actions.append(action)
@@ -84,23 +53,10 @@ class Recorder:
             case Reaction():
                 await responder.tell(notice("Noted"))
 
-    async def suggest(self, actor, place, parameter, typed):
-        return []
-
-    async def next(self, kind):
-        found = (await until(lambda: [action for action in self.actions if isinstance(action, kind)]))[0]
-        self.actions.remove(found)
-        return found
-
 
 @pytest.fixture
-async def heard(platform):
-    recorder = Recorder()
-    listening = asyncio.create_task(platform.listen(recorder))
-    await recorder.next(Connected)
-    yield recorder
-    listening.cancel()
-    await asyncio.gather(listening, return_exceptions=True)
+def recorder():
+    return Answering()
 
 
 def a_minute_ago():
@@ -379,7 +335,7 @@ async def test_a_refused_file_leaves_nothing_posted(workspace, chat, thread):
     assert workspace.posts() == []
 
 
-@pytest.mark.parametrize("workspace", ["terminal"], indirect=True)
+@pytest.mark.parametrize("platform_name", ["terminal"])
 async def test_a_terminal_prints_a_file_after_its_card(workspace, chat, thread):
     await chat.post(thread, ANSWER, "key")
     assert workspace.posts()[0].text.strip() == "In full\n\n" + ANSWER.file.data.decode()

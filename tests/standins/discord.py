@@ -66,18 +66,22 @@ class StandIn(Guild):
         self.messages.append(self.new_post(person, text, channel, thread, **post))
         return self.messages[-1]
 
-    def start_thread(self, person, text, channel, *, private=False, title="Discussion", **post):
-        """A private thread and a forum post hold their first message; in a forum it has the post's id."""
+    def start_thread(self, person, text, channel, *, private=False, title="", **post):
+        """A private thread and a forum post hold their first message; in a forum it has the post's id.
+
+        With no `title`, a thread under a message is named by that message's start, as Discord does it.
+        """
+        title = title or ("Discussion" if private or self.channels[channel].type == FORUM else text[:40])
         if private:
-            thread = Channel(self.snowflake(post.get("sent")), title, PRIVATE_THREAD, channel)
+            thread = Channel(self.snowflake(post.get("sent")), title, PRIVATE_THREAD, channel, owner=person)
             self.channels[thread.id] = thread
             return self.say(person, text, channel, thread.id, **post).thread
         opener = self.say(person, text, channel, **post)
         if self.channels[channel].type == FORUM:
             opener.thread = opener.id
-            self.channels[opener.id] = Channel(opener.id, title, PUBLIC_THREAD, channel)
+            self.channels[opener.id] = Channel(opener.id, title, PUBLIC_THREAD, channel, owner=person)
         else:
-            self.add_thread(opener, title)
+            self.add_thread(opener, title, person)
         return opener.id
 
     # What people do

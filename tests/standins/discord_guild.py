@@ -3,7 +3,7 @@
 import mimetypes
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from urllib.parse import quote
 
@@ -37,6 +37,7 @@ class Channel:
     parent: str = ""  # a thread's channel
     archived: bool = False
     locked: bool = False
+    owner: str = "Admin"  # who started a thread
 
     @property
     def address(self):
@@ -52,19 +53,24 @@ class Guild(Workspace):
         self.channels = {}  # threads too; take one out to delete it
         self.notices = []  # Discord's own messages, which are in history but are nobody's posts
         self.permissions = set(PERMISSION_BITS)  # the bot's, everywhere
+        self.manages_threads = False  # a permission that the invite link does not ask for
         self.roles = defaultdict(set)  # role ids by person
         self.role_names = {}
         self.bots = {BOT}
         self.departed = set()  # people who have left the server
         self.super_reactors = set()  # people whose reactions are super reactions
         self.application = {"flags": 1 << 19}  # with the Message Content intent
+        self.clock_ahead = timedelta()  # how far Discord's clock is ahead of the host's
         self.files = {}
         self.people = {}  # by id
         self._ids = {}
         self._serial = count(1)
 
+    def now(self):
+        return datetime.now(UTC) + self.clock_ahead
+
     def snowflake(self, when=None):
-        milliseconds = int((when or datetime.now(UTC)).timestamp() * 1000)
+        milliseconds = int((when or self.now()).timestamp() * 1000)
         return str((milliseconds - EPOCH_MS) << 22 | next(self._serial))
 
     def user_id(self, person):
@@ -74,7 +80,7 @@ class Guild(Workspace):
         return self._ids[person]
 
     def new_post(self, author, text, channel, thread="", **fields):
-        sent = fields.pop("sent", None) or datetime.now(UTC)
+        sent = fields.pop("sent", None) or self.now()
         post = Post(self.snowflake(sent), channel, thread, author, text, sent, **fields)
         post.reactions = defaultdict(set, post.reactions)
         return post
@@ -82,8 +88,8 @@ class Guild(Workspace):
     def add_notice(self, kind, channel):
         self.notices.append(self.new_post(BOT, "", *channel.address, payload={"type": kind}))
 
-    def add_thread(self, post, name):
-        thread = self.channels[post.id] = Channel(post.id, name, PUBLIC_THREAD, post.channel)
+    def add_thread(self, post, name, owner):
+        thread = self.channels[post.id] = Channel(post.id, name, PUBLIC_THREAD, post.channel, owner=owner)
         self.add_notice(THREAD_STUB, thread)
         return thread
 
@@ -154,7 +160,7 @@ class Guild(Workspace):
             )
         return payload | {
             "parent_id": channel.parent,
-            "owner_id": self.user_id("Admin"),
+            "owner_id": self.user_id(channel.owner),
             "message_count": sum(
                 p.id != channel.id and p.payload.get("type") != THREAD_STUB for p in history
             ),

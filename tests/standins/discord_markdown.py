@@ -54,8 +54,10 @@ def _inline(source, reading):
         if rule in ("masked", "link"):
             reading.links.append(match[rule])
             reading.unfurls |= not match["quiet"]
-        if rule in ("masked", "bold", "italic", "styled"):
-            return _inline(match["label" if rule == "masked" else rule], reading)
+        if rule == "masked":  # Escapes are off inside a link's label, so a backslash there is shown.
+            return _inline(match["label"].replace("\\", "\\\\"), reading)
+        if rule in ("bold", "italic", "styled"):
+            return _inline(match[rule], reading)
         return f"({rule})" if rule in ("mention", "emoji") else match[rule]
 
     return INLINE.sub(shown, source)

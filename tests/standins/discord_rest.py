@@ -5,6 +5,7 @@ import json
 import re
 import time
 from dataclasses import dataclass, field
+from email.utils import format_datetime
 
 from aiohttp import web
 
@@ -85,6 +86,7 @@ class Rest:
             ("GET", "/guilds/{guild_id}/members/{user_id}", self.get_member, None),
             ("GET", channel, self.get_channel, None),
             ("PATCH", channel, self.edit_channel, None),
+            ("DELETE", channel, self.delete_thread, None),
             ("PUT", channel + "/thread-members/{user_id}", self.add_member, None),
             ("GET", channel + "/messages", self.list_messages, "read"),
             ("POST", channel + "/messages", self.create_message, "post"),
@@ -130,7 +132,7 @@ class Rest:
                 return reply({"code": code, "message": message}, status)
             if call.fault == "lost_reply":
                 request.transport.abort()
-            return reply(payload)
+            return reply(payload, headers={"Date": format_datetime(self.guild.now(), usegmt=True)})
 
         return endpoint
 
@@ -275,10 +277,16 @@ class Rest:
 
     async def edit_channel(self, call):
         channel = self._channel(call)
-        if channel.locked or call.body != {"archived": False}:
+        allowed = [{"archived": False}, *[{"archived": True}] * (channel.owner == BOT)]
+        if channel.locked or call.body not in allowed:
             raise RefusalError(*REFUSALS["forbidden"])
-        channel.archived = False
+        channel.archived = call.body["archived"]
         return self.guild.channel_payload(channel)
+
+    async def delete_thread(self, call):
+        if not self.guild.manages_threads:
+            raise RefusalError(*REFUSALS["forbidden"])
+        return self.guild.channel_payload(self.guild.channels.pop(self._channel(call).id))
 
     async def create_thread(self, call):
         post = self._post(call)
@@ -288,7 +296,7 @@ class Rest:
             raise RefusalError(400, 50024, "Cannot execute action on this channel type")
         if post.id in self.guild.channels:
             raise RefusalError(400, 160004, "A thread has already been created for this message")
-        payload = self.guild.channel_payload(self.guild.add_thread(post, call.body["name"]))
+        payload = self.guild.channel_payload(self.guild.add_thread(post, call.body["name"], BOT))
         await self.gateway.send("THREAD_CREATE", payload | {"newly_created": True})
         return payload
 
@@ -390,6 +398,9 @@ class Rest:
         resource, data = {"type": kind}, call.body.get("data", {})
         if kind == REPLY:
             resource["message"] = self._answer(interaction, data, call.files)
+        elif kind == THINKING:
+            placeholder = self.guild.new_post(BOT, f"{BOT} is thinking…", *interaction.channel.address)
+            self.guild.signs_of_life[interaction.person].append(placeholder)
         elif kind == MODAL:
             self._check(["over five components"] * (len(data["components"]) > 5), "modal")
             self.guild.open_form(interaction, data)
@@ -429,8 +440,10 @@ class Rest:
         self._accept(files)
         post = self.guild.new_post(BOT, "", *interaction.channel.address, files=files)
         self._write(post, body)
-        private = body.get("flags", 0) & EPHEMERAL
-        (self.guild.whispers[interaction.person] if private else self.guild.messages).append(post)
+        if body.get("flags", 0) & EPHEMERAL:
+            self.guild.show_privately(interaction.person, post)
+        else:
+            self.guild.messages.append(post)
         return self.guild.message_payload(post)
 
 

@@ -73,6 +73,7 @@ class StandIn(Workspace):
         self.scan_calls = 0  # how many files.info calls an upload's scan outlasts
         self.files = {}  # each file's description and bytes, by id
         self.links_share_files = True  # whether a file's permalink in a new message attaches the file
+        self.previews_messages = False  # whether a link to a message is previewed in spite of the flags
         self.file_links_blocked = False  # as an admin can have it in Slack Connect
         self.triggers = {}  # unused trigger ids, and whose they are
         self.views = {}  # each person's open modal
@@ -80,6 +81,7 @@ class StandIn(Workspace):
         self._response_urls = {}
         self._numbers = count(1)
         self._stamps = set()
+        self._in_thread_only = {}
 
     def routes(self):
         return [
@@ -150,10 +152,13 @@ class StandIn(Workspace):
         }
         return await self._deliver("slash_commands", body, repeat)
 
-    async def mention(self, person, wire_text, channel, thread="", files=None, repeat=1):
-        text = f"<@{self.user_id(BOT)}> {wire_text}".strip()
-        seen = f"@{BOT} {slack_layout.unescape(wire_text)}".strip()
-        post = self.say(person, seen, channel, thread, files=files or {}, payload={"text": text})
+    async def mention(self, person, wire_text, channel, thread="", files=None, repeat=1, payload=None):
+        """The mention comes first, unless the text has `@Roundtable` in it."""
+        typed = wire_text if f"@{BOT}" in wire_text else f"@{BOT} {wire_text}".strip()
+        wire = {"text": typed.replace(f"@{BOT}", f"<@{self.user_id(BOT)}>"), **(payload or {})}
+        post = self.say(
+            person, slack_layout.unescape(typed), channel, thread, files=files or {}, payload=wire
+        )
         event = self.wire(post) | {"type": "app_mention", "channel": channel}
         return await self._deliver("events_api", self.envelope(event), repeat)
 
@@ -211,6 +216,10 @@ class StandIn(Workspace):
             message |= {"subtype": "bot_message", "username": post.speaker, "user": None}
         if post.thread:
             message["thread_ts"] = post.thread
+        if post.thread and post.broadcast:
+            message["subtype"] = "thread_broadcast"
+        if post.pinned:
+            message["pinned_to"] = [post.channel]
         message["reactions"] = [
             {
                 "name": EMOJI.get(emoji, emoji),
@@ -231,10 +240,19 @@ class StandIn(Workspace):
             "event": event,
         }
 
-    def private_post(self, person, channel, thread=""):
-        post = Post(self._stamp(datetime.now(UTC)), channel, thread, BOT, "")
-        self.whispers[person].append(post)
-        return post
+    def private_post(self, person, channel, thread="", message=None, files=None):
+        """An answer that is sent to a broadcast reply's thread and then to its channel is one broadcast post."""
+        post = Post(self._stamp(datetime.now(UTC)), channel, thread, BOT, "", files=files or {})
+        show(post, message or {})
+        twin = self._in_thread_only.pop((person, channel, post.text), None)
+        if twin and not thread:
+            twin.broadcast = True
+            return
+        if thread and any(
+            each.broadcast and each.thread == thread for each in self.messages.in_channel(channel).values()
+        ):
+            self._in_thread_only[person, channel, post.text] = post
+        self.show_privately(person, post)
 
     async def _deliver(self, kind, body, repeat=1):
         await until(lambda: self.connected)
@@ -286,7 +304,7 @@ class StandIn(Workspace):
             return web.Response(
                 status=400 if faults else 404, text="invalid_blocks" if faults else "used_url"
             )
-        show(self.private_post(*uses.pop()), message)
+        self.private_post(*uses.pop(), message=message)
         return web.Response(text="ok")
 
     async def _download(self, request):

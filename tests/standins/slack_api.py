@@ -63,7 +63,6 @@ class WebApi:
     def __init__(self, slack):
         self.slack = slack
         self._uploads = {}
-        self._unscanned = {}  # the message that will share each file, by the file's id
 
     async def answer(self, request):
         method = request.match_info["method"]
@@ -188,6 +187,8 @@ class WebApi:
         if post.links and (message.get("unfurl_links", True) or message.get("unfurl_media", True)):
             post.pings = True
         post.notified = {name_of(id) for id in slack_layout.read(message).mentioned}
+        if self.slack.previews_messages and (cited := [url for url in post.links if "/archives/" in url]):
+            post.payload["attachments"] = [{"is_msg_unfurl": True, "from_url": url} for url in cited]
         if self.slack.links_share_files:
             self._share(post, linked)
         return {"channel": channel, "ts": post.id, "message": self.slack.wire(post, metadata=True)}
@@ -223,7 +224,7 @@ class WebApi:
         posts = self.slack.messages.in_channel(channel).values()
         # In a thread that has no replies, Slack reports success and shows nothing.
         if not thread_ts or any(post.thread == thread_ts for post in posts):
-            show(self.slack.private_post(name_of(user), channel, thread_ts), message)
+            self.slack.private_post(name_of(user), channel, thread_ts, message)
 
     def reactions_add(self, channel, timestamp, name):
         emoji = next(emoji for emoji in EMOJI if EMOJI[emoji] == name)
@@ -261,12 +262,8 @@ class WebApi:
     def files_info(self, file):
         if file not in self.slack.files:
             raise RefusalError("file_not_found")
-        described = self.slack.files[file][0]
-        if file in self._unscanned:
-            if self.slack.calls["files.info"] <= self.slack.scan_calls:
-                return {"file": described | {"mimetype": "", "shares": {}}}
-            self.slack.messages.append(self._unscanned.pop(file))
-        return {"file": described | self._uploads.get(file, {}).get("sharing", {})}
+        unscanned = self.slack.calls["files.info"] <= self.slack.scan_calls
+        return {"file": self.slack.files[file][0] | ({"mimetype": ""} if unscanned else {})}
 
     def files_getUploadURLExternal(self, filename, length):
         id = f"FUP{len(self._uploads)}"
@@ -281,26 +278,16 @@ class WebApi:
         if not self.slack.files.pop(file, None):
             raise RefusalError("file_not_found")
 
-    def files_completeUploadExternal(self, files, channel_id="", thread_ts=""):
+    def files_completeUploadExternal(self, files, channel_id=""):
         uploads = [self._uploads[file["id"]] for file in files]
-        if not re.match("[CGD]|$", channel_id) or any(
-            len(each["data"]) != each["length"] for each in uploads
-        ):
+        if not re.match("D|$", channel_id) or any(len(each["data"]) != each["length"] for each in uploads):
             self._check(["a malformed upload"], "invalid_arguments")
         contents = {each["name"]: each["data"] for each in uploads}
         if not channel_id:
             for file, each in zip(files, uploads, strict=True):
                 self.slack.host(each["name"], each["data"], {"id": file["id"], "user": make_id("U", BOT)})
-        elif channel_id.startswith("D"):
-            self.slack.private_post(name_of(channel_id), channel_id).files = contents
         else:
-            named = [{"id": file["id"], "name": self._uploads[file["id"]]["name"]} for file in files]
-            post = self.slack.say(BOT, "", channel_id, thread_ts, files=contents, payload={"files": named})
-            for each in uploads:
-                each["sharing"] = {"shares": {"public": {channel_id: [{"ts": post.id}]}}}
-            if self.slack.scan_calls:
-                self.slack.messages.remove(post)
-                self._unscanned[files[0]["id"]] = post
+            self.slack.private_post(name_of(channel_id), channel_id, files=contents)
         return {"files": files}
 
 

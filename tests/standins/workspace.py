@@ -42,7 +42,7 @@ class Post:
     notified: set[str] = field(default_factory=set)  # people whose mention notified them when it was posted
     silent: bool = False  # sent with notifications off, which only Discord offers
     pinned: bool = False
-    broadcast: bool = False
+    broadcast: bool = False  # in a thread, and shown in its channel too
     payload: dict = field(default_factory=dict)  # fields as they go over the wire
 
 
@@ -54,6 +54,7 @@ class Workspace(Server, ABC):
     def __init__(self):
         self.messages = []
         self.whispers = defaultdict(list)  # private answers, as posts, by person
+        self.signs_of_life = defaultdict(list)  # private word that a request is under way, and where it led
         self.forms = {}  # the form that each person has open: its fields' values by name
         self.form_text = {}  # all that each person can read in that form
         self.thread_members = defaultdict(set)  # people, by thread, where threads have members
@@ -96,6 +97,9 @@ class Workspace(Server, ABC):
         assert operation in OPERATIONS
         assert fault in FAULTS
         self._faults[operation] += [None] * after + [fault] * times
+
+    def show_privately(self, person, post):
+        (self.signs_of_life if post.text.startswith("⏳") else self.whispers)[person].append(post)
 
     def next_fault(self, operation):
         return self._faults[operation].pop(0) if self._faults[operation] else None

@@ -1,21 +1,29 @@
 """The live check of a channel: everything that a table does there, and then clearing it away."""
 
+import sys
 import uuid
 from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from typing import TypeVar
 
+from adapters.cli.checks import person
 from bot.ports.actions import Check, Platform
-from bot.ports.cards import Card, File, Speaker, notice
-from bot.ports.chat import ChatError, Place, RefusedError
+from bot.ports.cards import Button, Card, File, Section, Span, Speaker, line, notice
+from bot.ports.chat import ChatError, GoneError, Place, Posted, RefusedError
 from storage.rows import now
 
 T = TypeVar("T")
 
 FILE = File("roundtable-doctor.txt", b"Roundtable is checking that it can read a file here.\n")
 OPENER = notice("Roundtable is checking that it can work here. This will be deleted in a moment.")
-REPLY = Card(sections=notice("A reply.").sections, speaker=Speaker("Doctor", 0x808080))
+REPLY = replace(notice("A reply."), speaker=Speaker("Doctor", 0x808080))
+BROADCAST = replace(notice("A reply that shows in the channel."), buttons=(Button("A button", "doctor", ""),))
 CLEANING = "Clean up"
+
+
+class _BlemishError(ChatError):
+    """Tables will work, but not look as they should."""
 
 
 class _Trial:
@@ -30,22 +38,31 @@ class _Trial:
             return
         if not (opener := await self._step("Post", self._post(place, OPENER, "opener"))):
             return
-        opening = self._chat.open_thread(place, opener, "Roundtable's check")
-        if not (thread := await self._step("Open a thread", opening)):
+        if not (thread := await self._step("Open a thread", self._open_thread(place, opener))):
             return
         if not (reply := await self._step("Reply in it", self._post(thread, REPLY, "reply"))):
             return
-        await self._step("Read the thread back", self._read_back(thread, reply))
+        link = Card(sections=(Section((line(Span("A citation", url=opener.url)),)),))
+        citing = await self._step("Cite a message", self._post(thread, link, "citation"))
+        await self._step("Read the thread back", self._read_back(thread, reply.id))
         await self._step("Upload and download a file", self._exchange_file(thread))
-        await self._step("React", self._react(thread, reply))
-        await self._step("Edit", self._chat.edit(thread, reply, notice("An edited reply.")))
-        await self._step("Pin a reply", self._pin(thread, reply))
+        await self._step("React", self._react(thread, reply.id))
+        await self._step("Edit", self._chat.edit(thread, reply.id, notice("An edited reply.")))
+        await self._step("Pin a reply", self._pin(thread, reply.id))
+        if self._chat.traits.broadcasts and thread.thread:
+            await self._step("Broadcast a reply and edit it", self._broadcast(thread))
+        await self._involve_a_person(thread)
+        await self._step("Delete a seat's post", self._chat.delete(thread, reply.id))
+        if citing:  # Last, because a preview is added some time after its message.
+            await self._step("Keep a citation free of previews", self._look_for_previews(thread, citing.id))
 
     async def _step(self, subject: str, work: Awaitable[T]) -> T | None:
         try:
             result = await work
         except ChatError as error:
-            self._report(Check("failed", subject, str(error)))
+            self._report(
+                Check("warning" if isinstance(error, _BlemishError) else "failed", subject, str(error))
+            )
             return None
         self._report(Check("ok", subject))
         return result
@@ -55,10 +72,25 @@ class _Trial:
         await self._chat.read_channel(place, 1, self._began)
         return place
 
-    async def _post(self, place: Place, card: Card, name: str) -> str:
-        posted = await self._chat.post(place, card, f"{self._key}/{name}")
-        self._undo.push_async_callback(self._chat.delete, place, posted.id)
-        return posted.id
+    async def _post(self, place: Place, card: Card, name: str, *, broadcast: bool = False) -> Posted:
+        posted = await self._chat.post(place, card, f"{self._key}/{name}", broadcast=broadcast)
+        self._undo.push_async_callback(self._delete, place, posted.id)
+        return posted
+
+    async def _delete(self, place: Place, message: str) -> None:
+        with suppress(GoneError):
+            await self._chat.delete(place, message)
+
+    async def _open_thread(self, place: Place, opener: Posted) -> Place:
+        thread = await self._chat.open_thread(place, opener.id, "Roundtable's check")
+        if thread != place:
+            self._undo.push_async_callback(self._remove_thread, thread)
+        return thread
+
+    async def _remove_thread(self, thread: Place) -> None:
+        if not await self._platform.remove_thread(thread):
+            left = "The bot may not delete it, so it is left empty and archived. A moderator can delete it."
+            self._report(Check("warning", "Delete the thread", left))
 
     async def _read_back(self, thread: Place, reply: str) -> None:
         """A thread's reading leaves out the bot's own posts, so the reply is sought as a restart would seek it."""
@@ -70,9 +102,11 @@ class _Trial:
             )
 
     async def _exchange_file(self, thread: Place) -> None:
-        attachment = await self._undo.enter_async_context(self._platform.uploaded(thread, FILE))
+        posted = await self._post(thread, replace(notice("A file."), file=FILE), "file")
+        if not (files := (await self._platform.look_at(thread, posted.id)).files):
+            raise RefusedError("The message was posted without its file: please report this.")
         try:
-            data = await self._chat.download(attachment, 1 << 20)
+            data = await self._chat.download(files[0], 1 << 20)
         except ChatError as error:
             raise RefusedError(f"The file was not downloaded, as {error}.") from None
         if data != FILE.data:
@@ -84,7 +118,32 @@ class _Trial:
 
     async def _pin(self, thread: Place, reply: str) -> None:
         await self._chat.pin(thread, reply)
+        pinned = (await self._platform.look_at(thread, reply)).pinned
         await self._chat.unpin(thread, reply)
+        if not pinned:
+            raise _BlemishError("The pin was accepted, but the reply did not come back as pinned.")
+
+    async def _broadcast(self, thread: Place) -> None:
+        posted = await self._post(thread, BROADCAST, "broadcast", broadcast=True)
+        await self._chat.edit(thread, posted.id, replace(BROADCAST, title="Edited"))
+        shown = await self._platform.look_at(thread, posted.id)
+        if not (shown.in_channel and shown.buttons):
+            raise _BlemishError("After an edit, the reply was no longer in the channel with its button.")
+
+    async def _look_for_previews(self, thread: Place, message: str) -> None:
+        if (await self._platform.look_at(thread, message)).previews:
+            raise _BlemishError("A link to a message was previewed, so seats' replies will look longer.")
+
+    async def _involve_a_person(self, thread: Place) -> None:
+        if not sys.stdin.isatty():
+            checks = person.not_tried("it needs a person, so run this at a terminal")
+        elif posted := await self._step("Ask for a reaction", self._post(thread, person.REQUEST, "request")):
+            print(f"Within {person.SECONDS} s, do what this message asks: {posted.url}", flush=True)
+            checks = await person.await_answers(self._platform, posted.id)
+        else:
+            checks = person.not_tried("the request was not posted")
+        for check in checks:
+            self._report(check)
 
 
 async def try_channel(platform: Platform, channel: str, report: Callable[[Check], None]) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from bot.ports.actions import Command, Connected, Press, Reaction
 from bot.ports.cards import Button, Card, Field, File, Form, notice
-from tests.adapters.discord.recorder import Recorder
+from tests.adapters.recorder import Recorder
 from tests.standins.discord_guild import FORUM, VOICE
 from tests.standins.server import until
 from tests.standins.workspace import YES
@@ -42,32 +42,29 @@ async def test_a_forum_post_is_scoped_to_its_forum_and_a_private_thread_to_itsel
         assert (place.channel, place.thread, place.scope.split(":")[-1]) == (parent, thread, audience)
 
 
-async def test_the_menu_opens_a_thread_under_a_channels_message(guild, heard, channel):
+async def test_the_menu_names_a_channels_message_and_leaves_its_thread_to_the_product(guild, heard, channel):
     post = guild.say("Analyst", "We should move", channel.channel)
-    for question in ("Should we?", ""):  # The second time, the thread is there already.
-        await guild.menu("Lead", post)
-        await guild.submit("Lead", question=question)
-        command = await heard.next(Command)
-        assert (command.verb, command.text) == ("ask", question)
-        assert command.place == guild.place(channel.channel, post.id)
-    assert post.id in guild.channels
+    await guild.menu("Lead", post)
+    await guild.submit("Lead", question="Should we?")
+
+    command = await heard.next(Command)
+    assert (command.verb, command.text, command.place) == ("ask", "Should we?", channel)
+    assert (command.thread_under, post.id in guild.channels) == (post.id, False)
 
 
 async def test_the_menu_stays_in_a_thread_and_in_voice_chat(guild, heard, thread):
     for place in (thread, guild.place(guild.channel("standup", VOICE))):
         await guild.menu("Lead", guild.say("Analyst", "We should move", place.channel, place.thread))
         await guild.submit("Lead")
-        assert (await heard.next(Command)).place == place
+        command = await heard.next(Command)
+        assert (command.place, command.thread_under) == (place, "")
 
 
-async def test_the_menu_says_when_its_message_has_been_deleted(guild, heard, channel):
-    post = guild.say("Analyst", "We should move", channel.channel)
-    await guild.menu("Lead", post)
-    guild.messages.remove(post)
-    await guild.submit("Lead")
-
-    await guild.whisper("Lead", "has been deleted")
-    assert heard.actions == []
+async def test_a_file_that_is_too_large_is_answered_with_why(guild, heard, channel):
+    guild.rest.upload_limit = 3
+    heard.answer = lambda _, responder: responder.tell(notice("Here it is"), File("log.zip", b"1234"))
+    await guild.command("Lead", "all", channel.channel, verb="show")
+    assert "larger than this server takes" in (await guild.whisper("Lead", "log.zip could not be sent")).text
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from bot.errors import UsageError
 from bot.ports.actions import Command, Connected
 from bot.ports.cards import File, notice
 from bot.ports.chat import UnsureError
-from tests.adapters.discord.recorder import Recorder
+from tests.adapters.recorder import Recorder
 from tests.standins import discord_rules
 from tests.standins.discord import StandIn
 from tests.standins.server import Server
@@ -136,3 +136,19 @@ async def test_requests_are_checked_against_discords_own_description(guild, plat
         await platform.client.http.logs_from(channel.channel, 101)
 
     assert "maximum of 100" in guild.violations.pop()
+
+
+async def test_requests_the_gateway_and_downloads_go_through_the_proxy(guild, thread, recorder, monkeypatch):
+    """The stand-in is its own proxy, for a name that leads nowhere without one."""
+    monkeypatch.setenv("HTTPS_PROXY", guild.url)
+    guild.url = "http://discord.invalid"
+    guild.say("Lead", "", thread.channel, thread.thread, files={"plan.txt": b"Plan"})
+    platform = guild.platform()
+    await platform.open()
+    listening = asyncio.create_task(platform.listen(recorder))
+    await recorder.next(Connected)
+
+    [file] = (await platform.chat.read_thread(thread, 10)).messages[-1].attachments
+    assert await platform.chat.download(file, 10) == b"Plan"
+    listening.cancel()
+    await platform.close()

@@ -139,3 +139,14 @@ async def test_answers_come_from_every_page_and_not_from_people_who_left(guild, 
 
     answers = await chat.answers(thread, posted.id)
     assert {(who.name, yes) for who, yes in answers} == {(f"Reader {n}", False) for n in range(1, 102)}
+
+
+async def test_a_post_is_found_when_the_hosts_clock_is_fast(guild, chat, thread):
+    guild.clock_ahead = timedelta(minutes=-20)
+    await chat.post(thread, notice("Twice"), "earlier")
+    guild.messages[-1].sent -= timedelta(minutes=1)
+    began = datetime.now(UTC)
+    assert await chat.find(thread, notice("Twice"), "key", began) is None
+
+    posted = await chat.post(thread, notice("Twice"), "key")
+    assert await chat.find(thread, notice("Twice"), "key", began) == posted

@@ -7,7 +7,7 @@ import pytest
 from bot.ports.actions import Connected
 from bot.ports.cards import notice
 from bot.ports.chat import ChatError, GoneError, UnsureError
-from tests.adapters.discord.recorder import Recorder
+from tests.adapters.recorder import Recorder
 from tests.standins.discord_guild import FORUM
 from tests.standins.discord_shapes import SHAPES, forward
 from tests.standins.server import until

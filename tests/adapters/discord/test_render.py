@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -67,7 +68,9 @@ def test_styled_text_takes_only_its_own_styles_and_links(parts, small):
     assert set(reading.effects) <= {span.style for span in parts} | {"masked"} | (
         {"small"} if small else set()
     )
-    assert set(reading.links) == {span.url for span in parts if span.url and span.text.strip()}
+    # A label of nothing but markup cannot be a link, since nothing in a label can be escaped.
+    assert {span.url for span in parts if span.url and any(map(str.isalnum, span.text))} <= set(reading.links)
+    assert set(reading.links) <= {span.url for span in parts}
     assert not reading.unfurls
 
 
@@ -94,6 +97,15 @@ def test_a_links_address_cannot_end_the_link_and_must_be_a_web_address():
     links = line(Span("a", url="https://example.com/a b)>[c"), " ", Span("b", url="javascript:alert(1)"))
     reading = read(markdown.section(Section((links,))))
     assert (reading.text, reading.links) == ("a b", ["https://example.com/a%20b%29%3E%5Bc"])
+
+
+@pytest.mark.parametrize(
+    ("label", "source"),
+    [("#k3f9", "[#k3f9](<{}>)"), ("1. Move", "[1. Move](<{}>)"), ("v2_plan.pdf", "v2\\_[plan.pdf](<{}>)")],
+)
+def test_a_links_label_holds_no_backslash(label, source):
+    shown = markdown.section(Section((line(Span(label, url=LINK)),)))
+    assert (shown, read(shown).text) == (source.format(LINK), label)
 
 
 def test_closing_small_print_is_the_footer_and_a_quotation_ends_at_its_line():

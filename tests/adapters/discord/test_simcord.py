@@ -5,7 +5,7 @@ import pytest
 from adapters.discord.platform import DiscordPlatform
 from bot.ports.actions import Command, Press, Reaction, Submission
 from bot.ports.cards import Button, Card, Field, Form, Speaker, notice
-from tests.adapters.discord.recorder import Recorder
+from tests.adapters.recorder import Recorder
 from tests.standins.discord_simcord import simulated
 
 
@@ -55,8 +55,10 @@ async def test_the_menu_reads_a_thread_and_a_button_opens_a_form(platform):
             channel, "Ask the roundtable", await lead.send(channel, "Billing is slow")
         )
         told = await lead.submit_modal(shown, {"question": "Move?"})
+        command = recorder.actions[0]
+        thread = await platform.chat.open_thread(command.place, command.thread_under, "Roundtable")
         await lead.send(channel.threads[0], "Only at night")
-        read = await platform.chat.read_thread(recorder.actions[0].place, 10)
+        read = await platform.chat.read_thread(thread, 10)
         assert [message.text for message in read.messages] == ["Billing is slow", "Only at night"]
 
         card = told.response

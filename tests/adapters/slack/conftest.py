@@ -4,7 +4,6 @@ import pytest
 
 from bot.ports.actions import Connected
 from tests.standins.server import until
-from tests.standins.slack import StandIn
 
 
 class Inbox:
@@ -28,25 +27,13 @@ class Inbox:
 
 
 @pytest.fixture
-async def slack():
-    async with StandIn() as slack:
-        yield slack
-    assert slack.violations == []
+def platform_name():
+    return "slack"
 
 
 @pytest.fixture
-async def connect(slack):
-    """Open a platform, once the test has set the scene."""
-    platforms = []
-
-    async def connect():
-        platforms.append(platform := slack.platform())
-        await platform.open()
-        return platform
-
-    yield connect
-    for platform in platforms:
-        await platform.close()
+def slack(workspace):
+    return workspace
 
 
 @pytest.fixture
@@ -66,18 +53,8 @@ async def listen(connect):
 
 
 @pytest.fixture
-async def chat(connect):
-    return (await connect()).chat
-
-
-@pytest.fixture
 async def inbox(listen):
     return await listen()
-
-
-@pytest.fixture
-def thread(slack):
-    return slack.place(slack.channel(), slack.start_thread("Lead", "The opener", slack.channel()))
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from bot.ports.actions import Command, Press, Reaction
@@ -190,3 +192,64 @@ async def test_a_form_fits_slacks_limits_and_says_when_it_came_too_late(slack, r
 
     await responder.ask(form)
     assert await slack.whisper("Lead", "did not open the form")
+
+
+@pytest.mark.parametrize(
+    ("typed", "asked"),
+    [
+        ("Should we ship, @Roundtable?", "Should we ship?"),
+        ("should we ship @Roundtable", "should we ship"),
+        ("Thanks @Roundtable, do we need a replica?", "Thanks do we need a replica?"),
+        ("Hey @Roundtable: review this design", "review this design"),
+        ("@Roundtable", ""),
+        ("@Roundtable great plan or bad plan", "great plan or bad plan"),
+        ("Thanks @Roundtable", None),
+        ("I asked @Roundtable yesterday.", None),
+        ("@Roundtable thank you so much! :tada:", None),
+    ],
+)
+async def test_only_a_mention_that_asks_is_a_command(slack, inbox, thread, typed, asked):
+    await slack.mention("Lead", typed, thread.channel, thread.thread)
+    if asked is None:
+        await slack.whisper("Lead", "begin your message with @Roundtable")
+        assert inbox.unread == []
+    else:
+        assert (await inbox.next(Command)).text == asked
+
+
+@pytest.mark.parametrize("way", ["slash", "mention", "mention in a thread", "shortcut", "button"])
+async def test_slow_work_shows_a_sign_of_life(slack, chat, inbox, thread, way):
+    inbox.handle = lambda *_: asyncio.Event().wait()
+    if way == "slash":
+        await slack.slash("Lead", "Ship it?", thread.channel)
+    elif way == "shortcut":
+        await slack.shortcut("Lead", slack.messages[0])
+        await until(lambda: "Lead" in slack.forms)
+        await slack.submit("Lead")
+    elif way == "button":
+        await chat.post(thread, Card("Verdict", buttons=(Button("Again", "again", "k3f9"),)), "key")
+        await slack.press("Lead", slack.posts()[0], "Again")
+    else:
+        await slack.mention("Lead", "Ship it?", thread.channel, thread.thread * ("thread" in way))
+
+    [sign] = await until(lambda: slack.signs_of_life["Lead"], 5)
+    assert (bool(sign.thread), slack.whispers["Lead"]) == (way in ("mention in a thread", "button"), [])
+
+
+@pytest.mark.parametrize("broadcast", [False, True])
+async def test_a_broadcast_replys_button_is_answered_in_the_channel_too(
+    slack, chat, inbox, thread, broadcast
+):
+    await chat.post(
+        thread, Card("Verdict", buttons=(Button("More", "more", "a"),)), "key", broadcast=broadcast
+    )
+    await slack.press("Lead", slack.posts()[0], "More")
+    await (await inbox.take(Press))[1].tell(notice("Here"))
+
+    assert [(post.thread, post.broadcast) for post in slack.whispers["Lead"]] == [(thread.thread, broadcast)]
+
+
+async def test_a_frame_that_is_not_json_is_passed_over(slack, inbox, caplog):
+    await next(iter(slack.sockets.open)).send_str("ping")
+    await slack.command("Lead", "Ship it?", slack.channel())
+    assert ((await inbox.next(Command)).text, caplog.messages) == ("Ship it?", [])

@@ -43,7 +43,7 @@ class Detours(StandIn):
 
 
 @pytest.fixture
-async def slack():
+async def workspace():
     async with Detours() as slack:
         yield slack
 

@@ -6,11 +6,11 @@ import pytest
 
 from adapters.slack import connection, uploads
 from adapters.slack.platform import SlackPlatform
-from adapters.slack.proxy import proxy_for
 from bot.errors import UsageError
 from bot.ports.actions import Command, Connected
-from bot.ports.cards import File, notice
+from bot.ports.cards import Card, File, notice
 from bot.ports.chat import UnsureError
+from bot.ports.proxy import proxy_for
 from tests.standins.server import until
 from tests.standins.slack_api import APP_TOKEN, BOT_TOKEN
 
@@ -156,8 +156,10 @@ async def test_debug_logs_hold_no_token_and_no_message(slack, listen, thread, ca
 async def test_an_upload_is_waited_for_until_slack_has_scanned_it(slack, connect, thread, monkeypatch):
     monkeypatch.setattr(uploads, "SCAN_PAUSES", (0, 0, 0))
     slack.scan_calls = 2
-    async with (await connect()).uploaded(thread, File("check.txt", b"Hello")):
-        assert len(slack.posts()) == 1
+    chat = (await connect()).chat
+    posted = await chat.post(thread, Card(file=File("check.txt", b"Hello")), "key")
+    assert (len(slack.posts()), slack.calls["files.info"]) == (1, 3)
+    await chat.delete(thread, posted.id)
     assert (slack.posts(), slack.files) == ([], {})
 
 
@@ -165,6 +167,5 @@ async def test_an_upload_that_is_never_posted_is_still_deleted(slack, connect, t
     monkeypatch.setattr(uploads, "SCAN_PAUSES", (0, 0, 0))
     slack.scan_calls = 3
     with pytest.raises(UnsureError, match="has not posted"):
-        async with (await connect()).uploaded(thread, File("check.txt", b"Hello")):
-            pass
+        await (await connect()).chat.post(thread, Card(file=File("check.txt", b"Hello")), "key")
     assert slack.files == {}

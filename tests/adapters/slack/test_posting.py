@@ -1,7 +1,9 @@
 from datetime import UTC, datetime
 
 import pytest
+from aiohttp import web
 
+from adapters.slack.errors import error_for
 from bot.ports.cards import Card, File, Section, Span, Speaker, line, notice
 from bot.ports.chat import ChatError, GoneError, RefusedError, UnsureError
 
@@ -137,3 +139,21 @@ async def test_a_post_whose_links_are_blocked_goes_without_them(slack, chat, thr
     card = Card(sections=(Section((line("See ", Span("E1", url="https://stand-in.slack.com/files/F1")),)),))
     await chat.edit(thread, (await chat.post(thread, card, "key")).id, card)
     assert [(post.text, post.links) for post in slack.posts()] == [("See E1", [])]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        *("edit_window_closed", "message_limit_exceeded", "file_uploads_disabled", "file_type_not_allowed"),
+        *("storage_limit_reached", "app_access_restricted", "cant_delete_message"),
+    ],
+)
+def test_a_refusal_is_explained_in_words(code):
+    assert code not in str(error_for(code))
+    assert "admin" in str(error_for(code))
+
+
+async def test_a_proxys_plain_text_is_no_answer(slack, chat, thread, monkeypatch):
+    monkeypatch.setattr("tests.standins.slack_api.json_response", lambda **_: web.Response(text="Blocked"))
+    with pytest.raises(UnsureError, match="did not answer"):
+        await chat.post(thread, notice("Card"), "key")

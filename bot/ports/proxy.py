@@ -1,4 +1,4 @@
-"""Which proxy a request goes through. The SDK would use HTTPS_PROXY for everything and ignore NO_PROXY."""
+"""Which proxy a request goes through. Slack's SDK ignores NO_PROXY, and Discord's ignores HTTPS_PROXY too."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
