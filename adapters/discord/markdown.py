@@ -27,7 +27,8 @@ def one_line(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    return _escaped_start(_ACTIVE.sub(_escaped, one_line(text)))
+    text = _ACTIVE.sub(_escaped, one_line(text))
+    return "\\" + text if text.startswith(_LINE_MARKS) else _NUMBERED.sub(r"\1\\.", text)
 
 
 def section(part: Section) -> str:
@@ -79,12 +80,11 @@ def _linked(words: str, url: str) -> str:
         # Angle brackets stop the link from unfurling.
         link = f"[{label}](<{quote(url, safe='%/:?#&=+,;@!$', errors='replace')}>)"
         stretches[longest] = stretches[longest].replace(label, link, 1)
-    return _escaped_start("".join(stretches))
+    # What is left outside the link must not join the words around it to make markup.
+    before = "" if longest == 0 and label else ZERO_WIDTH_SPACE
+    after = "" if longest == len(stretches) - 1 else ZERO_WIDTH_SPACE
+    return before + "".join(stretches) + after
 
 
 def _escaped(found: re.Match[str]) -> str:
     return "\\" + found[0]
-
-
-def _escaped_start(text: str) -> str:
-    return "\\" + text if text.startswith(_LINE_MARKS) else _NUMBERED.sub(r"\1\\.", text)

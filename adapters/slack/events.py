@@ -4,7 +4,6 @@ import json
 
 from adapters.slack import markup, messages
 from adapters.slack.api import Api, Payload
-from adapters.slack.blocks import without_typed_words
 from adapters.slack.chat import ANSWERS
 from adapters.slack.directory import Directory
 from adapters.slack.links import leading_link
@@ -59,9 +58,7 @@ class SlackEvents:
             await responder.tell(_NOT_ASKED)
             return
         async with responder.never_silent():
-            [message] = await messages.read(
-                self._api, self._directory, origin.channel, [without_typed_words(event)]
-            )
+            [message] = await messages.read(self._api, self._directory, origin.channel, [event])
             command = Command(
                 await self._author(event),
                 self._place(origin.channel, origin.thread),

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 
 from adapters.slack import markup
 from adapters.slack.api import Api, Payload
-from adapters.slack.blocks import flatten
+from adapters.slack.blocks import flatten, without_typed_words
 from adapters.slack.directory import Directory
 from adapters.slack.files import attachments
+from adapters.slack.mentions import request_in
 from bot.ports.chat import Message
 
 # Any other subtype is a notice from Slack: a join, a pin, a new topic, a deleted opener.
@@ -20,13 +22,13 @@ def is_evidence(api: Api, payload: Payload) -> bool:
 
 
 async def read(api: Api, directory: Directory, channel: str, payloads: Sequence[Payload]) -> list[Message]:
-    addressed = markup.mention_of(api.me.user)
-    texts = ["" if addressed.fullmatch(text) else text for text in map(flatten, payloads)]
+    parts = [_parts(payload, api.me.user) for payload in payloads]
+    texts = chain.from_iterable(parts)
     authors = {each["user"] for each in payloads if each.get("user")}
     labels = {id: name for each in payloads for id, name in markup.labels(each.get("text") or "").items()}
     names = labels | await directory.names(authors.union(*map(markup.mentioned, texts)) - labels.keys())
 
-    async def message(payload: Payload, text: str) -> Message:
+    async def message(payload: Payload, addressed: str, text: str) -> Message:
         url = api.me.permalink(channel, payload["ts"], payload.get("thread_ts", ""))
         return Message(
             author=_author(payload, names),
@@ -37,9 +39,17 @@ async def read(api: Api, directory: Directory, channel: str, payloads: Sequence[
             reactions=_reactions(payload),
             edited="edited" in payload,
             author_id="" if payload.get("bot_id") else payload.get("user") or "",
+            addressed=markup.resolve(addressed, names).strip(),
         )
 
-    return [await message(payload, text) for payload, text in zip(payloads, texts, strict=True)]
+    return [await message(payload, *part) for payload, part in zip(payloads, parts, strict=True)]
+
+
+def _parts(payload: Payload, bot: str) -> tuple[str, str]:
+    """What a message asks of the bot, and all else that it shows."""
+    text = payload.get("text") or ""
+    request = request_in(text, bot) if markup.mention_of(bot).search(text) else None
+    return ("", flatten(payload)) if request is None else (request, flatten(without_typed_words(payload)))
 
 
 def emoji(name: str) -> str:

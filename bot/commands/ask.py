@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 
 from bot.access import admit, catalog_for
 from bot.commands import consent
 from bot.commands.invocation import Invocation
+from bot.commands.verbs import split_verb
 from bot.decision import Decision
 from bot.durable.journal import current_session
 from bot.durable.outbox import Outbox, patiently
@@ -27,6 +29,7 @@ from bot.ports.chat import Attachment, Message
 from bot.proposal.card import propose
 from bot.proposal.framing import ALLOWANCE, frame, framing_call, unframed
 from bot.proposal.pricing import price
+from bot.services import Services
 from bot.settings import Settings
 from bot.spending import caps
 from bot.text import clip
@@ -54,7 +57,7 @@ async def ask(invocation: Invocation, command: Command, text: str) -> None:
 async def _link_to_card(invocation: Invocation, session_id: str | None) -> None:
     if session_id and (row := await invocation.services.database.run(sessions.get, session_id)):
         for _, posted in (await Outbox.open(invocation.services, row)).sent().values():
-            if posted.id == row.card and posted.url:
+            if posted.id == row.card_id and posted.url:
                 await invocation.responder.tell(
                     sign_of_life(Span("Your card is in the thread", url=posted.url), ".")
                 )
@@ -144,7 +147,11 @@ async def _planner(
 ) -> Planner:
     services = invocation.services
     gatherer = Gatherer(
-        services.chats[invocation.place.platform], services.reader, services.settings.limits, mask
+        services.chats[invocation.place.platform],
+        services.reader,
+        services.settings.limits,
+        mask,
+        partial(_adds_something, services, order),
     )
     gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last, asking))
     if earlier and (
@@ -156,6 +163,15 @@ async def _planner(
     if not (order.question or earlier or any(source.items for source in gathered.sources)):
         raise UsageError("There is no question, and nothing in this thread to find one in. Ask one.")
     return Planner(catalog_for(services.catalog, invocation.place), gathered)
+
+
+def _adds_something(services: Services, order: Order, addressed: str) -> bool:
+    verb, text = split_verb(addressed)
+    try:
+        question = read_order(text, services.settings, services.masker(), in_thread=True).question
+    except UsageError:
+        question = text
+    return verb == "ask" and question not in ("", order.question)
 
 
 def _as_before(planner: Planner, earlier: Decision) -> Plan:

@@ -2,8 +2,8 @@
 
 import asyncio
 import base64
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 from bot.evidence import sources
@@ -51,17 +51,17 @@ class Gatherer:
     reader: Reader
     limits: Limits
     mask: Masker
+    adds_something: Callable[[str], bool] = bool
+    """Whether words addressed to the bot are evidence. A command, or this table's own question, is not."""
 
     async def gather(
         self, place: Place, given: Sequence[Attachment], last: int | None, asking: Message | None = None
     ) -> Gathered:
-        """`asking` takes the place of the message that asks, so that the question is not also evidence."""
+        """`asking` is the message that asks. It is evidence even where no other message is read."""
         conversation = await self._read(place, last)
-        messages = list(conversation.messages)
-        if asking:
-            messages = sorted(
-                [*(each for each in messages if each.url != asking.url), asking], key=lambda each: each.sent
-            )
+        messages = await asyncio.to_thread(list, map(self._whole, conversation.messages))
+        if asking and all(message.url != asking.url for message in messages):
+            messages.append(self._whole(asking))
         found = Gathered(messages=sum(bool(each.text or each.attachments) for each in messages))
         titled = [conversation.title, *messages] if conversation.title else messages
         found.sources.append(await asyncio.to_thread(sources.discussion, titled, self.mask))
@@ -80,6 +80,11 @@ class Gatherer:
                 self._add, file, read, found, given=not place.thread or file not in attached
             )
         return found
+
+    def _whole(self, message: Message) -> Message:
+        if message.addressed and self.adds_something(message.addressed):
+            return replace(message, text=f"{message.addressed}\n{message.text}")
+        return message
 
     async def _read(self, place: Place, last: int | None) -> Conversation:
         if place.thread:

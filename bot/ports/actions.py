@@ -28,7 +28,7 @@ class Command:
     verb: str = ""
     attachments: tuple[Attachment, ...] = ()
     message: Message | None = None
-    """The message that asks, without the words in `text`: its tables, forwards and files."""
+    """The message that asks, whose tables, forwards and files are evidence."""
     details: str = ""
     """What was given for the verb's `details`, which follows its argument."""
     elsewhere: bool = False

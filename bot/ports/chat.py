@@ -63,6 +63,7 @@ class Message:
     """A message as a person in the thread reads it: all its parts as one text, with mentions as names.
 
     `author_id` is the author's `Actor.id`, and is empty for bots and webhooks.
+    In a message to the bot, the typed words are `addressed`, and `text` is the rest: its tables and forwards.
     """
 
     author: str
@@ -73,6 +74,7 @@ class Message:
     reactions: Mapping[str, int] = field(default_factory=dict)
     edited: bool = False
     author_id: str = ""
+    addressed: str = ""
 
 
 @dataclass(frozen=True)

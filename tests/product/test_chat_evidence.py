@@ -138,12 +138,19 @@ async def test_it_is_read_or_named(team, database, case, read, named):
 
     assert [evidence.count(words) for words in read] == [1] * len(read)
     assert all(words in card.text for words in named)
-    assert not any(item.text.startswith(f"@{BOT} Which") for item in plan.agenda.evidence)
+    assert not (plan.order.question and plan.order.question in evidence)
 
 
 @pytest.mark.parametrize(("team", "case", "question"), over(QUESTIONS), indirect=["team"])
 async def test_a_question_is_in_words(team, database, case, question):
     assert (await play(team, database, case))[1].order.question == question
+
+
+@on_slack
+async def test_commands_and_the_same_question_asked_before_are_not_evidence(team, database):
+    earlier = (message(text=f"<@BOT> {words}") for words in ("help", "--quick", "ask --quick Which one?"))
+    _, plan = await play(team, database, slack(*earlier))
+    assert [item.text for item in plan.agenda.evidence] == [OPENER]
 
 
 @on_slack

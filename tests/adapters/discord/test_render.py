@@ -57,6 +57,7 @@ def test_plain_text_is_read_back_as_written_with_no_effect(parts):
 
 @settings(max_examples=300)
 @given(st.lists(spans, max_size=4), st.booleans())
+@example([Span("a:b"), Span("::c:~", url=LINK)], False)
 @example([Span("a", "bold"), Span("b", "italic")], False)
 @example([Span("a](https://evil.example)", "code", LINK)], False)
 @example([Span("https:"), Span("", "bold"), Span("//evil.example")], False)
@@ -101,7 +102,11 @@ def test_a_links_address_cannot_end_the_link_and_must_be_a_web_address():
 
 @pytest.mark.parametrize(
     ("label", "source"),
-    [("#k3f9", "[#k3f9](<{}>)"), ("1. Move", "[1. Move](<{}>)"), ("v2_plan.pdf", "v2\\_[plan.pdf](<{}>)")],
+    [
+        ("#k3f9", "[#k3f9](<{}>)"),
+        ("1. Move", "[1. Move](<{}>)"),
+        ("v2_plan.pdf", "\u200bv2\\_[plan.pdf](<{}>)"),
+    ],
 )
 def test_a_links_label_holds_no_backslash(label, source):
     shown = markdown.section(Section((line(Span(label, url=LINK)),)))

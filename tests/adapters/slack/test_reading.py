@@ -64,10 +64,10 @@ async def test_notices_are_left_out(read_back, subtype):
     assert (await read_back(**message(text="A notice", subtype=subtype))).text == "The opener"
 
 
-async def test_a_message_to_the_bot_is_read_whole(slack, read_back):
+async def test_a_message_to_the_bot_has_its_words_apart_from_its_files(slack, read_back):
     read = await read_back(files={"plan.txt": b"x"}, **message(text=f"<@{slack.user_id(BOT)}> Should we?"))
-    assert (read.text, [each.name for each in read.attachments]) == ("@Roundtable Should we?", ["plan.txt"])
-    assert (await read_back(**message(text=f"<@{slack.user_id(BOT)}>"))).text == ""
+    assert (read.text, [each.name for each in read.attachments]) == ("", ["plan.txt"])
+    assert read.addressed == "Should we?"
 
 
 async def test_a_thread_that_the_bot_opened_gives_only_peoples_replies(slack, chat):
