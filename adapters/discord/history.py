@@ -30,7 +30,8 @@ class History:
         """Unless someone changes it, a thread's name is the start of its opener."""
         name, owner = thread["name"], thread.get("owner_id", "")
         repeated = opener and "".join(name.split()).rstrip(".…") in "".join(opener.text.split())
-        if not self._place.thread or repeated or self._is_own({"author": {"id": owner}}):
+        ours = self._client.user is not None and owner == str(self._client.user.id)
+        if not self._place.thread or repeated or ours:
             return None
         url = f"https://discord.com/channels/{self._place.workspace}/{self._container}"
         return Message(

@@ -63,8 +63,11 @@ def _span(span: Span) -> str:
     if not (words := one_line(span.text)):
         return " "
     mark = _MARKS[span.style]
-    shown = _linked(words, span.url) if span.url else words if span.style == "code" else escape(words)
-    text = mark + shown + mark
+    if span.url:
+        words = _linked(words, span.url)
+    elif span.style != "code":
+        words = escape(words)
+    text = mark + words + mark
     # A mark takes effect only where it touches a word, so the spaces stay outside.
     return " " * span.text[0].isspace() + text + " " * span.text[-1].isspace()
 

@@ -112,6 +112,7 @@ class DiscordPlatform:
                 raise UsageError(BAD_TOKEN if error.code == AUTHENTICATION_FAILED else refused) from None
             except AttributeError:
                 # When its very first connection fails, discord.py waits, then resumes a socket it never had.
+                # Its only other mode, `reconnect=False`, closes the client that running tables post through.
                 if self.client.ws is not None:
                     raise
 

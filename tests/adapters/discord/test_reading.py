@@ -133,3 +133,13 @@ async def test_a_download_waits_out_a_rate_limit_and_names_other_faults(guild, c
     guild.files.clear()
     with pytest.raises(GoneError, match="expired"):
         await chat.download(file, 10)
+
+
+async def test_a_title_is_read_unless_the_opener_or_the_bot_gave_it(guild, chat, channel, thread):
+    titled = guild.place(
+        channel.channel, guild.start_thread("Lead", "Yes?", channel.channel, title="Drop v1")
+    )
+    ours = await chat.open_thread(channel, guild.say("Lead", "Yes?", channel.channel).id, "Roundtable")
+    title, *others = [(await chat.read_thread(place, 10)).title for place in (titled, thread, ours)]
+
+    assert (title.text, title.author_id, others) == ("Drop v1", guild.user_id("Lead"), [None, None])
