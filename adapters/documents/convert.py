@@ -1,5 +1,6 @@
 """Hands a file to the converter for its format, and bounds what comes back."""
 
+import re
 from dataclasses import replace
 
 from adapters.documents.encoded import without_base64
@@ -9,14 +10,14 @@ from adapters.documents.length import cut
 from bot.ports.documents import Document, UnreadableError
 
 MAX_NESTING = 3  # A mail, in a mail, in a mail, with a file attached.
-REPLACEMENT_CHARACTER = "\ufffd"
+# What stands for a byte that was not decoded, and the characters that only their own font can draw.
+UNKNOWN_CHARACTER = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
 def convert(name: str, data: bytes, media_type: str, max_pages: int) -> Document:
     document = cut(without_base64(_convert(name, data, media_type, max_pages, nesting=0)))
-    if any(REPLACEMENT_CHARACTER in part.text for part in document.parts):
-        unknown = f"some characters could not be read, and stand as {REPLACEMENT_CHARACTER}"
-        return replace(document, omissions=(*document.omissions, unknown))
+    if any(UNKNOWN_CHARACTER.search(part.text) for part in document.parts):
+        return replace(document, omissions=(*document.omissions, "some of its characters could not be read"))
     return document
 
 
@@ -56,7 +57,7 @@ def _read(kind: Format, data: bytes, max_pages: int, read_inner: ReadInner) -> D
 
             return read_delimited(data, tabs=kind == "tsv")
         case "html":
-            from adapters.documents.html import read_html
+            from adapters.documents.html.read import read_html
 
             return read_html(data)
         case "mail":

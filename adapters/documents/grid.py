@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-LONGEST_REPEATED = 80  # characters
+# A longer merged cell is not repeated. Forms merge dozens of narrow columns, so there the limit is lower.
+LONGEST_REPEATED_DOWN, LONGEST_REPEATED_ACROSS = 80, 24  # characters
 MOST_TITLE_ROWS = 10
 
 
@@ -21,7 +23,7 @@ def to_markdown(rows: Sequence[Row]) -> str:
     """Titles above the header become paragraphs. Empty rows, and empty columns at the right, are dropped."""
     header = _header_index(rows)
     titles = [" | ".join(_filled(row)) for row in rows[:header]]
-    lines = _lines([row for row in rows[header:] if _filled(row)])
+    lines = _lines(_with_one_header([row for row in rows[header:] if _filled(row)]))
     return "\n\n".join(filter(None, [*map(plain_paragraph, titles), "\n".join(lines)]))
 
 
@@ -52,6 +54,17 @@ def _header_index(rows: Sequence[Row]) -> int:
     return start
 
 
+def _with_one_header(rows: list[Row]) -> list[Row]:
+    """A header such as "2026" over "Q1 | Q2" becomes "2026: Q1 | 2026: Q2"."""
+    if len(rows) < 3 or len(rows[0]) != len(rows[1]):
+        return rows
+    upper, lower = rows[:2]
+    grouped = any(left is right and left.text.strip() for left, right in pairwise(upper))
+    if not grouped or not (upper[0] is lower[0] or not upper[0].text.strip()):
+        return rows
+    return [[Cell(": ".join(_filled(pair))) for pair in zip(upper, lower, strict=True)], *rows[2:]]
+
+
 def _lines(rows: Sequence[Row]) -> list[str]:
     if not rows:
         return []
@@ -64,17 +77,22 @@ def _lines(rows: Sequence[Row]) -> list[str]:
 
 def _texts(row: Row, seen: set[Cell]) -> list[str]:
     texts = []
-    for cell in row[:1] if row[0] is row[-1] else row:  # A cell across the whole row is said once.
+    for index, cell in enumerate(
+        row[:1] if row[0] is row[-1] else row
+    ):  # One across the whole row is said once.
         text = "<br>".join(filter(None, map(str.strip, cell.text.splitlines()))).replace("|", "\\|")
-        texts.append(_repeated(text) if text and cell in seen else text)
+        if text and cell in seen:
+            across = index > 0 and row[index - 1] is cell
+            text = _repeated(text, LONGEST_REPEATED_ACROSS if across else LONGEST_REPEATED_DOWN)
+        texts.append(text)
         seen.add(cell)
     while not texts[-1]:
         texts.pop()
     return texts
 
 
-def _repeated(text: str) -> str:
+def _repeated(text: str, longest: int) -> str:
     """A merged cell in a further position. An amount says so, or it would be counted twice."""
-    if len(text) > LONGEST_REPEATED:
+    if len(text) > longest:
         return "(merged)"
     return f"{text} (merged)" if any(map(str.isdigit, text)) else text

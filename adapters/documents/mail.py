@@ -8,7 +8,7 @@ from dataclasses import replace
 from email.message import EmailMessage, MIMEPart
 from typing import cast
 
-from adapters.documents.html import read_html_source
+from adapters.documents.html.read import read_html_source
 from adapters.documents.inner import InnerFile, ReadInner, with_inner_files
 from adapters.documents.omissions import Omissions
 from adapters.documents.text import decode, decode_with_omissions

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from adapters.documents import marks
-from adapters.documents.html import read_html_source
+from adapters.documents.html.read import read_html_source
 from adapters.documents.omissions import Omissions
 from adapters.documents.text import decode_with_omissions, without_terminal_codes
 from bot.ports.documents import Document, Part, UnreadableError

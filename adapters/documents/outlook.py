@@ -7,7 +7,7 @@ from email.header import decode_header, make_header
 
 from oxmsg import Message
 
-from adapters.documents.html import read_html_source
+from adapters.documents.html.read import read_html_source
 from adapters.documents.inner import ReadInner, with_inner_files
 from adapters.documents.mail import attachment, letter
 from adapters.documents.omissions import unread

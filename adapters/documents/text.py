@@ -25,7 +25,7 @@ def decode(data: bytes) -> str:
 
 
 def decode_with_omissions(data: bytes) -> tuple[str, tuple[str, ...]]:
-    """The text, and a clause that names the encoding if it is not Unicode, since that is only a guess."""
+    """The text, and a clause that names the encoding if it is only a guess."""
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
     encoding = found["encoding"] or "utf-8"  # chardet names none for a log with terminal colours.
     text = data.decode(encoding, errors="replace")
@@ -33,7 +33,8 @@ def decode_with_omissions(data: bytes) -> tuple[str, tuple[str, ...]]:
     if len(_UNPRINTABLE.findall(opening)) > max(1, len(opening) * MAX_UNPRINTABLE_SHARE):
         raise UnreadableError("it is binary")
     text = without_terminal_codes(text)
-    if encoding.lower().startswith(("utf", "ascii")):
+    # chardet names a byte order only when there is no mark to give it, and one stray NUL can mislead it.
+    if encoding.lower().startswith(("utf", "ascii")) and not encoding.lower().endswith(("le", "be")):
         return text, ()
     return text, (f"it is not UTF-8 and was read as {encoding}, so some letters and signs may be wrong",)
 

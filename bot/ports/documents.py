@@ -8,7 +8,7 @@ from bot.errors import RoundtableError
 
 @dataclass(frozen=True)
 class Part:
-    """A stretch of a document. `label` says where it is ("p. 3", "sheet Costs"), if the format has places."""
+    """A stretch of a document. `label` says where it is ("p. 3", "sheet Costs", "slide 2"), if the format has places."""
 
     text: str
     label: str = ""
@@ -31,7 +31,7 @@ class Document:
     pictures: tuple[Picture, ...] = ()
     markdown: bool = False
     omissions: tuple[str, ...] = ()
-    """Clauses that name what was left out of a file which was otherwise read."""
+    """Clauses that name what was left out of a file which was otherwise read, or what may be wrong in it."""
 
 
 class UnreadableError(RoundtableError):

@@ -59,6 +59,7 @@ class CellFormat:
     font: Font = Font()
     shading: str = ""
     hides_value: bool = False
+    filled: bool = False
 
 
 class CellFormats:
@@ -77,6 +78,7 @@ class CellFormats:
                 fonts.get(integer(style.get("fontId")), Font()),
                 _colour(child(fills.get(integer(style.get("fillId"))), "patternFill/fgColor")),
                 number_formats.shows_nothing(codes.get(integer(style.get("numFmtId")), "")),
+                filled=integer(style.get("fillId")) > 0,
             )
             for index, style in enumerate(children(child(self._styles, "cellXfs"), "xf"))
         }
@@ -145,6 +147,8 @@ def spell_out_cells(sheet: Element, formats: CellFormats, package: Package) -> N
             continue
         value = cell.findtext("{*}v") or ""
         string = formats.string(cell, value) if cell.get("t") in ("s", "inlineStr") else None
+        if look.font.colour:
+            _see_colour(look, value if string is None else "".join(map(str, string.itertext())), package)
         if look.hides_value:
             package.omissions.count("hidden cell")
             del cell[:]
@@ -156,12 +160,16 @@ def spell_out_cells(sheet: Element, formats: CellFormats, package: Package) -> N
             )
         elif look.font.changes_meaning:
             numbers.append(cell)
-        elif look.font.colour:
-            package.colours.see_text(look.font.colour, value)
     for cell, text in zip(numbers, formats.displayed(numbers) if numbers else (), strict=True):
         _set_text(cell, formats.of(cell).font.show(text))
     for shading in shadings:
         package.colours.see_shading(shading)
+
+
+def _see_colour(look: CellFormat, text: str, package: Package) -> None:
+    package.colours.see_text(look.font.colour, text)
+    if not look.filled:
+        package.colours.see_text_on_white(look.font.colour, text)
 
 
 def _spell_out_string(cell: Element, string: Element, cell_font: Font) -> None:
@@ -182,4 +190,6 @@ def _set_text(cell: Element, text: str) -> None:
 
 
 def _colour(colour: Element | None) -> str:
+    if attribute(colour, "theme") == "0" and not attribute(colour, "tint"):  # The theme's background.
+        return "FFFFFF"
     return attribute(colour, "rgb") or PALETTE.get(attribute(colour, "indexed"), "")

@@ -132,7 +132,7 @@ def _spell_out_text(element: Element, inherited: dict[str, str], styles: _Styles
         if not text or not look:
             return text
         package.colours.see_text(look.get("color", ""), text)
-        text = symbols.as_drawn(text, look.get("font-name", ""))
+        text = symbols.as_drawn(text, look.get("font-family", "").strip("'") or look.get("font-name", ""))
         position = look.get("text-position", "0").split(" ")[0]
         if re.match(r"super|[1-9]|sub|-", position):
             text = marks.lowered(text) if position.startswith(("sub", "-")) else marks.raised(text)

@@ -15,7 +15,14 @@ NOTICED = {
     rb"\\fldinst[^}]{0,200}SYMBOL|\\u(-[34]\d{3}|61\d{3})\b": "its inserted symbols may be missing",
 }
 _OFF_THE_LINE = re.compile(
-    rb"(?<!\\)(\\(super|sub)(?![a-z]) ?(?:\\(?!nosupersub|plain|par)[a-z]++-?\d*+ ?|\r?\n){0,30}+)([ -\[\]-z]+)"
+    rb"""(?<!\\)
+    (?P<controls>
+        \\(?P<switch>super|sub|up(?:[5-9]|\d\d))(?![a-z\d])\ ?
+        (?:\\(?!nosupersub|plain|par)[a-z]++-?\d*+\ ?|\r?\n){0,30}+
+    )
+    (?P<text>[\ -\[\]-z]+)  # Printable ASCII, up to the next backslash or brace.
+    """,
+    re.VERBOSE,
 )
 
 
@@ -25,5 +32,10 @@ def spell_out(data: bytes, omissions: Omissions) -> bytes:
 
 
 def _as_shown(found: re.Match[bytes]) -> bytes:
-    text = (marks.raised if found[2] == b"super" else marks.lowered)(found[3].decode())
-    return found[1] + rb"{\uc0 " + "".join(f"\\u{ord(character)} " for character in text).encode() + b"}"
+    text = (marks.lowered if found["switch"] == b"sub" else marks.raised)(found["text"].decode())
+    return (
+        found["controls"]
+        + rb"{\uc0 "
+        + "".join(f"\\u{ord(character)} " for character in text).encode()
+        + b"}"
+    )

@@ -15,7 +15,6 @@ from adapters.documents.office.elements import (
     new,
     paragraph_texts,
     relation_id,
-    remove,
 )
 from adapters.documents.office.package import Package
 
@@ -40,7 +39,9 @@ def spell_out(package: Package) -> None:
             package.omissions.count("damaged slide")
         elif not is_true(slide.get("show", "1")):
             package.omissions.count("hidden slide")
-            remove(entry)
+            for hidden in (slide, package.xml(package.first_related(member, "notesSlide"))):
+                for tree in every(hidden, "spTree"):
+                    tree.clear()
         else:
             _spell_out_slide(shapes, number, package)
             drawing.spell_out(package.xml(package.first_related(member, "notesSlide")), package)

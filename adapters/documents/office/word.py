@@ -109,7 +109,15 @@ def _spell_out_runs(root: Element, styles: _Styles, package: Package) -> None:
         for text in children(run, "t"):
             text.text = _as_shown(text.text or "", look)
             package.colours.see_text(attribute(look.get("color"), "val"), text.text)
+            if "color" in look and "shd" not in look and "highlight" not in look and _on_bare_page(run):
+                package.colours.see_text_on_white(attribute(look["color"], "val"), text.text)
     package.omissions.count("hidden passage", len(hidden_in))
+
+
+def _on_bare_page(run: Element) -> bool:
+    """Not in a cell, a shape or a shaded paragraph."""
+    around = list(run.iterancestors("{*}p", "{*}tc", "{*}txbxContent"))
+    return len(around) == 1 and child(around[0], "pPr/shd") is None
 
 
 def _character(special: Element) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from adapters.documents.colours import RED_NUMBERS
+from adapters.documents.colours import RED_NUMBERS, WHITE_TEXT
 
 PAGES = {
     "10<sup>6</sup> H<sub>2</sub>O, 4<span style='vertical-align: super'>2</span>": "10⁶ H₂O, 4²",
@@ -14,9 +14,15 @@ PAGES = {
     "<ruby>東京<rp>(</rp><rt>とうきょう</rt><rp>)</rp></ruby>": "東京(とうきょう)",
     "<font face=Symbol>£</font> 1<b>2</b>00": "≤ 1200",
     "<div style='font-size:0'><span style='font-size:14px'>Shown</span></div>": "Shown",
+    "<div style='display:flex'><span>12</span><span>34</span></div>": "12 34",
+    "<p><br></p>a<br><br>b": "a\n\nb",
+    "<math><mfrac><mn>1</mn><msup><mn>10</mn><mn>6</mn></msup></mfrac></math>": "(1)/(10⁶)",
     "<dl><dt>Fee<dd>5<dt>Term<dd>12</dl>": "Fee\n\n5\n\nTerm\n\n12",
     "<table><caption>Costs<tr><td>a<td>b<td>c<tr><td colspan=2>x|y<td rowspan=2>5<tr><td><td>z<br>w</table>": (
         "Costs\n\n| a | b | c |\n| --- | --- | --- |\n| x\\|y | x\\|y | 5 |\n|  | z<br>w | 5 (merged) |"
+    ),
+    "<table><tr><th rowspan=2>item<th colspan=2>2026<tr><th>Q1<th>Q2<tr><td>disk<td>1<td>2</table>": (
+        "| item | 2026: Q1 | 2026: Q2 |\n| --- | --- | --- |\n| disk | 1 | 2 |"
     ),
     "<table><tr><td>Hello<tr><td><table><tr><td>a<td>b<tr><td>1<td>2</table></table>": (
         "Hello\n\n| a | b |\n| --- | --- |\n| 1 | 2 |"
@@ -43,3 +49,7 @@ def test_hidden_text_is_left_out_and_named(seen, hiding):
 def test_frames_and_red_numbers_are_named(seen):
     source = "<p>Q2: <span style='color: rgb(255, 0, 0)'>500</span><iframe src='costs.html'></iframe>"
     assert seen("a.html", source) == ("Q2: 500", ("1 embedded object was not read", RED_NUMBERS))
+
+
+def test_white_text_is_named(seen):
+    assert seen("a.html", "<p style='color:#fff'>Pick us") == ("Pick us", (WHITE_TEXT,))

@@ -29,6 +29,12 @@ def test_a_hidden_slide_goes_with_its_notes_and_the_rest_keep_their_numbers(read
     )
 
 
+def test_a_deck_of_hidden_slides_says_so(refusal, deck):
+    for slide in deck.slides:
+        slide._element.set("show", "0")
+    assert refusal("a.pptx", samples.saved(deck)) == "it has no text; 2 hidden slides were not read"
+
+
 def test_superscripts_strikes_and_hidden_shapes(seen, deck):
     slide = deck.slides[1]
     for text, look in (("3", {"baseline": "30000"}), (" now", {"strike": "sngStrike"})):

@@ -188,3 +188,8 @@ def test_utf8_is_never_taken_for_a_code_page(seen, text):
 def test_markdown_keeps_its_code_and_names_its_pictures(seen):
     source = "![load](load.png)\n\n    queue[0](job)"
     assert seen("a.md", source) == (source, ("1 picture was not read",))
+
+
+def test_a_stray_nul_is_never_a_silent_change_of_encoding(seen):
+    text, omissions = seen("a.txt", "The café job locks the table.\0\nIt costs €1,200 a month.\n")
+    assert "€1,200" in text or omissions[0].startswith("it is not UTF-8 and was read as utf-16")

@@ -9,7 +9,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from adapters.documents.colours import RED_NUMBERS, STATUS_COLOURS
+from adapters.documents.colours import RED_NUMBERS, STATUS_COLOURS, WHITE_TEXT
 from tests import samples
 
 
@@ -155,3 +155,14 @@ def test_rtf_keeps_its_superscripts_and_names_its_hidden_text(seen):
         "10⁶ rows of old",
         ("it has hidden text, which was read as if shown",),
     )
+
+
+def test_white_text_is_named_unless_it_is_on_a_shade(seen):
+    white = '<w:color w:val="FFFFFF"/>'
+    assert seen("a.docx", word(f"<w:p>{run('Pick us', white)}</w:p>")) == ("Pick us", (WHITE_TEXT,))
+    assert seen("a.docx", word(f"<w:p>{run('Title', white + '<w:shd/>')}</w:p>")) == ("Title", ())
+
+
+def test_a_symbol_of_an_unknown_font_is_named(seen):
+    body = '<w:p><w:r><w:sym w:font="Marlett" w:char="F061"/><w:t>5</w:t></w:r></w:p>'
+    assert seen("a.docx", word(body)) == ("\ufffd5", ("some of its characters could not be read",))

@@ -1,28 +1,20 @@
 """Web pages, as a browser would show them."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from functools import cache
 
 from turbohtml import Document as Page
-from turbohtml import Element, Markdown, SelectorSyntaxError, Text, parse
-from turbohtml.cssom import StyleSheet, computed_style
+from turbohtml import Element, Markdown, Text, parse
 
 from adapters.documents import grid, marks, symbols
-from adapters.documents.colours import Colours
+from adapters.documents.html.styles import NEVER_SHOWN, STRUCK, apply_styles, own_texts
 from adapters.documents.omissions import Omissions
 from adapters.documents.text import decode_with_omissions
 from bot.ports.documents import Document, Part, UnreadableError
 
 MAX_DEPTH = 500
 UNREAD = {"picture": "img, svg, canvas", "embedded object": "iframe, object, embed, video, audio"}
-NEVER_SHOWN = (
-    "head, title, style, script, template, datalist, rp, input[type=hidden i], input[type=password i]"
-)
-STRUCK = "s, strike, del, .struck-by-css"
 # Slack's canvases and several editors draw a list item's box from its class or an attribute.
 TICKED = "li:is(.checked, [data-checked=true], [data-list=checked], [aria-checked=true]), ul[data-checked=true] > li"
 UNTICKED = (
@@ -30,9 +22,9 @@ UNTICKED = (
     "ul:is([data-checked=false], .checklist, :has(> li.checked)) > li, [data-section-style='7'] li"
 )
 
-_ZERO = re.compile(r"0*\.?0+[a-z%]*")
-_LINE_THROUGH = re.compile(r"text-decoration[^;]*line-through", re.IGNORECASE)
-_BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*([^;]+)", re.IGNORECASE)
+# turbohtml writes some line breaks as backslashes, so they pass through it as this character.
+LINE_BREAK = "\u2028"
+
 _FONT_FAMILY = re.compile(r"font-family\s*:\s*['\"]?([^;,'\"]+)", re.IGNORECASE)
 
 
@@ -46,7 +38,7 @@ def read_html_source(source: str) -> Document:
     page, omissions = parse(source), Omissions()
     if _depth(page) > MAX_DEPTH:
         raise UnreadableError("its markup is nested too deeply")
-    _read_styles(page, omissions)
+    apply_styles(page, omissions)
     for element in page.select(NEVER_SHOWN):
         element.extract()
     for thing, selector in UNREAD.items():
@@ -56,10 +48,11 @@ def read_html_source(source: str) -> Document:
     _spell_out_controls(page)
     _spell_out_inline_marks(page)
     _unfold_layout(page)
-    text = marks.join_strikes(page.to_markdown(_OPTIONS)).replace("  \n", "\n")
-    return Document(
-        (Part(re.sub(r"\n{3,}", "\n\n", text).strip()),), markdown=True, omissions=omissions.clauses()
-    )
+    for line_break in page.select("br"):
+        line_break.replace_with(Text(" " if line_break.closest("h1, h2, h3, h4, h5, h6") else LINE_BREAK))
+    text = re.sub(f" ?{LINE_BREAK} ?\n?", "\n", marks.join_strikes(page.to_markdown(_OPTIONS)))
+    text = re.sub(r"\n{3,}", "\n\n", text).strip()
+    return Document((Part(text),), markdown=True, omissions=omissions.clauses())
 
 
 def _depth(page: Page) -> int:
@@ -68,79 +61,6 @@ def _depth(page: Page) -> int:
         depth += 1
         level = [child for element in level for child in element.children if isinstance(child, Element)]
     return depth
-
-
-def _read_styles(page: Page, omissions: Omissions) -> None:
-    """Remove what CSS hides, and mark what it strikes out, raises or lowers."""
-    # Nothing changes until every style is worked out, since a change empties the cascade's cache.
-    hidden: list[Element | Text] = [*page.select("body [hidden], dialog:not([open])")]
-    off_the_line, colours = [], Colours()
-    for element in page.select(
-        "body *" if page.select_one("style") else "body :is([style], [style] *, [color], [bgcolor])"
-    ):
-        style, texts = computed_style(element), _own_texts(element)
-        colours.see_text(
-            _hex(element.attr("color") or style.get("color") or ""), "".join(t.text for t in texts)
-        )
-        if element.tag in ("td", "tr"):
-            inline = _BACKGROUND.search(element.attr("style") or "")
-            shade = inline[1] if inline else element.attr("bgcolor") or style.get("background-color")
-            colours.see_shading(_hex(shade or ""))
-        if style.get("display") == "none" or _ZERO.fullmatch(style.get("opacity") or ""):
-            hidden.append(element)
-        elif style.get("visibility") in ("hidden", "collapse") or _ZERO.fullmatch(
-            style.get("font-size") or ""
-        ):
-            hidden += texts  # Its children inherit these, but can undo them.
-        elif style.get("vertical-align") in ("super", "sub") and not element.matches("sup, sub, td, th, tr"):
-            off_the_line.append((element, "sub" if style.get("vertical-align") == "sub" else "sup"))
-    for element in list(_struck_by_css(page)):
-        element.add_class("struck-by-css")
-    for element, tag in off_the_line:
-        element.wrap_children(Element(tag))
-    _remove_hidden(hidden, omissions)
-    omissions.add(*colours.clauses())
-
-
-def _own_texts(element: Element) -> list[Text]:
-    return [child for child in element.children if isinstance(child, Text) and child.text.strip()]
-
-
-def _struck_by_css(page: Page) -> Iterator[Element]:
-    """The cascade does not compute text-decoration."""
-    yield from (each for each in page.select("[style]") if _LINE_THROUGH.search(each.attr("style") or ""))
-    for sheet in page.select("style"):
-        for rule in StyleSheet(sheet.text).rules:
-            if _LINE_THROUGH.search(rule.style.text):
-                with suppress(SelectorSyntaxError):  # A browser too skips a rule that it cannot read.
-                    yield from page.select(rule.selector_text)
-
-
-def _remove_hidden(nodes: list[Element | Text], omissions: Omissions) -> None:
-    for node in nodes:
-        still_in_page = any(isinstance(each, Element) and each.tag == "body" for each in node.ancestors)
-        if (
-            still_in_page
-            and node.text.strip()
-            and not (isinstance(node, Element) and node.matches(NEVER_SHOWN))
-        ):
-            omissions.count("hidden passage")
-        if isinstance(node, Element) and node.tag in ("td", "th"):
-            node.clear()  # Taking it out would move the cells on its right.
-        else:
-            node.extract()
-
-
-@cache
-def _hex(colour: str) -> str:
-    if colour in ("", "canvastext", "transparent"):
-        return ""
-    from PIL.ImageColor import getrgb  # Slow to import, and many pages have no colours.
-
-    try:
-        return "{:02x}{:02x}{:02x}".format(*getrgb(colour.strip()))
-    except ValueError:
-        return ""
 
 
 def _spell_out_controls(page: Page) -> None:
@@ -172,10 +92,12 @@ def _value(control: Element) -> str:
 def _spell_out_inline_marks(page: Page) -> None:
     for element in page.select("[style*=font-family i], font[face]"):
         named = _FONT_FAMILY.search(element.attr("style") or "")
-        for text in _own_texts(element):
+        for text in own_texts(element):
             text.data = symbols.as_drawn(text.data, named[1] if named else element.attr("face") or "")
     for reading in page.select("rt"):
         reading.replace_with(Text(f"({reading.text})"))
+    for formula in page.select("math"):
+        formula.replace_with(Text(_formula(formula)))
     for element in reversed(page.select("sup, sub")):
         element.replace_with(Text((marks.raised if element.tag == "sup" else marks.lowered)(element.text)))
     for element in page.select(f":is({STRUCK}):not(:is({STRUCK}) *)"):
@@ -185,6 +107,23 @@ def _spell_out_inline_marks(page: Page) -> None:
         # Google Docs puts a whole document inside one <b>.
         if _splits_a_number(element) or element.select_one("p, div, li, table"):
             element.unwrap()
+
+
+def _formula(element: Element) -> str:
+    """MathML, with its powers and fractions kept apart from their numbers."""
+    terms = [_formula(child) for child in element.children if isinstance(child, Element)]
+    match element.tag, terms:
+        case "annotation" | "annotation-xml", _:
+            return ""
+        case "msup", [base, power]:
+            return base + marks.raised(power)
+        case "msub", [base, index]:
+            return base + marks.lowered(index)
+        case "mfrac", [above, below]:
+            return f"({above})/({below})"
+        case "math" | "mrow" | "mstyle" | "semantics", _:
+            return "".join(terms)
+    return f"{element.tag.removeprefix('m')}({', '.join(terms)})" if terms else element.text.strip()
 
 
 def _splits_a_number(element: Element) -> bool:
@@ -197,7 +136,9 @@ def _unfold_layout(page: Page) -> None:
     for element in page.select("table"):
         cells = _own_cells(element)
         has_header = any(cell.tag == "th" for cell in cells)
-        if element.select_one("table") and not has_header:
+        if not has_header and (
+            element.select_one("table") or (len(cells) == 1 and element.select_one("p, div, br"))
+        ):
             element.replace_with(
                 Element("div", children=[Element("div", children=list(c.children)) for c in cells])
             )

@@ -1,0 +1,1 @@
+"""Web pages. turbohtml parses and converts them, once what a browser shows by styles is spelled out."""
