@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from bot.ports.documents import UnreadableError
+
 # A longer merged cell is not repeated. Forms merge dozens of narrow columns, so there the limit is lower.
 LONGEST_REPEATED_DOWN, LONGEST_REPEATED_ACROSS = 80, 24  # characters
 MOST_TITLE_ROWS = 10
+MAX_POSITIONS = 4_000_000  # Every row is padded to the widest.
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -71,6 +74,8 @@ def _lines(rows: Sequence[Row]) -> list[str]:
     seen: set[Cell] = set()
     texts = [_texts(row, seen) for row in rows]
     width = max(map(len, texts))
+    if width * len(texts) > MAX_POSITIONS:
+        raise UnreadableError("it expands far past its size")
     header, *body = ("| " + " | ".join(row + [""] * (width - len(row))) + " |" for row in texts)
     return [header, "|" + " --- |" * width, *body]
 

@@ -3,6 +3,7 @@
 import struct
 from contextlib import suppress
 from dataclasses import replace
+from email.errors import HeaderParseError
 from email.header import decode_header, make_header
 
 from oxmsg import Message
@@ -14,7 +15,7 @@ from adapters.documents.omissions import unread
 from bot.ports.documents import Document, Part, UnreadableError
 
 RICH_TEXT_PROPERTY = 0x1009
-DAMAGE = (OSError, LookupError, ValueError, struct.error)
+DAMAGE = (OSError, LookupError, ValueError, HeaderParseError, struct.error)
 
 
 def read_outlook(data: bytes, read_inner: ReadInner) -> Document:

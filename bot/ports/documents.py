@@ -8,7 +8,7 @@ from bot.errors import RoundtableError
 
 @dataclass(frozen=True)
 class Part:
-    """A stretch of a document. `label` says where it is ("p. 3", "sheet Costs", "slide 2"), if the format has places."""
+    """A stretch of a document. `label` says where it is ("p. 3", "slide 2"), if the format has places."""
 
     text: str
     label: str = ""

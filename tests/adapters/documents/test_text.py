@@ -133,6 +133,7 @@ def test_very_long_text_is_cut_and_says_so_once(read, name):
         ("a.html", b"<div>" * 2000 + b"deep", "nested too deeply"),
         ("a.txt", random.Random(1).randbytes(4096), "it is binary"),
         ("a.out", b"\x7fELF\x02\x01\x01" + bytes(200), "it is binary"),
+        ("a.csv", b"a" + b"," * 5000 + b"z\n" + b"x,y\n" * 1000, "it expands far past its size"),
         ("a.log.gz", gzip.compress(b"log"), "it is an archive"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
