@@ -82,9 +82,8 @@ def _lines(rows: Sequence[Row]) -> list[str]:
 
 def _texts(row: Row, seen: set[Cell]) -> list[str]:
     texts = []
-    for index, cell in enumerate(
-        row[:1] if row[0] is row[-1] else row
-    ):  # One across the whole row is said once.
+    cells = row[:1] if row[0] is row[-1] else row  # One cell across the whole row is said once.
+    for index, cell in enumerate(cells):
         text = "<br>".join(filter(None, map(str.strip, cell.text.splitlines()))).replace("|", "\\|")
         if text and cell in seen:
             across = index > 0 and row[index - 1] is cell

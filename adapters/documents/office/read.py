@@ -21,7 +21,8 @@ UNREAD_MEMBERS = {
     "diagram": r"xl/diagrams/data\d*\.xml",
     "form control": r"\w+/activeX/activeX\d*\.xml",
 }
-# No library shows these in the binary formats, so neither their presence nor their absence can be told.
+# anydoc reads the binary formats without these things, and cannot say whether a file has them.
+# It calls every Excel format "xlsx".
 BINARY_FORMATS = {
     "doc": "it is in Word's older format, in which superscripts, symbols, ticks and hidden or deleted text may be "
     "misread, and headers, text boxes and comments are not read; save it as .docx",
@@ -51,7 +52,9 @@ def read_office(data: bytes, read_inner: ReadInner) -> Document:
 
     parts = [*_parts(converted, kind, sheets), Part(_margins(package), "header and footer")]
     omissions = package.omissions.clauses() + package.colours.clauses()
-    return with_inner_files(Document(tuple(parts), (), True, omissions), package.inner_files, read_inner)
+    return with_inner_files(
+        Document(tuple(parts), markdown=True, omissions=omissions), package.inner_files, read_inner
+    )
 
 
 def _spell_out(package: Package, kind: anydoc.Format) -> dict[str, list[str]]:
