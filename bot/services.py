@@ -1,6 +1,7 @@
 """What the product is wired to."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from bot.ports.models import Provider
 from bot.queue import FairQueue
 from bot.settings import Settings
 from bot.spending.catalog import Catalog
+from bot.waiting import Line
 from storage.database import Database
 
 
@@ -34,6 +36,11 @@ class Services:
     @cached_property
     def call_slots(self) -> dict[str, asyncio.Semaphore]:
         return {name: asyncio.Semaphore(each.calls_at_once) for name, each in self.settings.providers.items()}
+
+    @cached_property
+    def lines(self) -> defaultdict[str, Line]:
+        """By model, which is how providers count their rate limits."""
+        return defaultdict(Line)
 
     @cached_property
     def call_starts(self) -> asyncio.Semaphore:

@@ -1,12 +1,23 @@
 """The settings of `roundtable.toml`. They are read once, at the edge, and passed down."""
 
+import re
 import tomllib
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from bot.engine.formats import FORMATS
@@ -14,6 +25,8 @@ from bot.ports.models import Effort
 from bot.ports.setup import ServedWorkspaces
 
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000_000)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 Words = Annotated[str, Field(min_length=1)]
 
 
@@ -80,18 +93,47 @@ class Access(Group):
     providers: dict[str, frozenset[str]] = Field(default_factory=dict)
 
 
+# The settings that each cloud needs, with the form of each and an example.
+_CLOUD_NEEDS = {
+    "bedrock": {"region": (r"[a-z]+(-[a-z]+)+-\d+", "us-east-1")},
+    "vertex": {
+        "region": (r"global|us|eu|[a-z]+-[a-z]+\d+", "global"),
+        "project": (r"[a-z0-9.:-]+", "my-project-id"),
+    },
+    "foundry": {
+        "base_url": (
+            r"https?://\S+/anthropic/?",
+            "https://NAME.services.ai.azure.com/anthropic",
+        )
+    },
+    "azure": {"base_url": (r"https?://\S+/v1/?", "https://NAME.openai.azure.com/openai/v1")},
+}
+
+
 class ProviderSettings(Group):
-    api: Literal["anthropic", "openai", "compatible", "local"] = "compatible"
+    api: Literal["anthropic", "openai", "compatible", "ollama", "local"] = "compatible"
+    cloud: Literal["bedrock", "vertex", "foundry", "azure"] | None = None
     base_url: str = ""
+    region: str = ""
+    project: str = ""
     key_env: str = ""
+    headers: dict[HeaderName, Annotated[str, Field(pattern=r"^[ -~]*$")]] = Field(default_factory=dict)
+    headers_env: dict[HeaderName, Words] = Field(default_factory=dict)
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
     cheap: str = ""
     balanced: str = ""
     premium: str = ""
     others: tuple[str, ...] = ()
+    deployments: dict[str, Words] = Field(default_factory=dict)
     prices_from: str = ""
+    surcharge: Annotated[Decimal, Field(ge=0, le=1000)] | None = None
     free: bool = False
     context: PositiveInt = 32_000
     calls_at_once: PositiveInt = 32
+    turn_seconds: Seconds | None = None
+    framing_seconds: Seconds = 20
+    cache_markers: bool = False
+    web_search: bool = True
     enforces_schema: bool = True
     cap_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     bounded: bool = True
@@ -99,6 +141,32 @@ class ProviderSettings(Group):
     vision: bool = False
     small: bool = False
     sources: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_complete_for_its_cloud(self) -> Self:
+        for setting, (pattern, example) in _CLOUD_NEEDS.get(self.cloud or "", {}).items():
+            if not re.fullmatch(pattern, getattr(self, setting)):
+                raise PydanticCustomError(
+                    "cloud", f'On {self.cloud} it needs a line such as {setting} = "{example}"'
+                )
+        return self
+
+    @property
+    def searches(self) -> bool:
+        return self.web_search and self.api in ("anthropic", "openai")
+
+    @property
+    def marks_cache(self) -> bool:
+        """Whether a request says what to cache. The other providers cache when they see fit."""
+        return self.cache_markers or self.api in ("anthropic", "openai")
+
+    @property
+    def secret_variables(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.key_env, *self.headers_env.values()))))
+
+    def deployed(self, model: str) -> str:
+        """The name that the endpoint knows a model by."""
+        return self.deployments.get(model, model)
 
 
 class PriceSettings(Group):
@@ -141,6 +209,11 @@ def shipped() -> dict[str, Any]:
 def over_shipped(written: dict[str, Any]) -> FileSettings:
     """The admin's settings laid over the shipped providers, aliases and prices, key by key."""
     under = {section: shipped()[section] for section in ("providers", "aliases", "prices")}
+    providers = written.get("providers")
+    for name, provider in providers.items() if isinstance(providers, dict) else ():
+        # A provider on a cloud starts from that cloud's settings, whatever it is called.
+        if isinstance(provider, dict) and (cloud := shipped()["clouds"].get(str(provider.get("cloud")))):
+            under["providers"] = under["providers"] | {name: cloud}
     return FileSettings.model_validate(_merged(under, written))
 
 

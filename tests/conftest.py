@@ -11,6 +11,7 @@ from storage.database import Database, is_shared
 from tests import postgres
 from tests.harness import Team, isolate
 from tests.standins.models import Models
+from tests.standins.models_limits import Clock
 from tests.standins.script import Script
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -67,6 +68,12 @@ async def models(monkeypatch):
             monkeypatch.setenv(name, value)
         yield models
     assert models.violations == []
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Waiting for a busy provider takes no real time."""
+    return Clock(monkeypatch)
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ on_discord = pytest.mark.parametrize("team", ["discord"], indirect=True)
 def isolate(unset):
     """Unset the variables that would point the product at this machine's keys, proxies or settings."""
     for name in list(os.environ):
-        ours = name.startswith(("ROUNDTABLE_", "SLACK_", "DISCORD_", "ANTHROPIC_", "OPENAI_"))
+        ours = name.startswith(("ROUNDTABLE_", "SLACK_", "DISCORD_", "ANTHROPIC_", "OPENAI_", "AWS_BEARER_"))
         if ours or name.upper().endswith(("_API_KEY", "_PROXY")):
             unset(name)
 

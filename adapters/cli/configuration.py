@@ -22,9 +22,10 @@ from adapters.documents.text import decode
 from bot.errors import UsageError
 from bot.ports.documents import UnreadableError
 from bot.ports.setup import PlatformSetup, Values
-from bot.settings import FileSettings, Settings, over_shipped
+from bot.settings import FileSettings, ProviderSettings, Settings, over_shipped
 
 ENV_FILE = Path(".env")
+BEDROCK_KEY = "AWS_BEARER_TOKEN_BEDROCK"
 PASTED = {"```": "a Markdown fence", "\N{NO-BREAK SPACE}": "a no-break space", "“": "curly quotes"}
 
 
@@ -38,6 +39,12 @@ class Configuration:
     """What `roundtable.toml` itself says, without the defaults."""
     dotenv: Mapping[str, str] = field(repr=False)
     platform_values: Values = field(repr=False)
+    header_values: Mapping[str, SecretStr]
+    """The value of each variable that is named in the `headers_env` of a provider that is on."""
+
+    def secret_headers(self, provider: str) -> dict[str, str]:
+        named = self.settings.providers[provider].headers_env
+        return {header: self.header_values[variable].get_secret_value() for header, variable in named.items()}
 
     @property
     def platforms(self) -> list[PlatformSetup]:
@@ -58,13 +65,14 @@ class Configuration:
     @property
     def secrets(self) -> list[str]:
         tokens = [self.platform_values.get(name) for each in self.platforms for name in token_names(each)]
-        keys = [key.get_secret_value() for key in self.keys.values()]
+        keys = [key.get_secret_value() for key in (*self.keys.values(), *self.header_values.values())]
+        keys += [key.rpartition(" ")[2] for key in keys if " " in key]  # The token of "Bearer TOKEN".
         return [secret for secret in (*tokens, *keys) if secret]
 
     @property
     def variables(self) -> list[str]:
         """The name of every variable that is read."""
-        keys = (provider.key_env for provider in self.settings.providers.values() if provider.key_env)
+        keys = (name for provider in self.settings.providers.values() for name in provider.secret_variables)
         return list(dict.fromkeys([*keys, *variable_names()]))
 
 
@@ -86,15 +94,13 @@ def load(variables: Mapping[str, str] | None = None, toml: str | None = None) ->
     except ValidationError as error:
         raise UsageError(f"{path}: {' '.join(map(_explain, error.errors()[:3]))}") from None
 
-    urls = {"anthropic": env.anthropic_base_url, "openai": env.openai_base_url}
-    providers = {
-        name: provider.model_copy(update={"base_url": urls.get(name) or provider.base_url})
-        for name, provider in file.providers.items()
-    }
+    providers = {name: _with_variables(name, each, env, values) for name, each in file.providers.items()}
     workspaces = {each.name: served for each in registered() if (served := each.served(for_platforms))}
     extra = {"providers": providers, "seat_timeout": env.roundtable_seat_timeout, "workspaces": workspaces}
     settings = Settings.model_validate(dict(file) | extra)
-    return Configuration(env, settings, _keys(settings, written, values), written, dotenv, for_platforms)
+    keys = _keys(settings, written, values)
+    header_values = _header_values({name: providers[name] for name in keys}, values)
+    return Configuration(env, settings, keys, written, dotenv, for_platforms, header_values)
 
 
 def read_dotenv(path: Path) -> dict[str, str]:
@@ -130,6 +136,37 @@ def _pasting_hint(toml: str, error: tomllib.TOMLDecodeError) -> str:
     return next((f" That line has {name}." for sign, name in PASTED.items() if sign in line), "")
 
 
+def _with_variables(
+    name: str, provider: ProviderSettings, env: Environment, values: Mapping[str, str]
+) -> ProviderSettings:
+    """A provider's settings, with what its vendor's usual variables say."""
+    if provider.cloud == "bedrock" and not provider.key_env and BEDROCK_KEY in values:
+        return provider.model_copy(update={"key_env": BEDROCK_KEY})
+    if provider.cloud:
+        return provider
+    url = {"anthropic": env.anthropic_base_url, "openai": env.openai_base_url}.get(name)
+    headers = dict(provider.headers)
+    if name == "anthropic" and env.anthropic_workspace_id:
+        headers["anthropic-workspace-id"] = env.anthropic_workspace_id
+    return provider.model_copy(update={"base_url": url or provider.base_url, "headers": headers})
+
+
+def _header_values(
+    providers: Mapping[str, ProviderSettings], values: Mapping[str, str]
+) -> dict[str, SecretStr]:
+    found = {}
+    for name, provider in providers.items():
+        for header, variable in provider.headers_env.items():
+            if variable not in values:
+                raise UsageError(
+                    f"Provider {name} takes its {header} header from {variable}. Set that in .env."
+                )
+            if not re.fullmatch(r"[ -~]*", values[variable]):
+                raise UsageError(f"{variable} holds a character that no header has, such as a curly quote.")
+            found[variable] = SecretStr(values[variable])
+    return found
+
+
 def _keys(settings: Settings, written: Mapping[str, Any], values: Mapping[str, str]) -> dict[str, SecretStr]:
     """A provider is switched on by its key or, if it needs none, by being named in the file."""
     named = {*written.get("providers", {}), settings.defaults.model.partition("/")[0]}
@@ -139,13 +176,18 @@ def _keys(settings: Settings, written: Mapping[str, Any], values: Mapping[str, s
             raise UsageError(
                 f"providers.{name}.key_env is a variable's name, in capitals. The key itself goes in .env."
             )
+        if not all(re.fullmatch(r"[A-Z0-9_]+", each) for each in provider.headers_env.values()):
+            raise UsageError(
+                f"providers.{name}.headers_env holds variables' names, in capitals. The values go in .env."
+            )
         if provider.key_env in values or (not provider.key_env and name in named):
             keys[name] = SecretStr(values.get(provider.key_env, ""))
             if not re.fullmatch(TOKEN, keys[name].get_secret_value()):
                 raise UsageError(
                     f"{provider.key_env} holds a character that no key has, such as a space or a curly quote."
                 )
-            if provider.api != "local" and not provider.base_url.startswith(("http://", "https://")):
+            needs_none = provider.api == "local" or (provider.cloud and not provider.base_url)
+            if not needs_none and not provider.base_url.startswith(("http://", "https://")):
                 raise UsageError(f"The base URL of provider {name} must begin with https:// or http://.")
     return keys
 

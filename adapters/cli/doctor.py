@@ -1,4 +1,4 @@
-"""`roundtable doctor`. Only `--live` spends or posts anything."""
+"""`roundtable doctor`. Only `--live` and `--models` spend anything, and only `--live` posts."""
 
 import asyncio
 import logging
@@ -18,6 +18,7 @@ from adapters.cli.logs import start_logging
 from adapters.cli.platforms import registered
 from adapters.cli.wiring import open_chats, open_providers, open_services, platforms_for
 from bot.errors import RoundtableError, UsageError
+from bot.evidence.masking import Masker
 from bot.ports.actions import Check, Platform
 from bot.spending.catalog import Catalog, Model
 from bot.spending.prices import dollars
@@ -38,20 +39,24 @@ def settings_load() -> bool:
     return True
 
 
-async def doctor(config: Configuration, channel: str = "", yes: bool = False) -> bool:
+async def doctor(
+    config: Configuration, channel: str = "", yes: bool = False, *, call_models: bool = False
+) -> bool:
+    """`call_models` without a `channel` leaves the platforms out."""
+    with_platforms = bool(channel) or not call_models
     start_logging(config.secrets, logging.CRITICAL)
     print(f"Roundtable {version('roundtable-bot')}, Python {host.python_version()}, {host.system()}\n")
-    report, lack = CheckLog(config.secrets), settings.lacking(config)
+    report, lack = CheckLog(config.secrets), settings.lacking(config, needs_platform=with_platforms)
     report.add(Check("failed" if lack else "ok", "Settings", lack))
     report.extend(settings.check_names_and_permissions(config))
     report.add(await _check_database(config))
     async with AsyncExitStack() as stack:
-        platforms = await _check_platforms(config, stack, report)
+        platforms = await _check_platforms(config, stack, report) if with_platforms else []
         offered = await _check_models(config, stack, report) if config.keys else []
-        if channel and not report.passed:
+        if (channel or call_models) and not report.passed:
             print("\nThe live checks wait until these failures are fixed.")
-        elif channel:
-            platform = _platform_of(channel, platforms)
+        elif channel or call_models:
+            platform = _platform_of(channel, platforms) if channel else None
             if not await _check_live(config, platform, channel, offered, yes, report):
                 return False
     print(f"\n{report.summary}")
@@ -86,13 +91,19 @@ async def _check_platforms(config: Configuration, stack: AsyncExitStack, report:
 
 async def _check_models(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Model]:
     """Returns the models that a live call could reach."""
-    named, providers = await open_providers(config, stack, download=False)
+    try:
+        named, providers = await open_providers(config, stack, download=False)
+    except UsageError as error:
+        report.add(Check("failed", "Providers", str(error)))
+        return []
     catalog = Catalog(named, tuple(providers))
     report.extend(settings.check_models_and_tables(config, catalog))
     needed = models.in_use(catalog, settings.chosen_models(config).values())
     aliased = filter(catalog.has, named.aliases.values())
     keys = dict.fromkeys([*catalog.lineup("balanced"), *aliased, *sorted(needed)])
-    checks = await models.examine(catalog, providers, keys, needed, seconds=LOOK_UP_SECONDS, strict=True)
+    checks = await models.examine(
+        catalog, providers, keys, needed, seconds=LOOK_UP_SECONDS, strict=True, mask=Masker(config.secrets)
+    )
     report.extend(checks)
     doubted, offered = {check.subject for check in checks if check.state != "ok"} - needed, []
     for key in keys:
@@ -117,22 +128,23 @@ def _platform_of(channel: str, platforms: Sequence[Platform]) -> Platform:
 
 async def _check_live(
     config: Configuration,
-    platform: Platform,
+    platform: Platform | None,
     channel: str,
     offered: Sequence[Model],
     yes: bool,
     report: CheckLog,
 ) -> bool:
     """Returns whether the admin agreed."""
-    print(
-        f"\nThe live checks post in {channel} on {platform.name.title()}, and make two calls to each model:"
-    )
+    posts = f"post in {channel} on {platform.name.title()}, and " if platform else ""
+    print(f"\nThe live checks {posts}make two calls to each model:")
     for model in offered:
         print(f"  {model.key}, up to {dollars(calls.ceiling(model))}")
-    print(f"Never more than {dollars(sum(map(calls.ceiling, offered), Decimal(0)))} in all.\n", flush=True)
+    promise = "Never more than" if all(model.bounded for model in offered) else "Planned ceiling:"
+    print(f"{promise} {dollars(sum(map(calls.ceiling, offered), Decimal(0)))} in all.\n", flush=True)
     if not (yes or agreed("Go on?")):
         return False
-    await try_channel(platform, channel, report.add)
+    if platform:
+        await try_channel(platform, channel, report.add)
     async with open_services(config, {}, download=False) as services:
         for checks in await asyncio.gather(*(calls.try_model(services, model) for model in offered)):
             report.extend(checks)

@@ -35,6 +35,7 @@ async def show(config: Configuration, as_json: bool) -> None:
 def _variables(config: Configuration) -> Iterator[Setting]:
     values: dict[str, object] = {name.upper(): value for name, value in config.env}
     values |= {config.settings.providers[name].key_env: key for name, key in config.keys.items()}
+    values |= config.header_values
     for variable in platform_variables():
         value = config.platform_values.get(variable.name, "" if variable.kind == "text" else None)
         values[variable.name] = SecretStr(value) if value and variable.kind == "token" else value
@@ -61,6 +62,8 @@ def _file(config: Configuration) -> Iterator[Setting]:
         source = str(config.env.config_file) if path in written else "default"
         if path in (("providers", "anthropic", "base_url"), ("providers", "openai", "base_url")):
             source = _source(config, f"{path[1].upper()}_BASE_URL") or source
+        if path == ("providers", "anthropic", "headers", "anthropic-workspace-id"):
+            source = _source(config, "ANTHROPIC_WORKSPACE_ID") or source
         yield ".".join(key if re.fullmatch(r"[\w-]+", key) else f'"{key}"' for key in path), value, source
 
 

@@ -34,12 +34,24 @@ Address = Annotated[str, AfterValidator(_web_address)]
 VALIDATORS = {"address": _web_address, "token": _one_word}
 
 
+def _workspace_id(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_-]+", text):
+        raise PydanticCustomError(
+            "workspace", "Write the workspace's id, which begins with wrkspc_, and not its name"
+        )
+    return text
+
+
+WorkspaceId = Annotated[str, AfterValidator(_workspace_id)]
+
+
 class Environment(BaseModel):
     """Each field is the variable of the same name in capitals. Providers' keys are named by their settings."""
 
     model_config = ConfigDict(frozen=True, alias_generator=str.upper, hide_input_in_errors=True)
 
     anthropic_base_url: Address | None = None
+    anthropic_workspace_id: WorkspaceId | None = None
     openai_base_url: Address | None = None
     roundtable_database_url: SecretStr | None = None
     roundtable_seat_timeout: float | None = Field(None, gt=0, allow_inf_nan=False)

@@ -55,6 +55,9 @@ def doctor(
             metavar="CHANNEL_ID", help="Also post in this channel and call each model, which costs money."
         ),
     ] = "",
+    models: Annotated[
+        bool, Option("--models", help="Call each model, which costs money. It needs no chat platform.")
+    ] = False,
     yes: Yes = False,
 ) -> None:
     """Check the settings, the database, the platforms and the models."""
@@ -62,7 +65,7 @@ def doctor(
 
     if not doctor.settings_load():
         raise typer.Exit(1)
-    console.run(lambda config: doctor.doctor(config, live, yes))
+    console.run(lambda config: doctor.doctor(config, live, yes, call_models=models))
 
 
 @app.command()

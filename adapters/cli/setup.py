@@ -6,8 +6,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from adapters.cli import configuration
-from adapters.cli.checks.entries import check_entry
+from adapters.cli.checks.entries import NoWorkspaceError, check_entry
 from adapters.cli.checks.log import CheckLog
+from adapters.cli.checks.models import WORKSPACE
 from adapters.cli.checks.settings import lacking
 from adapters.cli.configuration import ENV_FILE, Configuration
 from adapters.cli.console import prompt
@@ -117,12 +118,12 @@ async def _ask_for_variable(name: str, question: str, *, hidden: bool) -> bool:
         return True
     present = bool(configuration.read_dotenv(ENV_FILE).get(name))
     while answer := prompt(f"{question}{' [keep]' if present else ''}:", hidden=hidden):
-        if await _check_and_save(name, answer):
+        if await _check_and_save(name, answer, may_ask=True):
             return True
     return present
 
 
-async def _check_and_save(name: str, value: str) -> bool:
+async def _check_and_save(name: str, value: str, *, may_ask: bool = False) -> bool:
     """Save a variable, or a setting that is named as `table.key`, unless its check fails."""
     path, in_file = configuration.load().env.config_file, "." in name
     setting = {name: _amount(value) if name.startswith("caps.") else value}
@@ -135,12 +136,30 @@ async def _check_and_save(name: str, value: str) -> bool:
         CheckLog(tried.secrets).extend(await check_entry(tried, name))
     except UsageError as error:
         CheckLog().add(Check("failed", name, str(error)))
-        return False
+        return may_ask and isinstance(error, NoWorkspaceError) and await _ask_for_workspace(name, value)
     if in_file:
         save_settings(path, setting)
     else:
         save_variables({name: value})
     return True
+
+
+async def _ask_for_workspace(key_name: str, key: str) -> bool:
+    """Returns whether the key was saved, with a workspace that it works in."""
+    if os.environ.get(WORKSPACE, "").strip():
+        print(f"{WORKSPACE} is set in the environment, which wins over {ENV_FILE}.")
+        return False
+    while workspace := prompt("The workspace's id:"):
+        both = {key_name: key, WORKSPACE: workspace}
+        try:
+            tried = configuration.load(both)
+            CheckLog(tried.secrets).extend(await check_entry(tried, WORKSPACE))
+        except UsageError as error:
+            CheckLog().add(Check("failed", WORKSPACE, str(error)))
+        else:
+            save_variables(both)
+            return True
+    return False
 
 
 def _amount(text: str) -> float | str:

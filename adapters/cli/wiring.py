@@ -50,7 +50,9 @@ async def open_providers(
     """The providers, until the stack closes, and the settings with the local model's name filled in."""
     settings, providers = config.settings, dict[str, Provider]()
     for name, key in config.keys.items():
-        providers[name] = provider = provider_for(settings.providers[name], key.get_secret_value())
+        providers[name] = provider = provider_for(
+            settings.providers[name], key.get_secret_value(), config.secret_headers(name)
+        )
         stack.push_async_callback(provider.close)
         if isinstance(provider, LocalProvider):
             found = await provider.prepare() if download else provider.describe()

@@ -30,6 +30,10 @@ class CacheCounts(Shape):
     cache_write_tokens: Count = 0
 
 
+class OutputCounts(Shape):
+    reasoning_tokens: Count = 0
+
+
 class Listed(Shape):
     id: str
 

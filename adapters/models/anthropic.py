@@ -5,17 +5,26 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from anthropic import APIError, AsyncAnthropic, NotFoundError, transform_schema
+from anthropic import (
+    APIError,
+    AsyncAnthropic,
+    AsyncAnthropicBedrock,
+    AsyncAnthropicVertex,
+    NotFoundError,
+    transform_schema,
+)
 from anthropic.types import (
     ImageBlockParam,
     OutputConfigParam,
     TextBlockParam,
+    WebSearchTool20250305Param,
     WebSearchTool20260318Param,
 )
 from pydantic import BaseModel
 
 from adapters.models.answers import Count, ModelList, Several, Shape, Text, checked, checked_events
-from adapters.models.faults import classified, ended_early
+from adapters.models.faults import Progress, classified, ended_early
+from adapters.models.schemas import unwrapped, with_schema_in_prompt
 from adapters.models.wire import base64
 from bot.ports.documents import Picture
 from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
@@ -29,6 +38,12 @@ SEARCH: WebSearchTool20260318Param = {
     "max_uses": 1,
     "allowed_callers": ["direct"],
 }
+VERTEX_SEARCH: WebSearchTool20250305Param = {
+    "type": "web_search_20250305",
+    "name": "web_search",
+    "max_uses": 1,
+}
+THINK_FIRST = "\n\nThink the task through before you answer."
 STOPS: dict[str | None, Stop] = {
     "max_tokens": "cut_off",
     "model_context_window_exceeded": "cut_off",
@@ -54,12 +69,17 @@ class _ToolUse(Shape):
     web_search_requests: Count = 0
 
 
+class _OutputCounts(Shape):
+    thinking_tokens: Count = 0
+
+
 class _Usage(Shape):
     input_tokens: int
-    output_tokens: int
+    output_tokens: Count
     cache_read_input_tokens: Count = 0
     cache_creation_input_tokens: Count = 0
     server_tool_use: _ToolUse | None = None
+    output_tokens_details: _OutputCounts | None = None
 
 
 class _Message(Shape):
@@ -80,20 +100,28 @@ class _Model(Shape):
 
 
 class AnthropicProvider:
-    def __init__(self, client: AsyncAnthropic, settings: ProviderSettings) -> None:
+    def __init__(
+        self,
+        client: AsyncAnthropic | AsyncAnthropicBedrock | AsyncAnthropicVertex,
+        settings: ProviderSettings,
+    ) -> None:
         self._client = client
         self._settings = settings
 
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
-        params = _params(request)
-        with classified(APIError):
+        enforced, progress = self._settings.enforces_schema, Progress(on_start)
+        params = _params(request if enforced else with_schema_in_prompt(request), self._settings)
+        with classified(APIError, progress):
             if on_start:
-                message = await self._stream(params, on_start)
+                message = await self._stream(params, progress)
             else:
                 message = await self._client.messages.create(**params)
-        return _reply(checked(_Message, message))
+        reply = _reply(checked(_Message, message))
+        return reply if enforced else unwrapped(reply, request)
 
     async def look_up(self, model: str) -> Listing | None:
+        assert isinstance(self._client, AsyncAnthropic), "the clouds have no list of models"
+        model = self._settings.deployed(model)
         with classified(APIError):
             try:
                 found = checked(_Model, await self._client.models.retrieve(model))
@@ -108,12 +136,14 @@ class AnthropicProvider:
     async def close(self) -> None:
         await self._client.close()
 
-    async def _stream(self, params: dict[str, Any], on_start: Callable[[], None]) -> object:
+    async def _stream(self, params: dict[str, Any], progress: Progress) -> object:
         message = None
         async with self._client.messages.stream(**params) as stream:
             async for event in checked_events(_Event, stream):
                 if event.type == "message_start":
-                    on_start()
+                    progress.billed = _usage(checked(_Message, event.message)) or Usage()
+                elif event.type == "content_block_start":  # The cache is sure to be readable only from here.
+                    progress.begin()
                 elif event.type == "message_stop":
                     message = event.message
         if message is None:
@@ -121,14 +151,20 @@ class AnthropicProvider:
         return message
 
 
-def _params(request: Request) -> dict[str, Any]:
-    system, shared = _text(request.system), _text(request.shared)
+def _params(request: Request, settings: ProviderSettings) -> dict[str, Any]:
+    skips = request.system and request.schema and traits_of(request.model).skips_thinking
+    system, shared = _text(request.system + (THINK_FIRST if skips else "")), _text(request.shared)
     if request.cache and (prefix := system + shared):
         prefix[-1]["cache_control"] = {"type": "ephemeral"}
     content = [*shared, *_image(request.picture), *_text(request.prompt)]
-    optional = {"system": system, "output_config": _output(request), "tools": request.search and [SEARCH]}
+    optional = {
+        "system": system,
+        "output_config": _output(request),
+        "tools": request.search and [VERTEX_SEARCH if settings.cloud == "vertex" else SEARCH],
+        "extra_body": settings.extra_body,
+    }
     return {
-        "model": request.model,
+        "model": settings.deployed(request.model),
         "max_tokens": request.max_tokens,
         "messages": [{"role": "user", "content": content}],
         **{name: value for name, value in optional.items() if value},
@@ -168,11 +204,13 @@ def _reply(message: _Message) -> Reply:
         for citation in block.citations
         if citation.type == "web_search_result_location"
     )
+    output = message.usage and message.usage.output_tokens_details
     return Reply(
         text="".join(block.text for block in blocks),
         usage=_usage(message),
         stop=STOPS.get(message.stop_reason, "done"),
         findings=tuple(dict.fromkeys(findings)),
+        reasoning_tokens=output.thinking_tokens if output else 0,
     )
 
 

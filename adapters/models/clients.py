@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from adapters.models.wire import TIMEOUT
 from bot.settings import ProviderSettings
@@ -19,20 +19,24 @@ def anthropic_client(settings: ProviderSettings, key: str) -> "AsyncAnthropic":
     from anthropic import AsyncAnthropic
 
     with without_sdk_variables():
-        return AsyncAnthropic(
-            api_key=key or NO_KEY,
-            base_url=settings.base_url,
-            max_retries=0,
-            timeout=TIMEOUT,
-            open_telemetry=False,
-        )
+        return AsyncAnthropic(api_key=key or NO_KEY, open_telemetry=False, **client_options(settings))
 
 
 def openai_client(settings: ProviderSettings, key: str) -> "AsyncOpenAI":
     from openai import AsyncOpenAI
 
     with without_sdk_variables():
-        return AsyncOpenAI(api_key=key or NO_KEY, base_url=settings.base_url, max_retries=0, timeout=TIMEOUT)
+        return AsyncOpenAI(api_key=key or NO_KEY, **client_options(settings))
+
+
+def client_options(settings: ProviderSettings) -> dict[str, Any]:
+    """Retries are off, since each attempt has to be reserved and journalled. A cloud works out its own address."""
+    return {
+        "base_url": settings.base_url or None,
+        "default_headers": settings.headers,
+        "max_retries": 0,
+        "timeout": TIMEOUT,
+    }
 
 
 @contextmanager
@@ -42,7 +46,9 @@ def without_sdk_variables() -> Iterator[None]:
     A new client takes keys, an organisation and headers from them, and would send those to any vendor's
     endpoint. No argument turns that off.
     """
-    names = [name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_"))]
+    names = [
+        name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "AWS_BEARER_TOKEN_BEDROCK"))
+    ]
     hidden = {name: os.environ.pop(name) for name in names}
     try:
         yield

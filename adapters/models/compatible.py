@@ -1,24 +1,28 @@
-"""Any endpoint that speaks OpenAI's chat completions: Gemini, Grok, Kimi, OpenRouter, Ollama and the like."""
+"""Any endpoint that speaks OpenAI's chat completions: Gemini, Grok, Kimi, OpenRouter and the like."""
 
-import json
-import re
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from openai import APIError, AsyncOpenAI
 
-from adapters.models.answers import CacheCounts, Count, Several, Shape, Text, checked, checked_events
-from adapters.models.faults import classified, classify, ended_early
-from adapters.models.openai import listed_models, strict_format
+from adapters.models.answers import (
+    CacheCounts,
+    Count,
+    OutputCounts,
+    Several,
+    Shape,
+    Text,
+    checked,
+    checked_events,
+)
+from adapters.models.faults import Progress, classified, classify, ended_early
+from adapters.models.openai import listed_models
+from adapters.models.schemas import portable_format, unwrapped, with_schema_in_prompt
 from adapters.models.wire import data_url
 from bot.ports.models import Fault, Listing, ProviderError, Reply, Request, Stop, Usage
 from bot.settings import ProviderSettings
+from bot.spending.traits import traits_of
 
-ASK_FOR_JSON = "\n\nReply with one JSON object and nothing else. It must match this JSON Schema:\n"
-THINKING = re.compile(r"\A\s*<(think|thinking|thought)>.*?(</\1>|\Z)", re.DOTALL)
-# A fence inside a JSON string never starts a line, since JSON escapes its newlines.
-FENCED = re.compile(r"^```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
 STOPS: dict[str | None, Stop] = {"length": "cut_off", "content_filter": "refused", "error": "malformed"}
 
 
@@ -32,16 +36,17 @@ class _Choice(Shape):
     finish_reason: str | None = None
 
 
-class _OutputCounts(Shape):
-    reasoning_tokens: Count = 0
-
-
 class _Usage(Shape):
     prompt_tokens: Count = 0
     completion_tokens: Count = 0
     total_tokens: Count = 0
+    cached_tokens: Count = 0  # Moonshot's place for it
     prompt_tokens_details: CacheCounts | None = None
-    completion_tokens_details: _OutputCounts | None = None
+    completion_tokens_details: OutputCounts | None = None
+
+    @property
+    def reasoning(self) -> int:
+        return self.completion_tokens_details.reasoning_tokens if self.completion_tokens_details else 0
 
 
 class _Completion(Shape):
@@ -68,18 +73,18 @@ class CompatibleProvider:
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
         if request.search:
             raise ProviderError(Fault.REJECTED, "no web search")
-        params = self._params(request)
-        with classified(APIError):
+        params, progress = self._params(request), Progress(on_start)
+        with classified(APIError, progress):
             if on_start:
-                reply = await self._stream(params, on_start)
+                reply = await self._stream(params, progress)
             else:
                 reply = _reply(await self._client.chat.completions.create(**params))
-            return replace(reply, text=_unwrapped(reply.text, is_json=request.schema is not None))
+        return unwrapped(reply, request)
 
     async def look_up(self, model: str) -> Listing | None:
         with classified(APIError):
             listed = set(map(_bare, await listed_models(self._client)))
-        if _bare(model) in listed:
+        if _bare(self._settings.deployed(model)) in listed:
             return Listing()
         if len(listed) == 1:  # llama-server answers to any name, and lists only its file's.
             raise ProviderError(Fault.REJECTED, "it lists one model, under another name")
@@ -89,25 +94,30 @@ class CompatibleProvider:
         await self._client.close()
 
     def _params(self, request: Request) -> dict[str, Any]:
-        params: dict[str, Any] = {"model": request.model, self._settings.cap_parameter: request.max_tokens}
-        if request.effort:
-            params["reasoning_effort"] = request.effort
-        if request.schema and self._settings.enforces_schema:
-            params["response_format"] = {"type": "json_schema", "json_schema": strict_format(request.schema)}
-        elif request.schema:
-            schema = json.dumps(strict_format(request.schema)["schema"], separators=(",", ":"))
-            request = replace(request, prompt=request.prompt + ASK_FOR_JSON + schema)
-        return params | {"messages": _messages(request)}
+        settings = self._settings
+        request = request if settings.enforces_schema else with_schema_in_prompt(request)
+        params: dict[str, Any] = {
+            "model": settings.deployed(request.model),
+            "messages": _messages(request, mark=request.cache and settings.cache_markers),
+            settings.cap_parameter: request.max_tokens,
+            "extra_body": settings.extra_body,
+        }
+        if effort := traits_of(request.model).effort(request.effort):
+            params["reasoning_effort"] = effort
+        if request.schema:
+            params["response_format"] = {
+                "type": "json_schema",
+                "json_schema": portable_format(request.schema),
+            }
+        return params
 
-    async def _stream(self, params: dict[str, Any], on_start: Callable[[], None]) -> Reply:
-        text, usage, finish, refused, started = "", None, None, False, False
+    async def _stream(self, params: dict[str, Any], progress: Progress) -> Reply:
+        text, usage, finish, refused = "", None, None, False
         async with await self._client.chat.completions.create(
             stream=True, stream_options={"include_usage": True}, **params
         ) as stream:
             async for chunk in checked_events(_Chunk, stream):
-                if not started:
-                    started = True
-                    on_start()
+                progress.begin()
                 usage = chunk.usage or usage
                 for choice in chunk.choices:
                     finish = choice.finish_reason or finish
@@ -117,7 +127,7 @@ class CompatibleProvider:
         # Some endpoints put usage on every chunk, so it proves an end only when nothing was said.
         if finish is None and (text or usage is None):
             raise ended_early()
-        return Reply(text, _usage(usage), "refused" if refused else STOPS.get(finish, "done"))
+        return _said(text, usage, "refused" if refused else STOPS.get(finish, "done"))
 
 
 def _bare(model: str) -> str:
@@ -125,10 +135,11 @@ def _bare(model: str) -> str:
     return model.removeprefix("models/").partition(":")[0].casefold()
 
 
-def _messages(request: Request) -> list[dict[str, Any]]:
+def _messages(request: Request, *, mark: bool) -> list[dict[str, Any]]:
     content: list[dict[str, Any]] = []
     if request.shared:
-        content.append({"type": "text", "text": request.shared})
+        marker = {"cache_control": {"type": "ephemeral"}} if mark else {}
+        content.append({"type": "text", "text": request.shared, **marker})
     if request.picture:
         content.append({"type": "image_url", "image_url": {"url": data_url(request.picture)}})
     content.append({"type": "text", "text": request.prompt})
@@ -141,29 +152,25 @@ def _reply(answer: object) -> Reply:
     # OpenRouter reports an upstream failure under status 200.
     if completion.error:
         raise classify(completion.error)
-    usage = _usage(completion.usage)
     if not completion.choices:
-        return Reply("", usage)
+        return _said("", completion.usage, "done")
     choice = completion.choices[0]
     stop = "refused" if choice.message.refusal else STOPS.get(choice.finish_reason, "done")
-    return Reply(choice.message.content, usage, stop)
+    return _said(choice.message.content, completion.usage, stop)
+
+
+def _said(text: str, usage: _Usage | None, stop: Stop) -> Reply:
+    return Reply(text, _usage(usage), stop, reasoning_tokens=usage.reasoning if usage else 0)
 
 
 def _usage(usage: _Usage | None) -> Usage | None:
     if not usage or not usage.prompt_tokens:
         return None
     cached = usage.prompt_tokens_details or CacheCounts()
-    read, written = cached.cached_tokens, cached.cache_write_tokens
+    read, written = cached.cached_tokens or usage.cached_tokens, cached.cache_write_tokens
     output = usage.completion_tokens
-    reasoning = usage.completion_tokens_details.reasoning_tokens if usage.completion_tokens_details else 0
     # Grok and Gemini bill reasoning outside `completion_tokens`. It shows by its size, or in the total.
-    if reasoning > output:
-        output += reasoning
+    if usage.reasoning > output:
+        output += usage.reasoning
     output = max(output, usage.total_tokens - usage.prompt_tokens)
     return Usage(max(usage.prompt_tokens - read - written, 0), output, read, written)
-
-
-def _unwrapped(text: str, *, is_json: bool) -> str:
-    text = THINKING.sub("", text).strip()
-    fenced = FENCED.search(text) if is_json else None
-    return fenced[1] if fenced else text

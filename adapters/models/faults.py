@@ -1,30 +1,35 @@
-"""What went wrong with a call, told from the status and body that every vendor's error carries."""
+"""What went wrong with a call, told from the status, headers and body that every vendor's error carries."""
 
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import httpx2
 
-from bot.ports.models import Fault, ProviderError
+from bot.ports.models import Fault, ProviderError, Rejection, Usage
 
 # A status alone misleads: spent credit can be a 400, 402, 403 or 429, and a bad key a 400.
 SIGNS = {
     Fault.REJECTED: r"requires moderation",  # First, because the body quotes the flagged prompt.
+    Fault.NO_WORKSPACE: r"anthropic-workspace-id|workspace [^ ]{0,60} ?not found",
     Fault.NO_CREDIT: r"insufficient[_ ](quota|balance|credits)|billing_error|credit[_ ]balance"
-    r"|spend(ing)?[_ ]limit|api usage limits|key limit exceeded",
+    r"|spend(ing)?[_ ]limit|api usage limits|key limit exceeded|have any credits|credits are depleted",
     Fault.TOO_LONG: r"context[_ ](length|window|size)|(prompt|input) is too long|request[_ ]too[_ ]large"
     r"|maximum (prompt length|number of tokens)|model token limit",
-    Fault.NO_MODEL: r"model[_ ]not[_ ]found|not_found_error|not a valid model|unknown model",
-    Fault.BAD_KEY: r"authentication_error|(invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid",
-    Fault.RATE_LIMIT: r"rate_limit",
+    Fault.NO_MODEL: r"model[_ ]not[_ ]found|not_found_error|not a valid model|unknown model"
+    r"|model identifier is invalid|on-demand throughput|not servable in region",
+    Fault.BAD_KEY: r"authentication_error|(invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid"
+    r"|make sure your api key is valid|security token included in the request|bearer token has expired",
+    Fault.RATE_LIMIT: r"rate_limit|throttlingexception",
 }
+OVERLOADED = r"overloaded|serviceunavailableexception"
 STATUSES = {
     401: Fault.BAD_KEY,
     402: Fault.NO_CREDIT,
-    403: Fault.BAD_KEY,
+    403: Fault.FORBIDDEN,
     404: Fault.NO_MODEL,
     408: Fault.OUTAGE,
     409: Fault.OUTAGE,
@@ -38,23 +43,65 @@ NEVER_CONNECTED = (
     httpx2.ProxyError,
     httpx2.UnsupportedProtocol,
 )
+REQUEST_IDS = ("request-id", "x-request-id", "x-amzn-requestid", "apim-request-id")
+TOKEN_LIMIT_HEADERS = ("anthropic-ratelimit-input-tokens-limit", "x-ratelimit-limit-tokens")
+# As Anthropic, OpenAI and Gemini word it.
+TOKEN_LIMIT = re.compile(
+    r"(?:limit .{0,120}?of (?=[\d,]{1,15} input tokens per min)|\(tpm\): limit |input_token_count, limit: )"
+    r"(\d[\d,]{0,14})"
+)
+# Such as "retryDelay': '12s", "retry in 12.3s", "try again in 1m30s" and "retry after 6 seconds".
+WAIT = re.compile(
+    r"(?:retrydelay\W{1,4}|(?:retry|try again) (?:in|after) )"
+    r"(?:(\d{1,4})h)?(?:(\d{1,4})m(?!s))?(\d{1,9}(?:\.\d{1,12})?) ?(ms|s)"
+)
+MOST_READ = 8000  # characters of an error's body
+
+
+class Progress:
+    """How far a streamed answer has come, which decides what a failure may have cost."""
+
+    def __init__(self, on_start: Callable[[], None] | None) -> None:
+        self._on_start = on_start
+        self.begun = False
+        self.billed = Usage()
+
+    def begin(self) -> None:
+        """The model has started to write."""
+        if self._on_start and not self.begun:
+            self._on_start()
+        self.begun = True
 
 
 @contextmanager
-def classified(sdk_error: type[Exception]) -> Iterator[None]:
+def classified(sdk_error: type[Exception], progress: Progress | None = None) -> Iterator[None]:
     """Turn a failed exchange into a `ProviderError`, unchained because the original can echo the key."""
     try:
         yield
-    except (sdk_error, httpx2.HTTPError, UnicodeEncodeError) as error:
-        raise _from_exception(error) from None
-    except (json.JSONDecodeError, UnicodeDecodeError):
-        raise unreadable() from None
+    except (sdk_error, httpx2.HTTPError, UnicodeError, json.JSONDecodeError, ProviderError) as raised:
+        error = raised if isinstance(raised, ProviderError) else _from_exception(raised)
+        if progress and progress.begun and error.fault in (Fault.OUTAGE, Fault.RATE_LIMIT):
+            error = ProviderError(Fault.DROPPED, error.detail, error.retry_after, error.rejection)
+        elif progress and error.usage is not None:
+            error.usage = None if progress.begun else progress.billed
+        raise error from None
 
 
-def classify(body: object, status: int = 200, retry_after: float | None = None) -> ProviderError:
+def classify(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> ProviderError:
     """An error under status 200 is one that came inside the answer, such as a stream's error event."""
+    text, headers = str(body)[:MOST_READ].lower(), headers or {}
+    fields = _fields(body)
+    rejection = Rejection(
+        status=status,
+        type=_label(fields.get("type") or fields.get("status") or headers.get("x-amzn-errortype")),
+        code=_label(fields.get("error_code") or fields.get("code")),
+        param=_label(fields.get("param")),
+        request_id=_label(next((headers[name] for name in REQUEST_IDS if name in headers), "")),
+        message=str(fields.get("message") or fields.get("error") or body or "")[:MOST_READ],
+        tokens_a_minute=_token_limit(text, headers) if status == 429 else None,
+    )
     detail = "error in the answer" if status == 200 else f"HTTP {status}"
-    return ProviderError(_fault(str(body).lower(), status), detail, retry_after)
+    return ProviderError(_fault(text, status), detail, _wait(text, headers), rejection)
 
 
 def unreadable() -> ProviderError:
@@ -66,15 +113,17 @@ def ended_early() -> ProviderError:
 
 
 def _fault(body: str, status: int) -> Fault:
-    if status >= 500:
-        return Fault.OUTAGE
+    if status >= 500:  # MiniMax reports an empty account this way.
+        return Fault.NO_CREDIT if re.search(r"insufficient[_ ]balance", body) else Fault.OUTAGE
     for fault, sign in SIGNS.items():
         if re.search(sign, body):
             return fault
     if status in STATUSES:
         return STATUSES[status]
-    if re.search(r"schema|response_format|grammar", body):
+    if re.search(r"schema|response_format|output_config\.format|grammar", body):
         return Fault.SCHEMA
+    if status == 200 and re.search(OVERLOADED, body):
+        return Fault.OUTAGE
     # A server that fails after accepting a call may bill for it, which an outage never does.
     if status == 200 and not re.search(r"invalid_|policy", body):
         return Fault.DROPPED
@@ -82,9 +131,11 @@ def _fault(body: str, status: int) -> Fault:
 
 
 def _from_exception(error: Exception) -> ProviderError:
+    if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
+        return unreadable()
     body = getattr(error, "body", None)
     if (response := getattr(error, "response", None)) is not None:
-        return classify(body, response.status_code, _retry_after(response.headers))
+        return classify(body, response.status_code, response.headers)
     if body is not None:
         return classify(body)
     cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
@@ -95,9 +146,35 @@ def _from_exception(error: Exception) -> ProviderError:
     return ProviderError(Fault.DROPPED, type(cause).__name__)
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
+def _fields(body: object) -> dict[str, Any]:
+    """An error's fields, from whichever level its vendor keeps them at. Google wraps it all in a list."""
+    level = body[0] if isinstance(body, list) and body else body
+    fields: dict[str, Any] = {}
+    while isinstance(level, dict):
+        fields |= level
+        level = level.get("error") or level.get("details")
+    return fields
+
+
+def _label(value: object) -> str:
+    """The value if it is a single word, since it goes in the log. AWS puts an address after a colon."""
+    word = str(value or "").partition(":")[0]
+    return word if re.fullmatch(r"[\w.\[\]-]{1,64}", word) else ""
+
+
+def _wait(body: str, headers: Mapping[str, str]) -> float | None:
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
         with suppress(KeyError, ValueError):
             if 0 <= (seconds := float(headers[name]) / per_second) < math.inf:
                 return seconds
-    return None
+    if not (found := WAIT.search(body)):
+        return None
+    hours, minutes, rest, unit = found.groups("0")
+    return int(hours) * 3600 + int(minutes) * 60 + float(rest) / (1000 if unit == "ms" else 1)
+
+
+def _token_limit(body: str, headers: Mapping[str, str]) -> int | None:
+    if found := TOKEN_LIMIT.search(body):
+        return int(found[1].replace(",", ""))
+    stated = (headers.get(name, "") for name in TOKEN_LIMIT_HEADERS)
+    return next((int(each) for each in stated if re.fullmatch(r"[0-9]{1,15}", each)), None)

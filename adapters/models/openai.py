@@ -2,15 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from functools import cache
 from typing import Any
 
-from openai import APIError, AsyncOpenAI, NotFoundError, pydantic_function_tool
+from openai import APIError, AsyncOpenAI, NotFoundError
 from openai.types.responses import ResponseInputImageParam, ResponseInputTextParam
-from pydantic import BaseModel
 
-from adapters.models.answers import CacheCounts, ModelList, Several, Shape, Text, checked, checked_events
-from adapters.models.faults import classified, classify, ended_early, unreadable
+from adapters.models.answers import (
+    CacheCounts,
+    ModelList,
+    OutputCounts,
+    Several,
+    Shape,
+    Text,
+    checked,
+    checked_events,
+)
+from adapters.models.faults import Progress, classified, classify, ended_early, unreadable
+from adapters.models.schemas import strict_format, unwrapped, with_schema_in_prompt
 from adapters.models.wire import data_url
 from bot.ports.documents import Picture
 from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
@@ -42,6 +50,7 @@ class _Usage(Shape):
     input_tokens: int
     output_tokens: int
     input_tokens_details: CacheCounts | None = None
+    output_tokens_details: OutputCounts | None = None
 
 
 class _Incomplete(Shape):
@@ -78,15 +87,19 @@ class OpenAIProvider:
         self._settings = settings
 
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
-        params = _params(request)
-        with classified(APIError):
+        enforced, progress = self._settings.enforces_schema, Progress(on_start)
+        params = _params(request if enforced else with_schema_in_prompt(request), self._settings)
+        with classified(APIError, progress):
             if on_start:
-                response = await self._stream(params, on_start)
+                response = await self._stream(params, progress)
             else:
                 response = await self._client.responses.create(**params)
-            return _reply(checked(_Response, response))
+                progress.begin()  # A failed response may have been written in part.
+            reply = _reply(checked(_Response, response))
+        return reply if enforced else unwrapped(reply, request)
 
     async def look_up(self, model: str) -> Listing | None:
+        model = self._settings.deployed(model)
         with classified(APIError):
             try:
                 shutdown = checked(_Model, await self._client.models.retrieve(model)).shutdown_date
@@ -98,13 +111,13 @@ class OpenAIProvider:
     async def close(self) -> None:
         await self._client.close()
 
-    async def _stream(self, params: dict[str, Any], on_start: Callable[[], None]) -> object:
+    async def _stream(self, params: dict[str, Any], progress: Progress) -> object:
         response = None
         async with await self._client.responses.create(stream=True, **params) as stream:
             async for event in checked_events(_Event, stream):
                 # `response.created` comes before the prompt is read, which is too soon for the cache.
                 if event.type == "response.output_item.added" and event.output_index == 0:
-                    on_start()
+                    progress.begin()
                 elif event.type in ("response.completed", "response.incomplete", "response.failed"):
                     response = event.response
                 elif event.type == "error":
@@ -118,20 +131,14 @@ async def listed_models(client: AsyncOpenAI) -> list[str]:
     return [each.id for each in checked(ModelList, await client.get("/models", cast_to=object)).data]
 
 
-@cache
-def strict_format(schema: type[BaseModel]) -> dict[str, Any]:
-    # The tool helper is the SDK's only public way to its strict form of a schema.
-    strict = pydantic_function_tool(schema)["function"]["parameters"]
-    return {"name": "reply", "strict": True, "schema": strict}
-
-
-def _params(request: Request) -> dict[str, Any]:
+def _params(request: Request, settings: ProviderSettings) -> dict[str, Any]:
     traits = traits_of(request.model)
     params: dict[str, Any] = {
-        "model": request.model,
+        "model": settings.deployed(request.model),
         "input": _input(request, mark=traits.cache_options and request.cache),
         "max_output_tokens": request.max_tokens,
         "store": False,
+        "extra_body": settings.extra_body,
     }
     if traits.cache_options:
         # The implicit mode charges the write premium on each seat's own prompt, which nobody reuses.
@@ -170,11 +177,13 @@ def _reply(response: _Response) -> Reply:
     messages = [item for item in response.output if item.type == "message" and item.phase != "commentary"]
     parts = [part for message in messages for part in message.content]
     texts = [part for part in parts if part.type == "output_text"]
+    output = response.usage and response.usage.output_tokens_details
     return Reply(
         text="".join(part.text for part in texts),
         usage=_usage(response),
         stop="refused" if any(part.type == "refusal" for part in parts) else _stop(response),
         findings=tuple(dict.fromkeys(finding for part in texts for finding in _findings(part))),
+        reasoning_tokens=output.reasoning_tokens if output else 0,
     )
 
 

@@ -1,14 +1,22 @@
 """Making the provider that a block of settings describes. Its SDK is imported only then."""
 
+from collections.abc import Mapping
+
 from platformdirs import user_cache_path
 
 from adapters.models.clients import anthropic_client, openai_client
+from adapters.models.clouds import CLOUDS
 from adapters.models.local import DEFAULT_SOURCES, LocalProvider
 from bot.ports.models import Provider
 from bot.settings import ProviderSettings
 
 
-def provider_for(settings: ProviderSettings, key: str) -> Provider:
+def provider_for(
+    settings: ProviderSettings, key: str, secret_headers: Mapping[str, str] | None = None
+) -> Provider:
+    settings = settings.model_copy(update={"headers": {**settings.headers, **(secret_headers or {})}})
+    if settings.cloud:
+        return CLOUDS[settings.cloud](settings, key)
     match settings.api:
         case "anthropic":
             from adapters.models.anthropic import AnthropicProvider
@@ -22,5 +30,9 @@ def provider_for(settings: ProviderSettings, key: str) -> Provider:
             from adapters.models.compatible import CompatibleProvider
 
             return CompatibleProvider(openai_client(settings, key), settings)
+        case "ollama":
+            from adapters.models.ollama import OllamaProvider
+
+            return OllamaProvider(openai_client(settings, key), settings)
         case "local":
             return LocalProvider(settings.sources or DEFAULT_SOURCES, user_cache_path("roundtable"))

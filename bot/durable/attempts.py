@@ -1,8 +1,8 @@
 """What follows from one attempt at a call: an answer, another attempt, or the real cause of a failure."""
 
-import time
+import random
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
@@ -11,23 +11,12 @@ from bot.engine.turns import MalformedError
 from bot.frozen import Frozen
 from bot.ports.models import Fault, ProviderError, Reply, Usage
 
-RETRIES = 3  # after faults that may pass
+RETRIES = 3  # after a lost connection. A busy provider is tried for as long as there is time.
 FIRST_PAUSE = 0.5  # seconds, doubled for each later one
+MOST_DOUBLINGS = 4
 
-_PASSING = {
-    Fault.RATE_LIMIT: "was rate-limited by {provider}; try again in a few minutes",
-    Fault.OUTAGE: "met an outage at {provider}; try again later",
-    Fault.UNREACHABLE: "could not reach {provider}; check the network and its base URL",
-    Fault.DROPPED: "lost its connection to {provider} in mid-reply; try again",
-}
-_LASTING = {
-    Fault.BAD_KEY: "was refused because {provider} does not accept the key; check {key}",
-    Fault.NO_CREDIT: "was refused because the {provider} account is out of credit",
-    Fault.NO_MODEL: "has no model: {provider} does not offer {model}, which may be retired; choose another",
-    Fault.TOO_LONG: "was given more than {model} can hold; lower limits.pack_tokens",
-    Fault.SCHEMA: "was refused because {provider} does not accept the reply's schema; try enforces_schema = false",
-    Fault.REJECTED: "had its request rejected by {provider}; run `roundtable doctor --live`",
-}
+BUSY = (Fault.RATE_LIMIT, Fault.OUTAGE)
+_DISCONNECTED = (Fault.UNREACHABLE, Fault.DROPPED)
 
 
 class WrongTurnError(MalformedError):
@@ -41,6 +30,9 @@ class Step(Frozen):
     failure: str = ""
     hung: bool = False
     faults: int = 0
+    """Attempts that lost their connection."""
+    busy: int = 0
+    """Attempts that met a rate limit or an outage."""
     own_schema: bool = False
     roomier: bool = False
     problem: str = ""
@@ -66,22 +58,24 @@ class Step(Frozen):
             failure = f"gave an unusable reply twice ({_problem(error)})" if self.problem else ""
             return self.but(problem=_problem(error), own_schema=True, failure=failure)
 
-    def after_fault(
-        self, error: ProviderError, *, shared_schema: bool, patience: float, **names: str
-    ) -> "Step":
-        """`patience` is the seconds left for the turn, and `names` the provider, its key's setting and the model."""
-        if error.fault is Fault.SCHEMA and shared_schema:
+    def retried(self, fault: Fault, *, shared_schema: bool, has_time: bool) -> "Step | None":
+        """The step for another attempt, or None if there is to be none."""
+        if fault is Fault.SCHEMA and shared_schema:
             return self.but(own_schema=True)
-        if error.fault in _PASSING and self.faults < RETRIES and self.pause(error) < patience:
+        if fault in BUSY and has_time:
+            return self.but(busy=self.busy + 1)
+        if fault in _DISCONNECTED and has_time and self.faults < RETRIES:
             return self.but(faults=self.faults + 1)
-        detail = f" ({error.detail})" if error.detail else ""
-        return self.but(failure=(_PASSING | _LASTING)[error.fault].format(**names) + detail)
+        return None
 
     def pause(self, error: ProviderError) -> float:
-        """The seconds to wait before trying again."""
-        if error.fault not in _PASSING:
+        """The seconds to wait before trying again, with jitter so that seats do not all come back at once."""
+        if error.fault not in (*BUSY, *_DISCONNECTED):
             return 0
-        return FIRST_PAUSE * 2.0**self.faults if error.retry_after is None else error.retry_after
+        backed_off = FIRST_PAUSE * 2.0 ** min(self.faults + self.busy, MOST_DOUBLINGS)
+        return max(
+            backed_off * random.uniform(0.5, 1.5), (error.retry_after or 0) + FIRST_PAUSE * random.random()
+        )
 
 
 @dataclass(frozen=True)
@@ -92,18 +86,7 @@ class Outcome:
     result: str
     usage: Usage | None
     pause: float = 0
-
-
-@dataclass(frozen=True)
-class Deadline:
-    """One time limit for all the attempts at a turn."""
-
-    seconds: float
-    began: float = field(default_factory=time.monotonic)
-
-    @property
-    def left(self) -> float:
-        return self.began + self.seconds - time.monotonic()
+    error: ProviderError | None = None
 
 
 def _problem(error: MalformedError | ValidationError) -> str:

@@ -11,7 +11,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from bot.durable.attempts import Deadline, Outcome, Step, WrongTurnError
+from bot.durable.attempts import BUSY, Outcome, Step, WrongTurnError
+from bot.durable.causes import cause_of
 from bot.durable.journal import Journal
 from bot.engine.fence import fill
 from bot.engine.table import Failure
@@ -19,7 +20,9 @@ from bot.engine.turns import T, envelope
 from bot.planning.estimate import worst_case
 from bot.ports.models import Fault, ProviderError, Reply, Request, Usage
 from bot.services import Services
+from bot.spending import tokens
 from bot.spending.catalog import Model
+from bot.waiting import Deadline, Waiter
 from storage import ledger, steps
 from storage.errors import ReplacedError
 from storage.transaction import Transaction
@@ -44,6 +47,7 @@ class PaidCall:
     kept_back: Decimal = Decimal(0)
     prefix_tokens: int | None = None
     seconds: float | None = None
+    """A time limit for a call that someone is waiting on. Such a call stands in no line."""
 
 
 def as_turn(turn: type[T], check: Callable[[T], object]) -> Callable[[Reply], dict[str, Any]]:
@@ -64,52 +68,95 @@ def as_turn(turn: type[T], check: Callable[[T], object]) -> Callable[[Reply], di
 
 
 class Caller:
-    def __init__(self, services: Services, journal: Journal, reminder: str) -> None:
+    """`on_wait` is told, in words for a card, why a call is held up."""
+
+    def __init__(
+        self,
+        services: Services,
+        journal: Journal,
+        reminder: str,
+        on_wait: Callable[[str], None] = lambda _: None,
+    ) -> None:
         self._services = services
         self.journal = journal
         self._reminder = reminder
+        self._on_wait = on_wait
         self._in_flight: set[asyncio.Future[None]] = set()
+        self.errors: dict[str, ProviderError] = {}
+        """By name, the provider's error that ended a call. The journal holds only our words for it."""
 
     def finished(self, name: str) -> bool:
         return self._step(name).over
 
     async def call(self, paid_call: PaidCall, on_start: OnStart = None) -> dict[str, Any] | Failure:
         """The journalled answer, bought now if need be. The deadline starts once the provider has a free slot."""
-        step = self._step(paid_call.name)
+        step, provider = self._step(paid_call.name), paid_call.model.provider
+        if not step.over and provider not in self._services.providers:
+            step = await self._give_up(
+                paid_call, f"could not be asked, as {provider} is no longer configured"
+            )
         if not step.over:
-            usual = SMALL_SEAT_SECONDS if paid_call.model.small else SEAT_SECONDS
-            seconds = min(paid_call.seconds or float("inf"), self._services.settings.seat_timeout or usual)
-            async with self._services.call_slots.get(paid_call.model.provider, asyncio.Semaphore()):
-                deadline = Deadline(seconds)
-                while not step.over:
-                    step = await self._attempt(paid_call, step, deadline, on_start)
+            async with self._services.call_slots[provider]:
+                step = await self._until_over(paid_call, step, on_start)
         return Failure(step.failure, step.hung) if step.answer is None else step.answer
+
+    async def _until_over(self, paid_call: PaidCall, step: Step, on_start: OnStart) -> Step:
+        model = paid_call.model
+        line = None if paid_call.seconds else self._services.lines[model.key]
+        waiter = Waiter(Deadline(self._seconds(paid_call)), line)
+        slow = {
+            Fault.RATE_LIMIT: f"slowed by {model.provider}'s rate limit, so seats are taking turns",
+            Fault.OUTAGE: f"waiting for {model.provider}, which is overloaded",
+        }
+
+        def started() -> None:
+            waiter.accepted()
+            if on_start:
+                on_start()
+
+        try:
+            if waiter.must_queue:
+                self._on_wait(slow[Fault.RATE_LIMIT])
+                await waiter.wait(0, limited=True)
+            while True:
+                # The first in line streams, so that the next need not wait for the whole of its answer.
+                streamed = on_start or waiter.first_in_line
+                outcome = await self._attempt(paid_call, step, waiter, started if streamed else None)
+                if (step := outcome.step).over:
+                    return step
+                if outcome.error and outcome.error.fault in BUSY:
+                    self._on_wait(slow[outcome.error.fault])
+                await waiter.wait(outcome.pause, limited=outcome.result == Fault.RATE_LIMIT)
+        finally:
+            waiter.leave()
+
+    def _seconds(self, paid_call: PaidCall) -> float:
+        model, settings = paid_call.model, self._services.settings
+        usual = settings.providers[model.provider].turn_seconds or (
+            SMALL_SEAT_SECONDS if model.small else SEAT_SECONDS
+        )
+        if paid_call.seconds:
+            return min(paid_call.seconds, settings.seat_timeout or paid_call.seconds)
+        return settings.seat_timeout or usual * model.reasoning
 
     def _step(self, name: str) -> Step:
         return Step.model_validate(self.journal.steps.get(CALLS + name, {}))
 
-    async def _attempt(self, paid_call: PaidCall, step: Step, deadline: Deadline, on_start: OnStart) -> Step:
+    async def _attempt(self, paid_call: PaidCall, step: Step, waiter: Waiter, on_start: OnStart) -> Outcome:
         model, request = paid_call.model, self._request(paid_call, step)
-        if model.provider not in self._services.providers:
-            return await self._give_up(
-                paid_call, f"could not be asked, as {model.provider} is no longer configured"
-            )
         call_id, worst = uuid.uuid4().hex, worst_case(model, request, paid_call.prefix_tokens)
-        if not await self._reserve(paid_call, call_id, worst, deadline):
+        if not await self._reserve(paid_call, call_id, worst, waiter.deadline):
             asked = "asked" if step == Step() else "asked again"
-            return await self._give_up(
-                paid_call, f"was not {asked}, as that could have passed the confirmed price"
-            )
+            cause = f"was not {asked}, as that could have passed the confirmed price"
+            return Outcome(await self._give_up(paid_call, cause), "unasked", Usage())
 
         settled = asyncio.get_running_loop().create_future()
         self._in_flight.add(settled)
         try:
             began = time.monotonic()
-            outcome = await self._send(paid_call, request, step, deadline, on_start)
+            outcome = await self._send(paid_call, request, step, waiter, on_start)
             bill = _bill(model, outcome, worst, seconds=round(time.monotonic() - began, 3))
-            log.info(
-                "call ended", extra={"model": model.key, "result": outcome.result, "seconds": bill["seconds"]}
-            )
+            self._log(model, outcome, bill["seconds"])
             if not await self.journal.database.run(
                 self._record, paid_call.name, outcome.step, call_id, worst, bill
             ):
@@ -117,8 +164,7 @@ class Caller:
         finally:
             self._in_flight.remove(settled)
             settled.set_result(None)
-        await asyncio.sleep(0 if outcome.step.over else outcome.pause)
-        return outcome.step
+        return outcome
 
     async def _reserve(self, paid_call: PaidCall, call_id: str, worst: Decimal, deadline: Deadline) -> bool:
         """Calls in flight nearly always settle far below their reservations, so they are worth waiting for."""
@@ -133,9 +179,9 @@ class Caller:
             await asyncio.wait(self._in_flight, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
 
     async def _send(
-        self, paid_call: PaidCall, request: Request, step: Step, deadline: Deadline, on_start: OnStart
+        self, paid_call: PaidCall, request: Request, step: Step, waiter: Waiter, on_start: OnStart
     ) -> Outcome:
-        model = paid_call.model
+        model, deadline = paid_call.model, waiter.deadline
         try:
             async with asyncio.timeout(deadline.left):
                 reply = await self._services.providers[model.provider].complete(request, on_start)
@@ -144,23 +190,43 @@ class Caller:
                 step.but(failure=f"timed out after {deadline.seconds:g} s", hung=True), "timeout", None
             )
         except ProviderError as error:
-            after = step.after_fault(
-                error,
-                shared_schema=paid_call.own_schema not in (None, request.schema),
-                patience=deadline.left,
-                provider=model.provider,
-                key=self._services.settings.providers[model.provider].key_env or "its key",
-                model=model.id,
-            )
-            return Outcome(
-                after, error.fault, None if error.fault is Fault.DROPPED else Usage(), step.pause(error)
-            )
+            return self._after_fault(paid_call, request, step, waiter, error)
         except Exception as bug:
             # Raising would run the table again, and buy the same call for the same result.
             log.critical("a bug ended a call", exc_info=True)
             cause = f"met a bug in Roundtable ({type(bug).__name__}); the log has its traceback"
             return Outcome(step.but(failure=cause), "bug", None)
         return Outcome(step.after_reply(reply, paid_call.accept), reply.stop, reply.usage)
+
+    def _after_fault(
+        self, paid_call: PaidCall, request: Request, step: Step, waiter: Waiter, error: ProviderError
+    ) -> Outcome:
+        model, pause = paid_call.model, step.pause(error)
+        has_time = pause < waiter.patience(limited=error.fault is Fault.RATE_LIMIT)
+        if _never_fits(model, request, error, has_waited=not has_time):
+            error = ProviderError(Fault.TOO_LONG, error.detail, rejection=error.rejection)
+        shared_schema = paid_call.own_schema not in (None, request.schema)
+        after = step.retried(error.fault, shared_schema=shared_schema, has_time=has_time)
+        if after is None:
+            self.errors[paid_call.name] = error
+            settings = self._services.settings.providers[model.provider]
+            after = step.but(failure=cause_of(error, model.provider, settings, model.id))
+        return Outcome(after, error.fault, error.usage, pause, error)
+
+    def _log(self, model: Model, outcome: Outcome, seconds: float) -> None:
+        extra = {"model": model.key, "result": outcome.result, "seconds": seconds}
+        if not outcome.error:
+            log.info("call ended", extra=extra)
+            return
+        said, mask = outcome.error.rejection, self._services.masker()
+        labels = {
+            "error_type": said.type,
+            "error_code": said.code,
+            "param": said.param,
+            "request_id": said.request_id,
+        }
+        extra |= {"detail": outcome.error.detail} | {name: mask(label) for name, label in labels.items()}
+        log.warning("call ended", extra=extra)
 
     def _request(self, paid_call: PaidCall, step: Step) -> Request:
         request = paid_call.request
@@ -189,6 +255,17 @@ class Caller:
         step = Step(failure=cause)
         await self.journal.write(CALLS + paid_call.name, step.model_dump(mode="json"))
         return step
+
+
+def _never_fits(model: Model, request: Request, error: ProviderError, *, has_waited: bool) -> bool:
+    """Whether the request alone is more than a minute's allowance of tokens.
+
+    The likely count can be too high, so it is believed only once waiting has not helped.
+    """
+    limit, text = error.rejection.tokens_a_minute, request.system + request.shared + request.prompt
+    if error.fault is not Fault.RATE_LIMIT or not limit:
+        return False
+    return (tokens.likely(text, model.bytes_a_token) if has_waited else tokens.least(text)) > limit
 
 
 def _bill(model: Model, outcome: Outcome, worst: Decimal, seconds: float) -> dict[str, Any]:

@@ -43,5 +43,7 @@ def price(plan: Plan) -> tuple[Decimal, Decimal]:
     model = plan.models[asked.seat.model]
     request = Requests(plan).turn(asked.seat, asked.turn, asked.prompt, sees_evidence=True)
     sent = request.system + request.shared + request.prompt + tokens.schema_text(request.schema)
-    likely = model.price.of(Usage(tokens.likely(sent), REASONING + TURN))
+    likely = model.price.of(
+        Usage(tokens.likely(sent, model.bytes_a_token), REASONING * model.reasoning + TURN)
+    )
     return likely, worst_case(model, request) * ALLOWANCE

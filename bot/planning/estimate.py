@@ -64,19 +64,20 @@ def estimate(plan: Plan) -> Estimate:
 def _turns(plan: Plan, requests: Requests, additions: int) -> Iterator[_Call]:
     agenda, cached = plan.agenda, set()
     pack_most = tokens.most(requests.shared) + ADDITION_ROOM * additions
-    pack_likely = tokens.likely(requests.shared) + ADDITION * additions
+    pack_likely = {
+        key: tokens.likely(requests.shared, model.bytes_a_token) + ADDITION * additions
+        for key, model in plan.models.items()
+    }
     for stage in requests.stages:
         heard = stage.hears * agenda.length(agenda.seats[0])
         for seat in stage.seats:
             model, prompt = plan.models[seat.model], _bare_prompt(agenda, stage, seat)
             request = requests.turn(seat, stage.turn, prompt, sees_evidence=stage.sees_evidence)
             bound = tokens.most(request.system) + (pack_most if request.shared else 0)
-            fixed = tokens.likely(request.system + tokens.schema_text(request.schema))
-            prefix, own = (
-                fixed + (pack_likely if request.shared else 0),
-                tokens.likely(prompt) + round(heard * TURN),
-            )
-            output = round(REASONING + TURN * agenda.length(seat))
+            fixed = tokens.likely(request.system + tokens.schema_text(request.schema), model.bytes_a_token)
+            prefix = fixed + (pack_likely[seat.model] if request.shared else 0)
+            own = tokens.likely(prompt, model.bytes_a_token) + round(heard * TURN)
+            output = round(REASONING * model.reasoning + TURN * agenda.length(seat))
             if not request.cache:
                 usage = Usage(own + prefix, output)
             elif (model.key, request.schema) in cached:
@@ -96,8 +97,9 @@ def _bare_prompt(agenda: Agenda, stage: Stage, seat: Seat) -> str:
 
 def _additions(plan: Plan, requests: Requests) -> Iterator[_Call]:
     def priced(key: str, request: Request, input_tokens: int) -> _Call:
-        usage = Usage(input_tokens, REASONING + ADDITION, searches=int(request.search))
-        return _Call(plan.models[key].price.of(usage), worst_case(plan.models[key], request))
+        model = plan.models[key]
+        usage = Usage(input_tokens, REASONING * model.reasoning + ADDITION, searches=int(request.search))
+        return _Call(model.price.of(usage), worst_case(model, request))
 
     for scan in plan.scans:
         yield priced(plan.transcriber, requests.transcript(scan), PICTURE)

@@ -49,15 +49,14 @@ class Planner:
         smallest = min(
             (plan.models[each.model] for each in plan.agenda.everyone), key=lambda model: model.context
         )
-        holds = (
-            int(smallest.context * CONTEXT_SHARE)
-            - estimate(plan).room
-            - tokens.likely(prefix_of(plan.agenda))
-        )
+        free = int(smallest.context * CONTEXT_SHARE) - estimate(plan).room
+        # The pack is measured in tokens of the usual size, and this model's may be smaller.
+        scale = smallest.bytes_a_token / tokens.BYTES_A_TOKEN
+        holds = int(free * scale) - tokens.likely(prefix_of(plan.agenda))
         if holds <= 0:
             raise UsageError(
                 f"{smallest.key} holds {smallest.context:,} tokens, which is too few for this table. "
-                "Choose a larger model, add --quick, or raise its context in roundtable.toml."
+                f"Choose a larger model, add --quick, or {self.catalog.context_remedy(smallest.key)}."
             )
         limit = self.catalog.settings.limits.pack_tokens
         return min(holds, limit, SMALL_PACK if plan.agenda.small else limit)
@@ -106,7 +105,7 @@ def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Pla
         if not model.bounded:
             notices.append(f"{model.id} does not cap its reasoning, so its bill can pass the ceiling.")
     searcher = seating.searcher.model if seating.searcher and catalog.settings.access.web_search else ""
-    if searcher and catalog.provider(searcher).api not in ("anthropic", "openai"):
+    if searcher and not catalog.provider(searcher).searches:
         notices.append(f"No web search: {provider_of(searcher)} has no search tool.")
         searcher = ""
     return Plan(

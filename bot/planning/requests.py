@@ -40,7 +40,7 @@ class Requests:
             self.system,
             self.shared if sees_evidence else "",
             prompt,
-            self._plan.agenda.cap(seat),
+            self._plan.agenda.cap(seat) * model.reasoning,
             schema,
             model.effort,
             cache=reused and self._long and model.price.rewards_caching,
@@ -51,12 +51,14 @@ class Requests:
             self._plan.models[self._plan.transcriber],
             fill(self._plan.agenda.prompts["transcribe"]),
         )
-        return Request(model.id, "", "", prompt, ADDITION_CAP, effort=model.effort, picture=scan.picture)
+        cap = ADDITION_CAP * model.reasoning
+        return Request(model.id, "", "", prompt, cap, effort=model.effort, picture=scan.picture)
 
     def search(self) -> Request:
         model, agenda = self._plan.models[self._plan.searcher], self._plan.agenda
         prompt = fill(agenda.prompts["search"], question=fence("question", agenda.motion))
-        return Request(model.id, "", "", prompt, ADDITION_CAP, effort=model.effort, search=True)
+        cap = ADDITION_CAP * model.reasoning
+        return Request(model.id, "", "", prompt, cap, effort=model.effort, search=True)
 
     def _schema(self, seat: Seat, turn: type[Turn]) -> type[BaseModel]:
         shared = self._format.shared

@@ -1,7 +1,7 @@
 """What the product asks of a model provider: one attempt at one call."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 from typing import Literal, Protocol
@@ -57,12 +57,16 @@ class WebFinding:
 
 @dataclass(frozen=True)
 class Reply:
-    """An answer, usable or not. `usage` is None when the provider did not report it."""
+    """An answer, usable or not. `usage` is None when the provider did not report it.
+
+    `reasoning_tokens` is the part of the output that went on reasoning, as far as the provider says.
+    """
 
     text: str
     usage: Usage | None
     stop: Stop = "done"
     findings: tuple[WebFinding, ...] = ()
+    reasoning_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -78,30 +82,60 @@ class Fault(StrEnum):
     OUTAGE = "outage"
     UNREACHABLE = "unreachable"
     DROPPED = "dropped"
-    """The request was sent and the answer was lost. It is the only fault that may have been billed."""
+    """The request was sent and the answer was lost. It may have been billed in full."""
     BAD_KEY = "bad_key"
+    NO_SIGN_IN = "no_sign_in"
+    NO_WORKSPACE = "no_workspace"
+    FORBIDDEN = "forbidden"
     NO_CREDIT = "no_credit"
     NO_MODEL = "no_model"
     TOO_LONG = "too_long"
+    PROMPT_CUT = "prompt_cut"
+    """The server dropped part of the prompt, and answered all the same."""
     SCHEMA = "schema"
     REJECTED = "rejected"
 
 
-class ProviderError(RoundtableError):
-    """`detail` is a status or an error code, never the provider's prose, which can echo a key or a prompt."""
+@dataclass(frozen=True)
+class Rejection:
+    """What a provider said of a failure.
 
-    def __init__(self, fault: Fault, detail: str = "", retry_after: float | None = None) -> None:
+    `message` is its prose, which can echo a key or a prompt. It is shown only to the operator, masked, and is
+    never logged or stored.
+    """
+
+    status: int = 0
+    type: str = ""
+    code: str = ""
+    param: str = ""
+    request_id: str = ""
+    message: str = field(default="", repr=False)
+    tokens_a_minute: int | None = None
+
+
+class ProviderError(RoundtableError):
+    """`detail` is a status or a few words of ours. `usage` is what was billed, or None if that is not known."""
+
+    def __init__(
+        self,
+        fault: Fault,
+        detail: str = "",
+        retry_after: float | None = None,
+        rejection: Rejection | None = None,
+    ) -> None:
         super().__init__(f"{fault} ({detail})" if detail else fault)
         self.fault = fault
         self.detail = detail
         self.retry_after = retry_after
+        self.rejection = rejection or Rejection()
+        self.usage = None if fault is Fault.DROPPED else Usage()
 
 
 class Provider(Protocol):
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
         """Make one attempt, with no retry and no time limit, or raise `ProviderError`.
 
-        `on_start` is called once the response has begun, which is when its cache entry can be read.
+        `on_start` is called once the model has begun to write, which is when its cache entry can be read.
         """
 
     async def look_up(self, model: str) -> Listing | None:

@@ -23,7 +23,6 @@ from bot.text import clip
 from storage.rows import SessionRow
 
 CAP = 1500  # output tokens
-SECONDS = 20
 ALLOWANCE = 3  # worst cases: the call, and one more with twice the room
 
 _WARNINGS = {
@@ -49,8 +48,9 @@ def framing_call(plan: Plan, planner: Planner) -> PaidCall | None:
         if table and not 3 <= len(names) == len(framing.seats):
             raise MalformedError("give 3 to 5 seats with different names, and no chair")
 
-    request = Request(model.id, "", "", prompt, CAP, envelope(Framing), model.effort and "low")
-    return PaidCall("framing", model, request, as_turn(Framing, check), seconds=SECONDS)
+    request = Request(model.id, "", "", prompt, CAP * model.reasoning, envelope(Framing), model.effort)
+    seconds = catalog.provider(model.key).framing_seconds
+    return PaidCall("framing", model, request, as_turn(Framing, check), seconds=seconds)
 
 
 async def frame(services: Services, row: SessionRow, plan: Plan, planner: Planner) -> Plan:
@@ -95,6 +95,6 @@ def _framed(plan: Plan, planner: Planner, framing: Framing) -> Plan:
 
 
 def _cheapest(plan: Plan, catalog: Catalog) -> Model:
-    chair = plan.models[plan.agenda.chair.model]
-    cheap = catalog.settings.providers[provider_of(chair.key)].cheap
-    return catalog.model(f"{chair.provider}/{cheap}") if cheap else chair
+    chair = plan.agenda.chair.model
+    cheap = catalog.provider(chair).cheap
+    return catalog.model(f"{provider_of(chair)}/{cheap}" if cheap else chair, "low")

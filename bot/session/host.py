@@ -13,7 +13,8 @@ from bot.planning.plan import Plan
 from bot.planning.requests import Requests
 from bot.spending import tokens
 
-HEAD_START = 3  # seconds that seats wait for the first on their model to fill the cache
+# The most seconds that seats wait for the first on their model to fill the cache. Their deadlines start after it.
+HEAD_START = 15
 
 
 class SessionHost:

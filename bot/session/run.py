@@ -65,7 +65,9 @@ async def _run(services: Services, row: SessionRow, plan: Plan, journal: Journal
 
 
 async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread) -> None:
-    caller = Caller(services, journal, plan.agenda.prompts["reminder"])
+    caller = Caller(
+        services, journal, plan.agenda.prompts["reminder"], lambda why: thread.show(f"In session · {why}")
+    )
     last_word = estimate(plan).last_word
     async with services.queue.turn(
         row.asker_id, lambda place: thread.show(f"Queued · number {place} in line")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from difflib import get_close_matches
 from itertools import zip_longest
 
@@ -11,6 +12,11 @@ from bot.frozen import Frozen
 from bot.ports.models import Effort
 from bot.settings import ProviderSettings, Settings
 from bot.spending.prices import Price, listed, stated
+from bot.spending.tokens import BYTES_A_TOKEN
+from bot.spending.traits import plain_id, traits_of
+
+REGIONAL_SURCHARGE = Decimal(10)  # percent, on Bedrock and Vertex, for keeping a call within a region
+_REASONING: dict[Effort | None, int] = {None: 1, "low": 1, "medium": 2, "high": 4}
 
 _NEAREST: dict[Tier, tuple[Tier, ...]] = {
     "cheap": ("cheap", "balanced", "premium"),
@@ -28,6 +34,9 @@ class Model(Frozen):
     effort: Effort | None = None
     bounded: bool = True
     small: bool = False
+    reasoning: int = 1
+    """How long it reasons at this effort, as a multiple of the usual. Its caps and time limit grow with it."""
+    bytes_a_token: float = BYTES_A_TOKEN
 
     @property
     def provider(self) -> str:
@@ -86,27 +95,54 @@ class Catalog:
         """The setting that turns a model's provider on."""
         return self.provider(key).key_env or f"[providers.{provider_of(key)}] in roundtable.toml"
 
-    def model(self, key: str) -> Model:
-        provider = self.provider(key)
-        if override := self.settings.prices.get(key):
-            price, context = stated(override), override.context
-        elif provider.free:
-            price, context = Price(), None
-        elif found := provider.prices_from and listed(provider.prices_from, id_of(key)):
-            price, context = found
-        else:
-            raise UsageError(
-                f"{key} has no known price, so its bill could not be capped. "
-                f'Check the id, or add [prices."{key}"] to roundtable.toml.'
-            )
+    def model(self, key: str, effort: Effort | None = None) -> Model:
+        """`effort` replaces the configured one."""
+        provider, traits = self.provider(key), traits_of(id_of(key))
+        price, context = self._price(key)
+        effort = traits.effort(effort or self.settings.defaults.effort) if provider.takes_effort else None
         return Model(
             key=key,
             price=price,
             context=context or provider.context,
-            effort=self.settings.defaults.effort if provider.takes_effort else None,
+            effort=effort,
             bounded=provider.bounded,
             small=provider.small,
+            reasoning=1 if provider.small else _REASONING[effort] * traits.reasoning,
+            bytes_a_token=traits.bytes_a_token,
         )
+
+    def context_remedy(self, key: str) -> str:
+        """How to tell Roundtable, and the server if need be, that a model holds more."""
+        name = provider_of(key)
+        if self.provider(key).api == "ollama":
+            return (
+                f"raise both providers.{name}.context and Ollama's own OLLAMA_CONTEXT_LENGTH to 16000 or more"
+            )
+        setting = f'prices."{key}".context' if self._price(key)[1] else f"providers.{name}.context"
+        return f"raise {setting} in roundtable.toml if it holds more"
+
+    def _price(self, key: str) -> tuple[Price, int | None]:
+        """The price, and the context if the price's entry gives one."""
+        provider, model, prices = self.provider(key), id_of(key), self.settings.prices
+        if override := prices.get(key):
+            return stated(override), override.context
+        if provider.free:
+            return Price(), None
+        vendors_id = plain_id(model) if provider.cloud else model
+        if vendors := prices.get(f"{provider.prices_from}/{vendors_id}"):
+            price, context = stated(vendors), vendors.context
+        elif found := provider.prices_from and listed(provider.prices_from, vendors_id):
+            price, context = found
+        else:
+            # A deployment's name says nothing of the model behind it.
+            deployed = f" A deployment's name belongs under [providers.{provider_of(key)}.deployments]."
+            raise UsageError(
+                f"{key} has no known price, so its bill could not be capped. "
+                f'Check the id, or add [prices."{key}"] to roundtable.toml.'
+                + (deployed if provider.cloud else "")
+            )
+        surcharge = _surcharge(provider, model)
+        return price.plus(surcharge) if surcharge else price, context
 
     def default(self) -> str:
         chosen = self.settings.defaults.model
@@ -143,3 +179,10 @@ class Catalog:
             else [near, next_best, far, *provider.others]
         )
         return [f"{name}/{model}" for model in dict.fromkeys(ids) if model]
+
+
+def _surcharge(provider: ProviderSettings, model: str) -> Decimal:
+    if provider.surcharge is not None:
+        return provider.surcharge
+    regional = {"bedrock": not model.startswith("global."), "vertex": provider.region != "global"}
+    return REGIONAL_SURCHARGE if regional.get(provider.cloud or "") else Decimal(0)

@@ -1,5 +1,6 @@
 """What a model charges."""
 
+import re
 from datetime import UTC, datetime
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
 
@@ -9,6 +10,7 @@ from genai_prices.types import ModelPrice, TieredPrices
 from bot.frozen import Frozen
 from bot.ports.models import Usage
 from bot.settings import PriceSettings
+from bot.spending.traits import plain_id
 
 MILLION = 1_000_000
 CENT = Decimal("0.01")
@@ -47,6 +49,12 @@ class Price(Frozen):
         )
         return self.of(uncached) - self.of(usage)
 
+    def plus(self, percent: Decimal) -> "Price":
+        """With a surcharge on tokens."""
+        factor, names = 1 + percent / 100, ("input", "output", "cache_read", "cache_write")
+        tiers = (tier.but(**{name: getattr(tier, name) * factor for name in names}) for tier in self.tiers)
+        return self.but(tiers=tuple(tiers))
+
     @property
     def rewards_caching(self) -> bool:
         return self.tiers[0].cache_read < self.tiers[0].input
@@ -73,8 +81,9 @@ def listed(vendor: str, model: str) -> tuple[Price, int | None] | None:
 
 
 def _same_model(asked: str, found: str) -> bool:
-    suffix = asked.casefold().removeprefix(found.casefold().removesuffix("-latest"))
-    return suffix in ("", "-latest") or len([c for c in suffix if c.isdigit()]) == len("YYYYMMDD")
+    """Whether the id is the listed one, or a dated snapshot of it."""
+    name = re.escape(plain_id(found).removesuffix("-latest"))
+    return bool(re.fullmatch(name + r"(-latest|[-@]20\d{6}|-20\d\d-\d\d-\d\d)?", plain_id(asked)))
 
 
 def _rates(prices: ModelPrice, above: int) -> Rates:

@@ -1,4 +1,4 @@
-"""Token counts without a tokenizer. Asking a provider to count would show it the evidence before ✅."""
+"""Token counts without a tokenizer. Asking a provider to count would show it the evidence before consent."""
 
 import json
 from functools import cache
@@ -16,8 +16,13 @@ SEARCH_RESULTS = 60_000  # Providers don't state a limit, so this is far above w
 _SMALL_LETTERS = bytes.maketrans(ascii_lowercase.encode(), b"a" * 26)
 
 
-def likely(text: str) -> int:
-    return round(len(text.encode()) / BYTES_A_TOKEN)
+def likely(text: str, bytes_a_token: float = BYTES_A_TOKEN) -> int:
+    return round(len(text.encode()) / bytes_a_token)
+
+
+def least(text: str) -> int:
+    """A lower bound: a token for each word or, in a script without spaces, for every eight bytes."""
+    return max(len(text.split()), (len(text.encode()) - len(text.encode("ascii", "ignore"))) // 8)
 
 
 def most(text: str) -> int:

@@ -1,11 +1,13 @@
 """What sets a model apart from the rest of its provider's, from the `[[traits]]` of `bot/models.toml`."""
 
+import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any, get_args
 
 from bot.ports.models import Effort
 from bot.settings import Group, shipped
+from bot.spending.tokens import BYTES_A_TOKEN
 
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
 
@@ -15,6 +17,11 @@ class Traits(Group):
     """The levels of reasoning effort that it takes, lowest first."""
     cache_options: bool = True
     """Whether it takes the Responses API's explicit cache settings."""
+    reasoning: int = 1
+    """How long it reasons, as a multiple of the usual."""
+    bytes_a_token: float = BYTES_A_TOKEN
+    skips_thinking: bool = False
+    """Whether it often answers in a schema without thinking, unless it is asked to think."""
 
     def effort(self, wanted: Effort | None) -> Effort | None:
         """The level to send: the one wanted, or else the next lower one that the model takes."""
@@ -22,9 +29,17 @@ class Traits(Group):
         return next((level for level in reversed(self.efforts) if level in allowed), None)
 
 
+def plain_id(model: str) -> str:
+    """The vendor's own id, in small letters. Bedrock puts a geography and the vendor before it, and a version after."""
+    on_bedrock = re.fullmatch(
+        r"(?:[a-z-]+\.)?(?:anthropic|openai)\.(.+?)(?:-v\d+(?::\d+)?)?", model.casefold()
+    )
+    return on_bedrock[1] if on_bedrock else model.casefold()
+
+
 @lru_cache
 def traits_of(model: str) -> Traits:
-    name = model.casefold()
+    name = plain_id(model).rpartition("/")[2]
     found: dict[str, Any] = {}
     for entry in shipped()["traits"]:
         if any(fnmatchcase(name, pattern) for pattern in entry["models"]):

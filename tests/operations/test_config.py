@@ -12,7 +12,10 @@ from adapters.cli.main import app
 from bot import settings
 from tests.harness import ROOT, configure
 
-REFERENCE = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
+REFERENCE = "\n".join(
+    (ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in ("configuration", "models")
+)
+NOT_OURS = {"OLLAMA_CONTEXT_LENGTH", "AWS_BEARER_TOKEN_BEDROCK"}
 TOML = '[caps]\nsession = 2.5\n[access]\nadmins = ["U1", 42]\n[tables."café"]\n"Sécurité" = "a"\nB = "b"\nC = "c"\n'
 DOTENV = "# Café\nANTHROPIC_API_KEY=sk-hidden\nROUNDTABLE_SEAT_TIMEOUT=45\n"
 
@@ -97,6 +100,31 @@ def test_the_files_mean_the_same_however_an_editor_saved_them(saved):
         ("roundtable.toml", "[defaults]\nmodel = “opus”\n", "That line has curly quotes."),
         ("roundtable.toml", '[tables.two]\nA = "a"\nB = "b"', "tables.two needs 3 to 5 seats."),
         ("roundtable.toml", '[providers.own]\nkey_env = "sk-hidden"', "The key itself goes in .env."),
+        ("roundtable.toml", '[providers.own.headers_env]\nx-key = "sk-hidden"', "The values go in .env."),
+        (
+            "roundtable.toml",
+            '[providers.ollama.headers_env]\nx-key = "OWN_KEY"',
+            "x-key header from OWN_KEY. Set",
+        ),
+        ("roundtable.toml", '[providers.own]\ncloud = "bedrock"', 'such as region = "us-east-1"'),
+        (
+            "roundtable.toml",
+            '[providers.own]\ncloud = "bedrock"\nregion = "us-east1"',
+            'such as region = "us-east-1"',
+        ),
+        ("roundtable.toml", '[providers.own]\ncloud = "vertex"', "such as project = "),
+        (
+            "roundtable.toml",
+            '[providers.own]\ncloud = "azure"\nbase_url = "https://own.example"',
+            "/openai/v1",
+        ),
+        (
+            "roundtable.toml",
+            '[providers.own]\ncloud = "foundry"\nbase_url = "https://own.example/"',
+            ".com/anthropic",
+        ),
+        ("roundtable.toml", '[providers.own]\ncloud = "aws"', "'bedrock', 'vertex', 'foundry' or 'azure'"),
+        (".env", "ANTHROPIC_WORKSPACE_ID=Our hidden team", "begins with wrkspc_"),
         (".env", "A=1\n\nsk-hidden", ".env, line 3: write each setting as NAME=value."),
         (".env", "DISCORD_BOT_TOKEN=“hidden”", "DISCORD_BOT_TOKEN: It holds a character"),
         (".env", "DISCORD_API_URL=me:hidden@proxy", "DISCORD_API_URL: Write a whole address"),
@@ -114,7 +142,7 @@ def test_the_reference_and_the_example_file_have_every_variable():
     example = (ROOT / ".env.example").read_text(encoding="utf-8")
 
     assert set(re.findall(r"(?m)^(?:# )?([A-Z_]+)=", example)) == variables
-    assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", REFERENCE)) - {"OLLAMA_CONTEXT_LENGTH"} == variables
+    assert set(re.findall(r"`([A-Z]+_[A-Z_]+)`", REFERENCE)) - NOT_OURS == variables
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,26 @@ async def test_a_value_that_is_refused_is_asked_for_again_and_never_saved(answer
 
 
 @on_slack
+async def test_a_key_that_spans_workspaces_is_saved_only_with_one_that_works(team, answer, typed):
+    team.models.workspace = "wrkspc_ours"
+    bot, app, key = typed.values()
+    out = await answer(
+        "slack", bot, app, "", key, "", key, "Default", "wrkspc_other", "wrkspc_ours", *[""] * 4
+    )
+
+    assert out.count("set ANTHROPIC_WORKSPACE_ID") == 4
+    assert configuration.read_dotenv(ENV) == addresses() | typed | {"ANTHROPIC_WORKSPACE_ID": "wrkspc_ours"}
+    assert "4 of 4 seats" in (await team.decide()).text
+
+
+async def test_without_prompts_a_key_with_no_workspace_fails(models, capsys):
+    models.workspace = "wrkspc_ours"
+    assert not await setup(configuration.load(), {}, guided=False)
+    assert "set ANTHROPIC_WORKSPACE_ID" in capsys.readouterr().out
+    assert "ANTHROPIC_API_KEY" not in configuration.read_dotenv(ENV)
+
+
+@on_slack
 async def test_stopping_halfway_keeps_what_was_accepted(answer, typed):
     with pytest.raises(UsageError, match="Add --yes"):
         await answer("slack", typed["SLACK_BOT_TOKEN"])

@@ -1,12 +1,14 @@
 """Whatever a model does, the table names the real cause and goes on."""
 
+import json
+
 import pytest
 
-from tests.harness import QUESTION, bill, id_of, on_slack, stored
+from tests.harness import QUESTION, bill, id_of, on_slack, sql, stored
 from tests.standins.models import Failure
 from tests.standins.script import mark
 
-pytestmark = on_slack
+pytestmark = [on_slack, pytest.mark.usefixtures("clock")]
 
 
 def attempts(team, seat="Skeptic", kind="statement"):
@@ -15,16 +17,9 @@ def attempts(team, seat="Skeptic", kind="statement"):
     ]
 
 
-@pytest.fixture(autouse=True)
-def _short_pauses(monkeypatch):
-    monkeypatch.setattr("bot.durable.attempts.FIRST_PAUSE", 0.001)
-
-
 @pytest.mark.parametrize("model", ["sonnet", "gpt"])
 async def test_a_lasting_fault_loses_the_seat_and_names_its_cause(team, both_vendors, model, subtests):
     for failure, tries, cause in [
-        (Failure.RATE_LIMIT, 4, "was rate-limited"),
-        (Failure.OUTAGE, 4, "met an outage"),
         (Failure.DROPPED, 4, "lost its connection"),
         (Failure.REFUSAL, 1, "declined to answer"),
         (Failure.CUT_OFF, 2, "ran out of room"),
@@ -35,6 +30,7 @@ async def test_a_lasting_fault_loses_the_seat_and_names_its_cause(team, both_ven
         (Failure.NO_MODEL, 1, "may be retired"),
         (Failure.TOO_LONG, 1, "lower limits.pack_tokens"),
         (Failure.SCHEMA, 2, "schema"),
+        (Failure.REJECTED, 1, "`roundtable doctor --models` shows its reason"),
     ]:
         with subtests.test(failure.name):
             team.models.calls.clear()
@@ -43,6 +39,29 @@ async def test_a_lasting_fault_loses_the_seat_and_names_its_cause(team, both_ven
             assert cause in verdict.text.partition("⚠️ Skeptic ")[2]
             assert ("3 of 4 seats" in verdict.text, len(attempts(team))) == (True, tries)
             assert bill(team.models) <= stored(verdict).spent
+
+
+@pytest.mark.parametrize(
+    ("failure", "cause"), [(Failure.RATE_LIMIT, "was rate-limited"), (Failure.OUTAGE, "met an outage")]
+)
+async def test_a_provider_that_stays_busy_is_tried_until_the_deadline(team, clock, failure, cause):
+    team.script.on("statement", "Skeptic", failure)
+    verdict = await team.decide()
+
+    assert ("3 of 4 seats" in verdict.text, f"Skeptic {cause}" in verdict.text) == (True, True)
+    assert 50 < clock.skipped < 90
+    assert 8 <= len(attempts(team)) < 30
+    assert bill(team.models) == stored(verdict).spent
+
+
+async def test_the_log_labels_a_rejection_and_nothing_holds_its_prose(team, capsys):
+    team.script.on("statement", "Skeptic", Failure.REJECTED)
+    verdict = await team.decide()
+    log = capsys.readouterr().err
+    [entry] = [json.loads(line) for line in log.splitlines() if '"rejected"' in line]
+
+    assert (entry["error_type"], entry["request_id"]) == ("invalid_request_error", "req_1")
+    assert "retention" not in log + verdict.text + str(sql("SELECT body FROM steps"))
 
 
 async def test_a_bug_of_ours_is_logged_with_its_traceback_and_not_bought_again(team, monkeypatch, capsys):
@@ -55,7 +74,7 @@ async def test_a_bug_of_ours_is_logged_with_its_traceback_and_not_bought_again(t
     assert "anthropic.py" in capsys.readouterr().err
 
 
-async def test_a_passing_fault_costs_no_seat(team):
+async def test_a_passing_fault_costs_no_seat(team, clock):
     for seat, failure in zip(
         ("Skeptic", "Architect", "Pragmatist", "User Advocate"),
         (Failure.RATE_LIMIT, Failure.CUT_OFF, Failure.EMPTY, Failure.DROPPED),
@@ -66,7 +85,7 @@ async def test_a_passing_fault_costs_no_seat(team):
     limited, cut, empty = (attempts(team, seat) for seat in ("Skeptic", "Architect", "Pragmatist"))
 
     assert ("4 of 4 seats" in verdict.text, "⚠️" in verdict.text) == (True, False)
-    assert limited[1].started - limited[0].started >= 0.05  # the stand-in's retry-after
+    assert limited[1].started - limited[0].started + clock.skipped >= 0.05  # the stand-in's retry-after
     assert cut[1].max_tokens == 2 * cut[0].max_tokens
     assert empty[1].prompt.endswith("it was empty. Send the whole reply again, corrected.")
 

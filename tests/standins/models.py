@@ -1,4 +1,4 @@
-"""One loopback server that answers and bills as Anthropic, OpenAI and a compatible endpoint do."""
+"""One loopback server that answers and bills as Anthropic, OpenAI, their clouds and compatible endpoints do."""
 
 import asyncio
 import inspect
@@ -11,8 +11,9 @@ from aiohttp import web
 from bot.settings import over_shipped
 from tests.standins.models_billing import Bill, tokens
 from tests.standins.models_calls import Answer, Call, Failure
+from tests.standins.models_clouds import Azure, Bedrock, Foundry, Vertex
 from tests.standins.models_rules import violations
-from tests.standins.models_wire import STUDY, Anthropic, Compatible, OpenAI
+from tests.standins.models_wire import STUDY, Anthropic, Compatible, Ollama, OpenAI
 from tests.standins.server import Server
 
 __all__ = ["KEY", "STUDY", "Call", "Failure", "Models", "tokens"]
@@ -52,11 +53,19 @@ class Models(Server):
             model: {} for model in SHIPPED
         }  # each model on offer, with further fields of its entry
         self.listing_status = 200  # what the routes that describe models answer; None never answers
+        self.workspace = None  # the Anthropic workspace that a key which spans several must name
+        self.gate = lambda call: None  # may give a response that refuses a call; see models_limits
+        self.reasoning = lambda call: 0  # the tokens that a call reasons for, out of its cap
+        self.ollama_context = 4096
+        self.ollama_says_context = True  # Older versions do not.
         self._bill = Bill()
 
     def routes(self):
-        routes = []
-        for wire in (Anthropic(), OpenAI(), Compatible()):
+        routes = [
+            web.post(wire.path, partial(self._serve, wire)) for wire in (Bedrock(), Vertex(), Foundry())
+        ]
+        routes += [web.get("/ollama/api/ps", self._loaded)]
+        for wire in (Anthropic(), OpenAI(), Compatible(), Azure(), Ollama()):
             listing, describe = wire.path.partition("/v1/")[0] + "/v1/models", partial(self._describe, wire)
             routes += [web.post(wire.path, partial(self._serve, wire))]
             routes += [web.get(listing, describe), web.get(listing + "/{id:.+}", describe)]
@@ -74,21 +83,26 @@ class Models(Server):
     def compatible_url(self):
         return f"{self.url}/compatible/v1"
 
+    async def _loaded(self, request):
+        names = {f"{call.model}:latest" for call in self.calls}
+        context = {"context_length": self.ollama_context} if self.ollama_says_context else {}
+        return web.json_response({"models": [{"name": name, **context} for name in names]})
+
     async def _describe(self, wire, request):
         if self.listing_status is None:
             await asyncio.Event().wait()
         if self.listing_status != 200:
             return web.Response(status=self.listing_status)
-        if _key(request) != KEY:
-            return _error(wire, Failure.BAD_KEY, _key(request))
+        if (refused := wire.refusal(request, None, self)) is not None:
+            return refused
         entries = {id: {"id": id, "lifecycle": "active", **more} for id, more in self.listed.items()}
         if "id" not in request.match_info:
             return web.json_response({"data": list(entries.values()), "has_more": False})
         entry = entries.get(request.match_info["id"])
-        return web.json_response(entry) if entry else _error(wire, Failure.NO_MODEL, KEY)
+        return web.json_response(entry) if entry else wire.failed(Failure.NO_MODEL)
 
     async def _serve(self, wire, request):
-        call = wire.read(await request.json(), request.headers)
+        call = wire.read(wire.body(request, await request.json()), request.headers)
         self.calls.append(call)
         try:
             return await self._respond(wire, request, call)
@@ -96,9 +110,10 @@ class Models(Server):
             call.finished = time.monotonic()
 
     async def _respond(self, wire, request, call):
-        key = _key(request)
-        if key != KEY:
-            return _error(wire, Failure.BAD_KEY, key)
+        if (refused := wire.refusal(request, call, self)) is not None or (
+            refused := self.gate(call)
+        ) is not None:
+            return refused
         if broken := violations(call):
             self.violations += broken
             return web.json_response(wire.error("invalid_request_error", broken[0]), status=400)
@@ -108,8 +123,8 @@ class Models(Server):
         said = await said if inspect.isawaitable(said) else said
         if isinstance(said, Failure) and said in wire.errors:
             call.usage = None
-            return _error(wire, said, key)
-        answer = _answer(call, said)
+            return wire.failed(said, KEY)
+        answer = _answer(call, said, self.reasoning(call))
         call.usage = self._bill.with_output(call, answer)
         if answer.failure is Failure.HANG:
             await asyncio.Event().wait()
@@ -131,42 +146,22 @@ class Models(Server):
 
     async def _stream(self, wire, request, call, answer):
         opening, rest = wire.events(call, answer)
-        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        response = web.StreamResponse(headers={"content-type": wire.stream_type})
         await response.prepare(request)
-        await response.write(_encoded(opening))
+        await response.write(wire.encoded(opening))
         await asyncio.sleep(self.latency * 0.9)
         if answer.failure is Failure.DROPPED:
             request.transport.close()
         else:
-            await response.write(_encoded(rest))
+            await response.write(wire.encoded(rest))
         return response
 
 
-def _key(request):
-    return request.headers.get("x-api-key") or request.headers.get("authorization", "").removeprefix(
-        "Bearer "
-    )
-
-
-def _answer(call, said):
+def _answer(call, said, reasoning):
     if isinstance(said, Failure):
         return Answer(TEXTS[said], said)
     text = said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
-    if tokens(text) > call.max_tokens:
-        return Answer(text[: len(text) * call.max_tokens // tokens(text)], Failure.CUT_OFF)
-    return Answer(text)
-
-
-def _error(wire, failure, key):
-    status, kind, message, *code = wire.errors[failure]
-    headers = {"retry-after": "0.05"} if failure is Failure.RATE_LIMIT else None
-    return web.json_response(wire.error(kind, message.format(key=key), *code), status=status, headers=headers)
-
-
-def _encoded(events):
-    lines = []
-    for event in events:
-        if isinstance(event, dict) and "type" in event:
-            lines.append(f"event: {event['type']}\n")
-        lines.append(f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n")
-    return "".join(lines).encode()
+    room = max(call.max_tokens - reasoning, 0)
+    if tokens(text) > room:
+        return Answer(text[: len(text) * room // tokens(text)], Failure.CUT_OFF)
+    return Answer(text, reasoning=reasoning)

@@ -14,7 +14,7 @@ from tests.standins.models_calls import Failure
 PICTURE_TOKENS = 1600
 SEARCH_RESULT_TOKENS = 4000
 MESSAGE_TOKENS = 4
-CACHE_SECONDS = {"anthropic": 300, "openai": 1800}
+CACHE_SECONDS = {"anthropic": 300, "openai": 1800, "compatible": 300}
 
 WORDS = (string.ascii_letters + " ").encode()
 CJK = re.compile("[\u2e80-\ud7ff\uf900-\ufaff\uff00-\uffef]")
@@ -22,11 +22,13 @@ EMOJI = re.compile("[\u2600-\u27bf\U00010000-\U0010ffff]")
 
 
 @lru_cache(maxsize=256)
-def tokens(text):
+def tokens(text, letters_a_token=3.3):
     plain = text.encode("ascii", "ignore")
     words = len(plain) - len(plain.translate(None, WORDS))
     cjk, emoji = (0, 0) if text.isascii() else (len(CJK.findall(text)), len(EMOJI.findall(text)))
-    return math.ceil(words / 3.3 + (len(text) - words - cjk - emoji) * 0.6 + cjk * 1.5 + emoji * 3)
+    return math.ceil(
+        words / letters_a_token + (len(text) - words - cjk - emoji) * 0.6 + cjk * 1.5 + emoji * 3
+    )
 
 
 class Bill:
@@ -48,7 +50,9 @@ class Bill:
         )
 
     def with_output(self, call, answer):
-        output = call.max_tokens if answer.failure is Failure.CUT_OFF else tokens(answer.text)
+        output = (
+            call.max_tokens if answer.failure is Failure.CUT_OFF else tokens(answer.text) + answer.reasoning
+        )
         return replace(call.usage, output=min(max(output, call.usage.output), call.max_tokens))
 
     def begin(self, call):
@@ -57,16 +61,20 @@ class Bill:
             self._expiries[key] = time.monotonic() + CACHE_SECONDS[call.vendor]
 
 
+def size_of(call):
+    return _measure(call)[0]
+
+
 def _measure(call):
     """The size of the whole input, and the key and size of each prefix that can be cached."""
     schema = json.dumps(call.schema, separators=(",", ":")) if call.schema else ""
     key = hash((call.vendor, call.model, schema, call.effort, call.search))
     size = tokens(schema) + MESSAGE_TOKENS
     implicit = call.vendor == "openai" and call.body.get("prompt_cache_options", {}).get("mode") != "explicit"
-    prefixes = []
+    prefixes, letters_a_token = [], 2.5 if re.search("claude-[a-z]+-5", call.model) else 3.3
     for block in call.blocks:
         key = hash((key, block.role, block.content))
-        size += PICTURE_TOKENS if block.picture else tokens(block.content)
+        size += PICTURE_TOKENS if block.picture else tokens(block.content, letters_a_token)
         if (block.breakpoint or (implicit and block is call.blocks[-1])) and size >= _minimum(call):
             prefixes.append((key, size))
     return size, prefixes

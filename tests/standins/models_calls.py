@@ -22,6 +22,7 @@ class Failure(Enum):
     NO_MODEL = auto()
     TOO_LONG = auto()
     SCHEMA = auto()
+    REJECTED = auto()
 
 
 @dataclass(frozen=True)
@@ -87,3 +88,4 @@ class Call:
 class Answer:
     text: str
     failure: Failure | None = None
+    reasoning: int = 0

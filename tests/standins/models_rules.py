@@ -8,7 +8,7 @@ PARAMETERS = {
     "openai": "model max_output_tokens input instructions text reasoning tools max_tool_calls stream store"
     " prompt_cache_options prompt_cache_key metadata",
     "compatible": "model max_tokens max_completion_tokens messages response_format reasoning_effort stream"
-    " stream_options temperature",
+    " stream_options temperature provider",
 }
 STRUCTURE = (
     "$defs $ref type properties required additionalProperties items anyOf enum const title description"
@@ -18,7 +18,15 @@ KEYWORDS = {
     "openai": f"{STRUCTURE} format pattern minLength maxLength minItems maxItems minimum maximum"
     " exclusiveMinimum exclusiveMaximum multipleOf",
 }
-EFFORTS = (None, "low", "medium", "high", "xhigh", "max")
+# Gemini's and Moonshot's subsets have no `const`.
+KEYWORDS["compatible"] = KEYWORDS["openai"].replace(" const", "")
+EFFORTS = (None, "none", "low", "medium", "high", "xhigh", "max")
+REFUSED_EFFORTS = {
+    "claude-haiku-4": EFFORTS[1:],
+    "gpt-4": EFFORTS[1:],
+    "grok-4-0709": EFFORTS[1:],
+    "kimi-k3": ("none", "medium", "xhigh"),
+}
 ANTHROPIC_SCHEMA_CHARACTERS = 7000
 
 
@@ -34,7 +42,8 @@ def _request(call):
         yield f"unsupported parameter {name}"
     if call.max_tokens < (16 if call.vendor == "openai" else 1):
         yield "the output cap is missing or too small"
-    if call.effort not in EFFORTS:
+    refused = [level for name, levels in REFUSED_EFFORTS.items() if name in call.model for level in levels]
+    if call.effort not in EFFORTS or call.effort in refused:
         yield f"unsupported effort {call.effort}"
     if sum(block.breakpoint for block in call.blocks) > 4:
         yield "more than four cache breakpoints"

@@ -3,8 +3,12 @@
 `events` gives a stream in two halves: what is sent when the response starts, and the rest.
 """
 
+import json
 from typing import ClassVar
 
+from aiohttp import web
+
+from tests.standins.models_billing import size_of
 from tests.standins.models_calls import Block, Call, Failure
 
 STUDY = "https://example.com/study"
@@ -23,7 +27,40 @@ def _blocks(messages, marker=None):
     return blocks
 
 
-class Anthropic:
+class Wire:
+    stream_type = "text/event-stream"
+
+    def body(self, request, sent):
+        """The request as the vendor's own API would have it."""
+        return sent
+
+    def refusal(self, request, call, models):
+        """The response to a caller who may not make this call, or None."""
+        key = request.headers.get("x-api-key") or request.headers.get("authorization", "").removeprefix(
+            "Bearer "
+        )
+        return None if key == models.KEY else self.failed(Failure.BAD_KEY, key)
+
+    def failed(self, failure, key=""):
+        status, kind, message, *code = self.errors[failure]
+        headers = {self.request_id: "req_1"} | (
+            {"retry-after": "0.05"} if failure is Failure.RATE_LIMIT else {}
+        )
+        return web.json_response(
+            self.error(kind, message.format(key=key), *code), status=status, headers=headers
+        )
+
+    def encoded(self, events):
+        lines = []
+        for event in events:
+            if isinstance(event, dict) and "type" in event:
+                lines.append(f"event: {event['type']}\n")
+            lines.append(f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n")
+        return "".join(lines).encode()
+
+
+class Anthropic(Wire):
+    request_id = "request-id"
     path = "/anthropic/v1/messages"
     errors: ClassVar = {
         Failure.RATE_LIMIT: (429, "rate_limit_error", "This request would exceed your rate limit."),
@@ -33,6 +70,7 @@ class Anthropic:
         Failure.NO_MODEL: (404, "not_found_error", "model: no such model"),
         Failure.TOO_LONG: (400, INVALID, "prompt is too long: 1000512 tokens > 1000000 maximum"),
         Failure.SCHEMA: (400, INVALID, "Schema is too complex for compilation."),
+        Failure.REJECTED: (400, INVALID, "This model needs 30-day data retention, which {key} lacks."),
     }
     stops: ClassVar = {
         Failure.REFUSAL: "refusal",
@@ -52,6 +90,23 @@ class Anthropic:
             max_tokens=body.get("max_tokens", 0),
             effort=config.get("effort"),
         )
+
+    def refusal(self, request, call, models):
+        if (refused := super().refusal(request, call, models)) is not None:
+            return refused
+        named = request.headers.get("anthropic-workspace-id")
+        if named == models.workspace or models.workspace is None:
+            return None
+        if named and named.startswith("wrkspc_"):
+            return web.json_response(
+                self.error("not_found_error", f"Workspace `{named}` not found."), status=404
+            )
+        problem = (
+            "header must be a valid workspace ID."
+            if named
+            else "is required with an identity-linked API key."
+        )
+        return web.json_response(self.error(INVALID, f"anthropic-workspace-id {problem}"), status=400)
 
     def error(self, kind, message):
         return {"type": "error", "error": {"type": kind, "message": message}}
@@ -81,6 +136,7 @@ class Anthropic:
                 "output_tokens": call.usage.output,
                 "cache_read_input_tokens": call.usage.cache_read,
                 "cache_creation_input_tokens": call.usage.cache_write,
+                "output_tokens_details": {"thinking_tokens": answer.reasoning},
                 "server_tool_use": {"web_search_requests": call.usage.searches, "web_fetch_requests": 0},
             },
         }
@@ -94,8 +150,8 @@ class Anthropic:
         ]
         end = {"delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]}
         return (
-            [{"type": "message_start", "message": start}, {"type": "ping"}],
-            [*rest, {"type": "message_delta", **end}, {"type": "message_stop"}],
+            [{"type": "message_start", "message": start}, {"type": "ping"}, rest[0]],
+            [*rest[1:], {"type": "message_delta", **end}, {"type": "message_stop"}],
         )
 
     def _block(self, index, block):
@@ -109,7 +165,8 @@ class Anthropic:
         yield {"type": "content_block_stop", "index": index}
 
 
-class OpenAIErrors:
+class OpenAIErrors(Wire):
+    request_id = "x-request-id"
     errors: ClassVar = {
         Failure.RATE_LIMIT: (429, "tokens", "Rate limit reached on tokens per min.", "rate_limit_exceeded"),
         Failure.OUTAGE: (503, "server_error", "The server is overloaded or not ready yet."),
@@ -123,6 +180,7 @@ class OpenAIErrors:
         Failure.NO_MODEL: (404, INVALID, "The model does not exist.", "model_not_found"),
         Failure.TOO_LONG: (400, INVALID, "Your input exceeds the context window.", "context_length_exceeded"),
         Failure.SCHEMA: (400, INVALID, "Invalid schema for response_format 'reply'.", "invalid_json_schema"),
+        Failure.REJECTED: (400, INVALID, "The organization of {key} must be verified.", "unverified"),
     }
 
     def error(self, kind, message, code=None):
@@ -173,7 +231,7 @@ class OpenAI(OpenAIErrors):
                     "cache_write_tokens": usage.cache_write,
                 },
                 "output_tokens": usage.output,
-                "output_tokens_details": {"reasoning_tokens": 0},
+                "output_tokens_details": {"reasoning_tokens": answer.reasoning},
                 "total_tokens": sent + usage.output,
             },
         }
@@ -215,7 +273,7 @@ class Compatible(OpenAIErrors):
             "compatible",
             body,
             headers,
-            _blocks(body["messages"]),
+            _blocks(body["messages"], "cache_control"),
             schema=body.get("response_format", {}).get("json_schema", {}).get("schema"),
             max_tokens=body.get("max_tokens") or body.get("max_completion_tokens", 0),
             effort=body.get("reasoning_effort"),
@@ -225,15 +283,22 @@ class Compatible(OpenAIErrors):
         field = "refusal" if answer.failure is Failure.REFUSAL else "content"
         message = {"role": "assistant", "content": None, field: answer.text or None}
         finish = "length" if answer.failure is Failure.CUT_OFF else "stop"
+        usage = call.usage
+        sent = usage.input + usage.cache_read + usage.cache_write
         return {
             "id": "chatcmpl-1",
             "object": "chat.completion",
             "model": call.model,
             "choices": [{"index": 0, "message": message, "finish_reason": finish}],
             "usage": {
-                "prompt_tokens": call.usage.input,
-                "completion_tokens": call.usage.output,
-                "total_tokens": call.usage.input + call.usage.output,
+                "prompt_tokens": sent,
+                "prompt_tokens_details": {
+                    "cached_tokens": usage.cache_read,
+                    "cache_write_tokens": usage.cache_write,
+                },
+                "completion_tokens": usage.output,
+                "completion_tokens_details": {"reasoning_tokens": answer.reasoning},
+                "total_tokens": sent + usage.output,
             },
         }
 
@@ -250,6 +315,21 @@ class Compatible(OpenAIErrors):
         if call.body.get("stream_options", {}).get("include_usage"):
             rest.append(base | {"usage": completion["usage"]})
         return [chunk({"role": "assistant"})], [*rest, "[DONE]"]
+
+
+class Ollama(Compatible):
+    """It needs no key, and drops the earliest parts of a prompt that is longer than its context."""
+
+    path = "/ollama/v1/chat/completions"
+
+    def refusal(self, request, call, models):
+        if call and call.effort not in (None, "none"):
+            return web.json_response(
+                self.error(INVALID, f'"{call.model}" does not support thinking'), status=400
+            )
+        while call and size_of(call) > models.ollama_context and len(call.blocks) > 2:
+            del call.blocks[1]
+        return None
 
 
 def _halves(text):

@@ -3,10 +3,13 @@
 import uuid
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any
 
+from adapters.cli.checks.models import quoted
 from adapters.cli.wiring import operator
 from bot.commands.ask import new_row
 from bot.durable.caller import PaidCall, as_turn
+from bot.durable.causes import SEE_DOCTOR
 from bot.durable.meter import drafted
 from bot.engine.fence import fence, stack
 from bot.engine.formats import FORMATS
@@ -15,35 +18,42 @@ from bot.engine.table import Failure
 from bot.engine.turns import envelope
 from bot.planning.estimate import worst_case
 from bot.ports.actions import Check
-from bot.ports.models import Request
+from bot.ports.models import Reply, Request
 from bot.services import Services
 from bot.spending import caps
 from bot.spending.catalog import Model
 from bot.spending.prices import dollars, whole_cents
+from bot.spending.traits import traits_of
 from storage import metrics, sessions
 
-CAP = 2000  # output tokens, reasoning included
+CAP = 2000  # output tokens, reasoning included, for a model that reasons for the usual length
 CACHEABLE_LINES = 300  # Some models cache nothing shorter than 4,096 tokens.
 TASK = 'Your task is a "statement" {side} the question. Give one argument, and use at most ten words in any field.'
 
 
 def ceiling(model: Model) -> Decimal:
     return whole_cents(
-        sum((worst_case(model, paid_call.request) for paid_call in _paid_calls(model)), Decimal(0))
+        sum((worst_case(model, paid_call.request) for paid_call in _paid_calls(model, [])), Decimal(0))
     )
 
 
 async def try_model(services: Services, model: Model) -> list[Check]:
     database, row = services.database, new_row(operator(services), uuid.uuid4().hex)
+    reasoning: list[int] = []
     try:
         async with drafted(services, row, ceiling(model)) as caller:
-            for paid_call in _paid_calls(model):
+            for paid_call in _paid_calls(model, reasoning):
                 if isinstance(answer := await caller.call(paid_call), Failure):
-                    return [Check("failed", f"{model.key} answers", f"It {answer.cause}.")]
+                    cause = answer.cause.replace(SEE_DOCTOR, "")
+                    said = quoted(caller.errors.get(paid_call.name), services.masker())
+                    return [Check("failed", f"{model.key} answers", f"It {cause}.{said}")]
     except caps.CapError as error:
         return [Check("failed", f"{model.key} answers", f"{error} Raise caps.session.")]
     spent = (await database.run(sessions.load, row.id))[0].spent
-    answers = Check("ok", f"{model.key} answers", f"in the debate's schema, for {dollars(spent)}")
+    used = f"up to {max(reasoning):,} reasoning tokens in a cap of {CAP * model.reasoning:,}"
+    answers = Check(
+        "ok", f"{model.key} answers", f"in the debate's schema, for {dollars(spent)}, with {used}"
+    )
     if not model.price.rewards_caching:
         return [answers]
     return [answers, _cache(services, model, await database.run(metrics.cache_reads, row.id))]
@@ -53,16 +63,21 @@ def _cache(services: Services, model: Model, tokens: int) -> Check:
     subject = f"{model.key} caches"
     if tokens:
         return Check("ok", subject, f"{tokens:,} tokens were read back")
-    # Only these two take a breakpoint. The others cache when they see fit.
-    promised = services.catalog.provider(model.key).api in ("anthropic", "openai")
+    promised = services.catalog.provider(model.key).marks_cache and traits_of(model.id).cache_options
     detail = (
         "The second call read nothing from the cache, so tables will cost more: check any proxy on the way."
     )
     return Check("failed" if promised else "warning", subject, detail)
 
 
-def _paid_calls(model: Model) -> Sequence[PaidCall]:
-    cache = model.price.rewards_caching
+def _paid_calls(model: Model, reasoning: list[int]) -> Sequence[PaidCall]:
+    """The reasoning tokens of each reply are added to `reasoning`."""
+
+    def accept(reply: Reply) -> dict[str, Any]:
+        reasoning.append(reply.reasoning_tokens)
+        return as_turn(Statement, lambda _: None)(reply)
+
+    cache, cap = model.price.rewards_caching, CAP * model.reasoning
     log = (
         f"Night {night}: the billing job held its lock for {night % 50} seconds."
         for night in range(1, CACHEABLE_LINES if cache else 5)
@@ -74,8 +89,8 @@ def _paid_calls(model: Model) -> Sequence[PaidCall]:
         PaidCall(
             side,
             model,
-            Request(model.id, system, shared, TASK.format(side=side), CAP, schema, model.effort, cache),
-            as_turn(Statement, lambda _: None),
+            Request(model.id, system, shared, TASK.format(side=side), cap, schema, model.effort, cache),
+            accept,
         )
         for side in ("for", "against")
     ]

@@ -15,6 +15,10 @@ from bot.spending.catalog import Catalog, provider_of
 LOOK_UP_SECONDS = 10
 
 
+class NoWorkspaceError(UsageError):
+    """Anthropic wants the id of a workspace along with the key, or another id than it was given."""
+
+
 async def check_entry(config: Configuration, name: str) -> Sequence[Check]:
     """Raises `UsageError` for a value that is refused. One that could not be checked gets a warning."""
     try:
@@ -29,15 +33,16 @@ async def check_entry(config: Configuration, name: str) -> Sequence[Check]:
 
 
 async def _check_key_or_model(config: Configuration, name: str, stack: AsyncExitStack) -> Sequence[Check]:
-    """A provider's key or the default model. For any other setting there is nothing to ask."""
+    """A provider's key, Anthropic's workspace or the default model. For any other setting there is nothing to ask."""
     settings, providers = await open_providers(config, stack, download=False)
     catalog = Catalog(settings, tuple(providers))
     needed = [catalog.key(settings.defaults.model)] if name == "defaults.model" else []
     if needed and not catalog.has(needed[0]):
         raise UsageError(f"{provider_of(needed[0])} is off: set its key first, or write provider/model-id.")
-    keyed = catalog.only([each for each in providers if settings.providers[each].key_env == name])
+    users = [each for each in providers if name in settings.providers[each].secret_variables]
+    keyed = catalog.only(["anthropic"] if name == models.WORKSPACE else users)
     keys = needed or keyed.lineup("balanced")[:1]
     checks = await models.examine(catalog, providers, keys, needed, seconds=LOOK_UP_SECONDS, strict=False)
     if failed := [check for check in checks if check.state == "failed"]:
-        raise UsageError(failed[0].detail)
+        raise (NoWorkspaceError if failed[0].subject == models.WORKSPACE else UsageError)(failed[0].detail)
     return [check for check in checks if check.state != "ok"]

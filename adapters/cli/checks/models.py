@@ -6,13 +6,18 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
+from bot.durable.causes import DOCTOR, address_setting, cause_of
 from bot.errors import UsageError
+from bot.evidence.masking import Masker
 from bot.ports.actions import Check
 from bot.ports.models import Fault, Listing, Provider, ProviderError
 from bot.spending.catalog import Catalog, id_of, provider_of
+from bot.text import clip
 from storage.rows import now
 
 NOTICE = timedelta(days=30)
+WORKSPACE = "ANTHROPIC_WORKSPACE_ID"
+LONGEST_QUOTE = 600  # characters
 _REPLACE = "choose another in roundtable.toml, or upgrade Roundtable"
 
 
@@ -37,11 +42,15 @@ async def examine(
     *,
     seconds: float,
     strict: bool,
+    mask: Masker | None = None,
 ) -> list[Check]:
     """A fault of a model is only a warning unless it is `needed`, and one of a provider is reported once.
 
-    Without `strict`, what may pass or has not happened yet is a warning too.
+    Without `strict`, what may pass or has not happened yet is a warning too. With a `mask`, a failure
+    quotes the provider, so it is only for the operator's terminal.
     """
+
+    errors: dict[Check, ProviderError] = {}
 
     async def one(key: str) -> Check:
         try:
@@ -49,12 +58,28 @@ async def examine(
         except TimeoutError:
             return _provider_fault(catalog, key, ProviderError(Fault.UNREACHABLE, "no answer"), strict)
         except ProviderError as error:
-            return _provider_fault(catalog, key, error, strict)
+            errors[check := _provider_fault(catalog, key, error, strict)] = error
+            return check
         check = _standing(key, listing, strict)
         return replace(check, state="warning") if check.state == "failed" and key not in needed else check
 
     keys = list(dict.fromkeys(keys))
-    return list(dict.fromkeys([*_unpriced(catalog, keys, needed), *await asyncio.gather(*map(one, keys))]))
+    checks = dict.fromkeys([*_unpriced(catalog, keys, needed), *await asyncio.gather(*map(one, keys))])
+    return [
+        replace(check, detail=check.detail + quoted(errors.get(check), mask))
+        if mask and check.state == "failed"
+        else check
+        for check in checks
+    ]
+
+
+def quoted(error: ProviderError | None, mask: Masker) -> str:
+    """The provider's own account of an error, on one line, to follow ours."""
+    if error is None or not (said := error.rejection).message:
+        return ""
+    labels = ", ".join(filter(None, (said.type, said.code, said.param, said.request_id)))
+    message = clip(" ".join(mask(said.message).split()), LONGEST_QUOTE)
+    return f" It said: “{message}”" + (f" ({labels})" if labels else "")
 
 
 def _unpriced(catalog: Catalog, keys: Iterable[str], needed: Collection[str]) -> Iterable[Check]:
@@ -77,24 +102,31 @@ def _standing(key: str, listing: Listing | None, strict: bool) -> Check:
 
 
 def _provider_fault(catalog: Catalog, key: str, error: ProviderError, strict: bool) -> Check:
-    name = provider_of(key)
-    # A restricted key can be barred from the list of models, and still call them.
-    if error.fault is Fault.BAD_KEY and error.detail != "HTTP 403":
-        setting = catalog.provider(key).key_env or f"a request with no providers.{name}.key_env"
+    name, settings = provider_of(key), catalog.provider(key)
+    cause = f"A request {cause_of(error, name, settings, id_of(key))}."
+    if error.fault is Fault.NO_WORKSPACE:
+        return Check("failed", WORKSPACE if name == "anthropic" else name, cause)
+    if (
+        error.fault is Fault.BAD_KEY
+        and settings.secret_variables == [settings.key_env]
+        and not settings.cloud
+    ):
         return Check(
-            "failed", name, f"{name} refused {setting}: make a new key in its console, and set that."
+            "failed", name, f"{name} refused {settings.key_env}: make a new key in its console, and set that."
         )
+    if error.fault is Fault.BAD_KEY:
+        return Check("failed", name, cause)
+    if error.fault is Fault.NO_SIGN_IN:  # The cloud's token service may only be down.
+        return Check("failed" if strict else "warning", name, cause)
     if error.fault is Fault.NO_CREDIT:
         return Check(
             "failed" if strict else "warning", name, f"The {name} account is out of credit: top it up."
         )
     if error.fault in (Fault.UNREACHABLE, Fault.OUTAGE):
-        address = (
-            f"{name.upper()}_BASE_URL" if name in ("anthropic", "openai") else f"providers.{name}.base_url"
-        )
+        address = address_setting(name, settings)
         detail = f"{name} is not answering ({error.detail}): check its status, the network and {address}."
         return Check("failed" if strict else "warning", name, detail)
-    detail = (
-        f"{name} does not say which models it has ({error.detail}). `roundtable doctor --live` tries them."
+    # A restricted key can be barred from the list of models, and still call them.
+    return Check(
+        "warning", name, f"{name} does not say which models it has ({error.detail}). {DOCTOR} tries them."
     )
-    return Check("warning", name, detail)

@@ -21,10 +21,10 @@ MODEL_DEFAULTS = ("model", "chair", "scholar", "engineer", "muse")
 NO_MODEL = "a model (ANTHROPIC_API_KEY or OPENAI_API_KEY, or `serve --local` for the small local one)"
 
 
-def lacking(config: Configuration) -> str:
+def lacking(config: Configuration, *, needs_platform: bool = True) -> str:
     """A sentence about what `serve` cannot do without, if anything is missing."""
     tokens = ", or ".join(" and ".join(token_names(platform)) for platform in registered())
-    needs = {f"a platform ({tokens})": config.platforms, NO_MODEL: config.keys}
+    needs = {f"a platform ({tokens})": config.platforms or not needs_platform, NO_MODEL: config.keys}
     missing = " and ".join(need for need, met in needs.items() if not met)
     return missing and f"Roundtable needs {missing}. Run `roundtable setup`, or see .env.example."
 

@@ -13,9 +13,10 @@ import pytest
 from aiohttp import web
 from pydantic import BaseModel, Field
 
+from adapters.models.faults import classify
 from adapters.models.providers import provider_for
 from bot.ports.documents import Picture
-from bot.ports.models import Fault, ProviderError, Reply, Request, Usage, WebFinding
+from bot.ports.models import Fault, ProviderError, Rejection, Reply, Request, Usage, WebFinding
 from bot.settings import ProviderSettings
 from tests.standins.models import KEY, STUDY, Failure, Models
 from tests.standins.server import Server, until
@@ -131,7 +132,12 @@ async def test_what_is_empty_is_not_sent(provider, models):
     ("vendor", "model", "effort", "cache"),
     [
         ("anthropic", "claude-haiku-4-5-20251001", None, True),
+        ("anthropic", "us.anthropic.claude-haiku-4-5-20251001-v1:0", None, True),
         ("anthropic", "claude-haiku-5-5", "low", True),
+        ("compatible", "anthropic/claude-haiku-4.5", None, False),
+        ("compatible", "grok-4-0709", None, False),
+        ("compatible", "grok-4.7", "low", False),
+        ("openai", "grok-4.7", "low", False),
         ("openai", "gpt-4.1", None, False),
         ("openai", "o3", "low", False),
         ("openai", "gpt-5-mini", "low", False),
@@ -406,11 +412,11 @@ async def test_a_stream_that_closes_cleanly_but_early_is_dropped(vendor):
         "<think>\n</think>Here:\n```\n{}\n```\nDone.",
     ],
 )
-async def test_an_endpoint_that_enforces_no_schema_is_asked_for_json(models, on_start, wrapped):
+async def test_an_endpoint_that_enforces_no_schema_is_asked_for_json(vendor, models, on_start, wrapped):
     text = json.dumps({"headline": "Keep ```{code}``` and <think>tags</think>"})
     models.answer = lambda call: wrapped.format(text)
     async with connect(
-        "compatible", models.url, enforces_schema=False, cap_parameter="max_completion_tokens"
+        vendor, models.url, enforces_schema=False, cap_parameter="max_completion_tokens"
     ) as provider:
         reply = await provider.complete(REQUEST, on_start)
 
@@ -419,7 +425,7 @@ async def test_an_endpoint_that_enforces_no_schema_is_asked_for_json(models, on_
     assert call.schema is None
     assert call.prompt.startswith(REQUEST.prompt)
     assert '"const":"review"' in call.prompt
-    assert call.body["max_completion_tokens"] == 500
+    assert vendor != "compatible" or call.body["max_completion_tokens"] == 500
 
 
 @pytest.mark.parametrize(
@@ -434,7 +440,47 @@ async def test_an_endpoint_that_enforces_no_schema_is_asked_for_json(models, on_
 async def test_reasoning_is_counted_once_wherever_it_is_reported(reported, output):
     usage = {"prompt_tokens": 100, "completion_tokens": 30, "prompt_tokens_details": {"cached_tokens": 60}}
     reply = await canned("compatible", {"choices": [], "usage": usage | reported})
-    assert reply == Reply("", Usage(input=40, output=output, cache_read=60))
+    assert (reply.text, reply.usage, reply.stop) == (
+        "",
+        Usage(input=40, output=output, cache_read=60),
+        "done",
+    )
+
+
+async def test_reasoning_tokens_are_reported(provider, models, on_start):
+    models.reasoning = lambda call: 123
+    assert (await provider.complete(REQUEST, on_start)).reasoning_tokens == 123
+
+
+async def test_moonshots_place_for_cached_tokens_is_read():
+    usage = {"prompt_tokens": 100, "completion_tokens": 30, "cached_tokens": 60}
+    assert (await canned("compatible", {"choices": [], "usage": usage})).usage == Usage(40, 30, 60)
+
+
+@compatible
+async def test_a_tag_is_sent_as_an_enum_of_one(provider, models):
+    await provider.complete(REQUEST)
+    assert models.calls[0].schema["$defs"]["Review"]["properties"]["kind"]["enum"] == ["review"]
+
+
+@pytest.mark.parametrize("vendor", ["anthropic"])
+async def test_a_model_that_skips_thinking_is_asked_to_think(provider, models):
+    for model in ("claude-sonnet-5-5", "claude-sonnet-5-6"):
+        await provider.complete(replace(REQUEST, model=model))
+    assert [call.system.endswith("before you answer.") for call in models.calls] == [True, False]
+
+
+async def test_a_gateway_gets_its_own_headers_and_names(vendor, models):
+    own = {
+        "headers": {"X-Team": "billing"},
+        "deployments": {"some-model": "ours"},
+        "extra_body": {"stream": False},
+    }
+    async with connect(vendor, models.url, **own) as provider:
+        await provider.complete(REQUEST)
+
+    [call] = models.calls
+    assert (call.headers["x-team"], call.model, call.body["stream"]) == ("billing", "ours", False)
 
 
 async def test_usage_that_was_not_reported_is_not_taken_as_zero():
@@ -466,10 +512,87 @@ async def test_usage_that_was_not_reported_is_not_taken_as_zero():
             Fault.REJECTED,
         ),
         (200, {"message": "Insufficient credits."}, Fault.NO_CREDIT),
+        (403, "Your newly created team doesn't have any credits or licenses yet.", Fault.NO_CREDIT),
+        (429, {"message": "Your prepayment credits are depleted."}, Fault.NO_CREDIT),
+        (500, {"type": "server_error", "message": "insufficient balance (1008)"}, Fault.NO_CREDIT),
+        (403, {"code": "unsupported_country_region_territory"}, Fault.FORBIDDEN),
+        (400, {"message": "anthropic-workspace-id is required"}, Fault.NO_WORKSPACE),
+        (400, {"message": "output_config.format: Extra inputs are not permitted"}, Fault.SCHEMA),
     ],
 )
 async def test_the_body_decides_where_the_status_misleads(status, error, fault):
     assert (await failure_of(canned("compatible", {"error": error}, status=status))).fault is fault
+
+
+@pytest.mark.parametrize(
+    ("error", "seconds"),
+    [
+        ({"details": [{"retryDelay": "12s"}]}, 12),
+        ({"message": "Please retry in 37.5s."}, 37.5),
+        ({"message": "Please try again in 1m30s."}, 90),
+        ({"message": "Please try again in 250ms."}, 0.25),
+        ({"message": "Please try again in 2h1m3s."}, 7263),
+        ({"message": "max RPM: 3, please try again after 1 seconds"}, 1),
+        ({"message": "Please try again later."}, None),
+    ],
+)
+def test_a_wait_is_read_from_the_body(error, seconds):
+    assert classify({"error": error}, 429).retry_after == seconds
+
+
+@pytest.mark.parametrize(
+    ("message", "headers", "limit"),
+    [
+        (
+            "It would exceed the rate limit for your organization (a-1) of 30,000 input tokens per minute.",
+            {},
+            30_000,
+        ),
+        ("Request too large on tokens per min (TPM): Limit 30000, Requested 61000.", {}, 30_000),
+        ("Quota exceeded for metric: free_tier_input_token_count, limit: 250000", {}, 250_000),
+        ("Slow down.", {"x-ratelimit-limit-tokens": "8000"}, 8000),
+        (
+            "It would exceed your rate limit of 5 requests per minute.",
+            {"x-ratelimit-limit-tokens": "-1"},
+            None,
+        ),
+    ],
+)
+def test_a_limit_on_tokens_is_read(message, headers, limit):
+    assert classify({"message": message}, 429, headers).rejection.tokens_a_minute == limit
+
+
+def test_a_rejection_keeps_only_single_words_as_labels():
+    error = {
+        "type": "permission_error",
+        "param": "our plans",
+        "details": {"error_code": "organization_on_hold"},
+    }
+    said = classify(
+        {"type": "error", "error": error | {"message": "On hold."}}, 403, {"request-id": "r1"}
+    ).rejection
+    assert said == Rejection(403, "permission_error", "organization_on_hold", "", "r1", "On hold.")
+
+
+BEGUN = {"type": "message_start", "message": {"content": [], "usage": {"input_tokens": 9}}}
+WRITING = {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}}
+
+
+@pytest.mark.parametrize(
+    ("before", "fault", "usage", "starts"),
+    [
+        ([], Fault.OUTAGE, Usage(), 0),
+        ([BEGUN], Fault.OUTAGE, Usage(9), 0),
+        ([BEGUN, WRITING], Fault.DROPPED, None, 1),
+    ],
+)
+async def test_an_overload_in_a_stream_costs_only_what_may_have_been_billed(before, fault, usage, starts):
+    events, started = [*before, {"type": "error", "error": {"type": "overloaded_error"}}], []
+    stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    error = await failure_of(
+        canned("anthropic", stream, lambda: started.append(1), content_type="text/event-stream")
+    )
+    assert (error.fault, error.usage, len(started)) == (fault, usage, starts)
 
 
 async def test_each_citation_gets_the_passage_that_leads_up_to_it():

@@ -1,0 +1,51 @@
+"""Getting a reply in a schema: the forms that endpoints enforce, and asking in words where they do not."""
+
+import json
+import re
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel
+
+from bot.ports.models import Reply, Request
+
+ASK_FOR_JSON = "\n\nReply with one JSON object and nothing else. It must match this JSON Schema:\n"
+THINKING = re.compile(r"\A\s*<(think|thinking|thought)>.*?(</\1>|\Z)", re.DOTALL)
+# A fence inside a JSON string never starts a line, since JSON escapes its newlines.
+FENCED = re.compile(r"^```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.MULTILINE | re.IGNORECASE)
+
+
+@cache
+def strict_format(schema: type[BaseModel]) -> dict[str, Any]:
+    from openai import pydantic_function_tool
+
+    # The tool helper is the SDK's only public way to its strict form of a schema.
+    strict = pydantic_function_tool(schema)["function"]["parameters"]
+    return {"name": "reply", "strict": True, "schema": strict}
+
+
+@cache
+def portable_format(schema: type[BaseModel]) -> dict[str, Any]:
+    """The strict form with each `const` as an `enum` of one, as Gemini and Moonshot have no `const`."""
+
+    def without_const(node: dict[str, Any]) -> dict[str, Any]:
+        if "const" in node and not isinstance(node["const"], dict):
+            node["enum"] = [node.pop("const")]
+        return node
+
+    return dict(json.loads(json.dumps(strict_format(schema)), object_hook=without_const))
+
+
+def with_schema_in_prompt(request: Request) -> Request:
+    if request.schema is None:
+        return request
+    schema = json.dumps(strict_format(request.schema)["schema"], separators=(",", ":"))
+    return replace(request, prompt=request.prompt + ASK_FOR_JSON + schema, schema=None)
+
+
+def unwrapped(reply: Reply, request: Request) -> Reply:
+    """Without the thinking and the code fence that an unconstrained model puts around its answer."""
+    text = THINKING.sub("", reply.text).strip()
+    fenced = FENCED.search(text) if request.schema else None
+    return replace(reply, text=fenced[1] if fenced else text)
