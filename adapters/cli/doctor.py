@@ -52,7 +52,11 @@ async def doctor(
     report.add(await _check_database(config))
     async with AsyncExitStack() as stack:
         platforms = await _check_platforms(config, stack, report) if with_platforms else []
-        offered = await _check_models(config, stack, report) if config.keys else []
+        offered = (
+            await _check_models(config, stack, report, will_call=bool(channel) or call_models)
+            if config.keys
+            else []
+        )
         if (channel or call_models) and not report.passed:
             print("\nThe live checks wait until these failures are fixed.")
         elif channel or call_models:
@@ -89,7 +93,9 @@ async def _check_platforms(config: Configuration, stack: AsyncExitStack, report:
     return platforms
 
 
-async def _check_models(config: Configuration, stack: AsyncExitStack, report: CheckLog) -> list[Model]:
+async def _check_models(
+    config: Configuration, stack: AsyncExitStack, report: CheckLog, *, will_call: bool
+) -> list[Model]:
     """Returns the models that a live call could reach."""
     try:
         named, providers = await open_providers(config, stack, download=False)
@@ -104,7 +110,12 @@ async def _check_models(config: Configuration, stack: AsyncExitStack, report: Ch
     checks = await models.examine(
         catalog, providers, keys, needed, seconds=LOOK_UP_SECONDS, strict=True, mask=Masker(config.secrets)
     )
-    report.extend(checks)
+    # A warning about a whole provider says that only a call can tell.
+    report.extend(
+        check
+        for check in checks
+        if not (will_call and check.state == "warning" and check.subject in providers)
+    )
     doubted, offered = {check.subject for check in checks if check.state != "ok"} - needed, []
     for key in keys:
         with suppress(UsageError):

@@ -31,7 +31,7 @@ class CloudProvider:
             await self._sign_in()
         if self._has_list:  # It tries the key, but names the models on offer and not the deployments.
             await self._vendor.look_up(model)
-        raise ProviderError(Fault.REJECTED, "it has no list of the account's models")
+        raise ProviderError(Fault.REJECTED, "a cloud has no such list")
 
     async def close(self) -> None:
         await self._vendor.close()

@@ -94,7 +94,6 @@ class OpenAIProvider:
                 response = await self._stream(params, progress)
             else:
                 response = await self._client.responses.create(**params)
-                progress.begin()  # A failed response may have been written in part.
             reply = _reply(checked(_Response, response))
         return reply if enforced else unwrapped(reply, request)
 

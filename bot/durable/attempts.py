@@ -9,7 +9,9 @@ from pydantic import ValidationError
 
 from bot.engine.turns import MalformedError
 from bot.frozen import Frozen
-from bot.ports.models import Fault, ProviderError, Reply, Usage
+from bot.ports.models import Fault, ProviderError, Reply, Request, Usage
+from bot.spending import tokens
+from bot.spending.catalog import Model
 
 RETRIES = 3  # after a lost connection. A busy provider is tried for as long as there is time.
 FIRST_PAUSE = 0.5  # seconds, doubled for each later one
@@ -87,6 +89,20 @@ class Outcome:
     usage: Usage | None
     pause: float = 0
     error: ProviderError | None = None
+
+
+def never_fits(model: Model, request: Request, error: ProviderError, *, has_waited: bool) -> bool:
+    """Whether the request alone is more than a minute's allowance of tokens.
+
+    The likely count can be too high, and only some providers add the output cap to it. So it is believed only
+    once waiting has not helped.
+    """
+    limit, text = error.rejection.tokens_a_minute, request.system + request.shared + request.prompt
+    if error.fault is not Fault.RATE_LIMIT or not limit:
+        return False
+    if has_waited:
+        return tokens.likely(text, model.bytes_a_token) + request.max_tokens > limit
+    return tokens.least(text) > limit
 
 
 def _problem(error: MalformedError | ValidationError) -> str:

@@ -11,8 +11,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from bot.durable.attempts import BUSY, Outcome, Step, WrongTurnError
-from bot.durable.causes import cause_of
+from bot.durable.attempts import BUSY, Outcome, Step, WrongTurnError, never_fits
+from bot.durable.causes import cause_of, delay_of
 from bot.durable.journal import Journal
 from bot.engine.fence import fill
 from bot.engine.table import Failure
@@ -20,7 +20,6 @@ from bot.engine.turns import T, envelope
 from bot.planning.estimate import worst_case
 from bot.ports.models import Fault, ProviderError, Reply, Request, Usage
 from bot.services import Services
-from bot.spending import tokens
 from bot.spending.catalog import Model
 from bot.waiting import Deadline, Waiter
 from storage import ledger, steps
@@ -104,10 +103,6 @@ class Caller:
         model = paid_call.model
         line = None if paid_call.seconds else self._services.lines[model.key]
         waiter = Waiter(Deadline(self._seconds(paid_call)), line)
-        slow = {
-            Fault.RATE_LIMIT: f"slowed by {model.provider}'s rate limit, so seats are taking turns",
-            Fault.OUTAGE: f"waiting for {model.provider}, which is overloaded",
-        }
 
         def started() -> None:
             waiter.accepted()
@@ -116,7 +111,7 @@ class Caller:
 
         try:
             if waiter.must_queue:
-                self._on_wait(slow[Fault.RATE_LIMIT])
+                self._on_wait(delay_of(Fault.RATE_LIMIT, model.provider))
                 await waiter.wait(0, limited=True)
             while True:
                 # The first in line streams, so that the next need not wait for the whole of its answer.
@@ -125,7 +120,7 @@ class Caller:
                 if (step := outcome.step).over:
                     return step
                 if outcome.error and outcome.error.fault in BUSY:
-                    self._on_wait(slow[outcome.error.fault])
+                    self._on_wait(delay_of(outcome.error.fault, model.provider))
                 await waiter.wait(outcome.pause, limited=outcome.result == Fault.RATE_LIMIT)
         finally:
             waiter.leave()
@@ -203,7 +198,7 @@ class Caller:
     ) -> Outcome:
         model, pause = paid_call.model, step.pause(error)
         has_time = pause < waiter.patience(limited=error.fault is Fault.RATE_LIMIT)
-        if _never_fits(model, request, error, has_waited=not has_time):
+        if never_fits(model, request, error, has_waited=not has_time):
             error = ProviderError(Fault.TOO_LONG, error.detail, rejection=error.rejection)
         shared_schema = paid_call.own_schema not in (None, request.schema)
         after = step.retried(error.fault, shared_schema=shared_schema, has_time=has_time)
@@ -255,17 +250,6 @@ class Caller:
         step = Step(failure=cause)
         await self.journal.write(CALLS + paid_call.name, step.model_dump(mode="json"))
         return step
-
-
-def _never_fits(model: Model, request: Request, error: ProviderError, *, has_waited: bool) -> bool:
-    """Whether the request alone is more than a minute's allowance of tokens.
-
-    The likely count can be too high, so it is believed only once waiting has not helped.
-    """
-    limit, text = error.rejection.tokens_a_minute, request.system + request.shared + request.prompt
-    if error.fault is not Fault.RATE_LIMIT or not limit:
-        return False
-    return (tokens.likely(text, model.bytes_a_token) if has_waited else tokens.least(text)) > limit
 
 
 def _bill(model: Model, outcome: Outcome, worst: Decimal, seconds: float) -> dict[str, Any]:

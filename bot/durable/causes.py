@@ -29,6 +29,10 @@ _CAUSES = {
     "set enforces_schema = false under [{section}]",
     Fault.REJECTED: "had its request rejected by {provider}" + SEE_DOCTOR,
 }
+_DELAYS = {
+    Fault.RATE_LIMIT: "slowed by {provider}'s rate limit, so seats are taking turns",
+    Fault.OUTAGE: "waiting for {provider}, which is overloaded",
+}
 _TOO_BIG_A_MINUTE = (
     "was given more than {provider} lets this account send in a minute; lower limits.pack_tokens"
 )
@@ -60,6 +64,11 @@ def cause_of(error: ProviderError, provider: str, settings: ProviderSettings, mo
         where=_model_remedy(section, settings),
     )
     return f"{words} ({error.detail})" if error.detail else words
+
+
+def delay_of(fault: Fault, provider: str) -> str:
+    """Why a table is slow, for its card."""
+    return _DELAYS[fault].format(provider=provider)
 
 
 def address_setting(provider: str, settings: ProviderSettings) -> str:

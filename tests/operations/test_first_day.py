@@ -110,9 +110,9 @@ async def test_a_debate_reaches_a_verdict_with_the_clouds_usual_sign_in(team, us
 async def test_a_cloud_takes_a_key_and_then_does_not_sign_in(use, examine, account, cloud):
     account.token = None
     use(cloud, **KEYED)
-    report, failures = await examine()
+    report, _ = await examine()
 
-    assert (failures, "caches" in report) == ([], True)
+    assert ("caches" in report, report.endswith("0 failures, 0 warnings.\n")) == (True, True)
 
 
 async def test_bedrocks_usual_variable_is_its_key(use, examine, account, monkeypatch):

@@ -85,6 +85,15 @@ async def test_a_pack_that_can_never_fit_names_the_setting_to_lower(team, clock,
     assert not waits or whole(await team.decide(files=notes(100)))
 
 
+async def test_the_card_says_when_it_waits_out_an_overload(team, clock, monkeypatch):
+    card = await team.card()
+    monkeypatch.setattr("bot.waiting.sleep", asyncio.sleep)
+    team.models.gate = Overload(clock, 60)
+    await team.workspace.react("Lead", card, YES)
+
+    assert await until(lambda: "waiting for anthropic, which is overloaded" in card.text)
+
+
 async def test_a_spent_quota_fails_every_seat_in_one_turns_time(team, clock):
     card = await team.card()
     team.models.gate = RequestLimit(clock, 0)
