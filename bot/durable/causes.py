@@ -61,7 +61,7 @@ def cause_of(error: ProviderError, provider: str, settings: ProviderSettings, mo
         if provider == "anthropic"
         else f"{section}.headers.anthropic-workspace-id",
         access=f"{section}.project and its roles" if settings.project else "its permissions",
-        where=_model_remedy(section, settings),
+        where=_model_remedy(section, settings, model),
     )
     return f"{words} ({error.detail})" if error.detail else words
 
@@ -87,7 +87,7 @@ def _key_remedy(section: str, settings: ProviderSettings) -> str:
     return f"check {variables}, and that it is for {section}.{'region' if settings.region else 'base_url'}"
 
 
-def _model_remedy(section: str, settings: ProviderSettings) -> str:
+def _model_remedy(section: str, settings: ProviderSettings, model: str) -> str:
     if settings.cloud == "bedrock":
         return (
             f" in {settings.region}; check {section}.region, and that the id is an inference profile's, "
@@ -100,5 +100,5 @@ def _model_remedy(section: str, settings: ProviderSettings) -> str:
     if settings.cloud:
         return f"; deploy it, give its deployment's name under [{section}.deployments], or check {section}.base_url"
     if settings.api == "ollama":
-        return "; fetch it with `ollama pull`, or choose another"
+        return f"; fetch it with `ollama pull {model}`, or choose another"
     return ", which may be retired; choose another"

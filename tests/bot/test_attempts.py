@@ -31,3 +31,8 @@ def test_every_fault_has_words_that_end_with_its_detail(fault):
 def test_a_region_that_cannot_be_reached_is_named():
     settings = ProviderSettings(cloud="bedrock", region="us-north-9")
     assert "providers.own.region" in cause_of(ProviderError(Fault.UNREACHABLE), "own", settings, "m")
+
+
+def test_a_model_that_ollama_lacks_comes_with_the_command_that_fetches_it():
+    cause = cause_of(ProviderError(Fault.NO_MODEL), "ollama", ProviderSettings(api="ollama"), "qwen3:8b")
+    assert "`ollama pull qwen3:8b`" in cause
