@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bot.engine.tally import result_words
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.chat import Place
@@ -61,6 +62,6 @@ def decision_row(row: SessionRow, plan: Plan, verdict: Verdict) -> DecisionRow:
         recommendation=" Chair's note: ".join(filter(None, [verdict.recommendation, verdict.chair_note])),
         dissent=" ".join(each.text for each in verdict.dissent),
         terms=", ".join([*plan.agenda.options, *verdict.search_terms]),
-        count=verdict.count,
+        count=", ".join(filter(None, [result_words(verdict), "provisional" if verdict.provisional else ""])),
         verdict=verdict.model_dump(mode="json"),
     )

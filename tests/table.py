@@ -45,10 +45,12 @@ class ScriptedHost:
         return {call.seat.name: call.prompt for call in self.calls if call.turn.tag() == kind}
 
 
-async def sit(script, flags="", evidence=OPENER, models=None):
+async def sit(script, flags="", evidence=OPENER, models=None, **changes):
     """The verdict, and the host that saw it made."""
     order = parse(f"Should we move billing? {flags}")
     items = (Item(id="E1", source="Lead", text=evidence),)
-    agenda = seated(order, models or catalog()).agenda.but(evidence=items, options=order.options, seed=7)
+    agenda = seated(order, models or catalog()).agenda.but(
+        evidence=items, options=order.options, seed=7, **changes
+    )
     host = ScriptedHost(script, agenda)
     return await Table(format_of(agenda), agenda, host).sit(), host

@@ -18,9 +18,9 @@ from bot.commands.lookup import find_decision, find_session
 from bot.decision import OUTCOMES
 from bot.errors import RoundtableError, UsageError
 from bot.ports.cards import File
+from bot.text import count_of
 from bot.upkeep import erasure
 from bot.views.json_output import decision_report, search_report
-from bot.views.parts import count_of
 from storage import erasure as stored
 from storage.backup import backup as copy_database
 

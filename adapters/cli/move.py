@@ -7,7 +7,7 @@ from adapters.cli.configuration import Configuration
 from adapters.cli.runners import lock_sqlite_file
 from bot.errors import UsageError
 from bot.spending.prices import dollars
-from bot.views.parts import count_of
+from bot.text import count_of
 from storage import transfer
 from storage.database import Database, is_shared
 

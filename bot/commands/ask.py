@@ -177,12 +177,16 @@ def _adds_something(services: Services, order: Order, addressed: str) -> bool:
 def _as_before(planner: Planner, earlier: Decision) -> Plan:
     """The motion and the seats are kept, so that the two verdicts can be compared."""
     order, agenda = earlier.plan.order, earlier.plan.agenda
-    plan = planner.plan(order.but(options=()), agenda.motion, agenda.options, earlier.plan.composed)
+    plan = planner.plan(
+        order.but(options=(), ask_team=0),
+        agenda.motion,
+        agenda.options,
+        earlier.plan.composed,
+        open_ended=agenda.open_ended,
+    )
     gone = earlier.plan.given and not agenda.evidence
     notices = [f"The files and channel messages behind #{earlier.id} are no longer kept."] if gone else []
-    return plan.with_agenda(question=agenda.question).but(
-        follows=earlier.id, notices=(*plan.notices, *notices)
-    )
+    return plan.but(follows=earlier.id, notices=(*plan.notices, *notices))
 
 
 async def _with_precedent(invocation: Invocation, plan: Plan) -> Plan:

@@ -4,7 +4,8 @@ from bot.access import AccessError, catalog_for, is_admin
 from bot.commands.invocation import Invocation
 from bot.ports.cards import Card, line
 from bot.spending.prices import dollars
-from bot.views.parts import bullets, count_of, labelled, listed, section
+from bot.text import count_of, listed
+from bot.views.parts import bullets, labelled, section
 
 
 async def config(invocation: Invocation, _: str) -> None:

@@ -16,7 +16,7 @@ from bot.ports.cards import File, notice
 from bot.services import Services
 from bot.views.archive import state_of
 from bot.views.json_output import decision_report, search_report
-from bot.views.markdown import escape, full_record, madr
+from bot.views.markdown import escape, full_record, madr, title_of
 from storage import archive
 
 SHAPES: dict[str, tuple[str, Callable[[Decision], str]]] = {
@@ -92,7 +92,7 @@ async def _folder(found: AsyncIterator[Decision]) -> list[File]:
         row = decision.row
         files.append(one(decision, "decision"))
         index.append(
-            f"- {row.decided_at:%Y-%m-%d} [{escape(row.motion)}]({files[-1].name}): {escape(state_of(row))}\n"
+            f"- {row.decided_at:%Y-%m-%d} [{escape(title_of(decision))}]({files[-1].name}): {escape(state_of(row))}\n"
         )
     return [File("index.md", "".join(index).encode()), *files] if files else []
 

@@ -6,10 +6,12 @@ from bot.access import AccessError, admit, may_approve
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision, find_session
 from bot.engine.evidence import Item
+from bot.engine.fence import stack
 from bot.engine.flag import LONGEST_OPTION, listing
 from bot.engine.formats import prefix_of
+from bot.engine.turns import MOST_OPTIONS
 from bot.errors import RoundtableError, UsageError
-from bot.evidence.pack import numbered
+from bot.evidence.pack import with_added
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.actions import Press, Submission
 from bot.ports.cards import Field, File, Form, notice
@@ -24,7 +26,9 @@ MOVED_ON = "This card is no longer waiting, so it cannot be changed. Ask again f
 async def view_evidence(invocation: Invocation, press: Press) -> None:
     row, plan = await _own(invocation, press.value)
     later = " What models add after ✅ is not in it yet." if plan.scans or plan.searcher else ""
-    file = File(f"evidence-{row.id}.txt", prefix_of(plan.agenda).encode())
+    file = File(
+        f"evidence-{row.id}.txt", stack([prefix_of(plan.agenda), plan.agenda.fenced_options()]).encode()
+    )
     await invocation.responder.tell(
         notice(f"This is exactly what every seat of #{row.id} is given.{later}"), file
     )
@@ -32,7 +36,10 @@ async def view_evidence(invocation: Invocation, press: Press) -> None:
 
 async def edit_motion(invocation: Invocation, press: Press) -> None:
     row, plan = await _waiting(invocation, press.value)
-    options, hint = "\n".join(plan.agenda.options), "2 to 4, one on each line. Leave empty for yes or no."
+    options, hint = (
+        "\n".join(plan.agenda.options),
+        f"2 to {MOST_OPTIONS}, one on each line. Leave empty for yes or no.",
+    )
     fields = (
         Field("motion", "Motion", clip(plan.agenda.motion, 3000), max_length=3000),
         Field("options", "Options", options, hint, required=False),
@@ -45,16 +52,14 @@ async def save_motion(invocation: Invocation, form: Submission) -> None:
     mask = invocation.services.masker()
     motion, typed = mask(form.fields.get("motion", "")).strip(), mask(form.fields.get("options", "")).strip()
     try:
-        options = listing(2, 4, LONGEST_OPTION, str.splitlines)(typed) if typed else ()
+        options = listing(2, MOST_OPTIONS, LONGEST_OPTION, str.splitlines)(typed) if typed else ()
     except ValueError as error:
         raise UsageError(
             f"The options are {error}, one on each line. You wrote: {motion} / {typed}"
         ) from None
     if not motion or len(set(options)) < len(options):
         raise UsageError("The motion cannot be empty, and the options must differ. Edit it again.")
-    await _replace(
-        invocation, row, plan.with_agenda(motion=motion, options=options).but(masked=plan.masked + mask.count)
-    )
+    await _replace(invocation, row, plan.with_motion(motion, options).but(masked=plan.masked + mask.count))
 
 
 async def add_precedent(invocation: Invocation, press: Press) -> None:
@@ -69,7 +74,7 @@ async def add_precedent(invocation: Invocation, press: Press) -> None:
     source = f"earlier AI verdict #{earlier.id}, {earlier.row.decided_at:%Y-%m-%d}"
     item = Item(source=source, text="\n".join(lines).strip(), url=earlier.row.url, by_model=True)
     if not plan.precedent_item:
-        evidence = numbered([*plan.agenda.evidence, item])
+        evidence = with_added(plan.agenda.evidence, [item])
         await _replace(
             invocation, row, plan.with_agenda(evidence=evidence).but(precedent_item=evidence[-1].id)
         )

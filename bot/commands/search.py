@@ -1,6 +1,7 @@
 """`search`, `show` and sharing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from bot.commands.invocation import Invocation
@@ -15,6 +16,7 @@ from bot.ports.actions import Press
 from bot.ports.cards import Button, notice
 from bot.text import clip, printable
 from bot.views.archive import results_card, shared_card
+from bot.views.sequels import answer_card
 from bot.views.verdict import verdict_card
 from storage import search as index
 from storage.rows import DecisionRow
@@ -74,7 +76,10 @@ async def search(invocation: Invocation, text: str) -> None:
 
 
 async def show(invocation: Invocation, text: str) -> None:
-    await invocation.responder.tell(verdict_card(await find_decision(invocation, text)))
+    decision = await find_decision(invocation, text)
+    await invocation.responder.tell(verdict_card(decision, linked=True))
+    if answer := answer_card(decision):
+        await invocation.responder.tell(replace(answer, file=None), answer.file)
 
 
 async def share(invocation: Invocation, press: Press) -> None:

@@ -8,7 +8,8 @@ from bot.access import is_admin
 from bot.commands.invocation import Invocation
 from bot.ports.cards import Card, line
 from bot.spending.prices import dollars
-from bot.views.parts import count_of, filled, labelled, section
+from bot.text import count_of
+from bot.views.parts import filled, labelled, section
 from storage import ledger
 from storage.ledger import Grouping, Total
 from storage.rows import now

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from bot.engine.data import load
 from bot.engine.evidence import Item
@@ -30,11 +30,15 @@ class Agenda(Frozen):
     question: str
     motion: str
     options: tuple[str, ...] = ()
+    open_ended: bool = False
+    """Whether the question asks for an explanation, an audit or a review, and so for a whole answer."""
     seats: tuple[Seat, ...]
     chair: Seat
     judges: tuple[Seat, ...] = ()
     supervisor: Seat | None = None
     specialist: str = ""
+    left_out: dict[str, str] = Field(default_factory=dict)
+    """Seats whose model is not available, and that model."""
     evidence: tuple[Item, ...] = ()
     prompts: dict[str, str]
     seed: int
@@ -42,14 +46,6 @@ class Agenda(Frozen):
     depth: bool = False
     flags: dict[str, Any] = Field(default_factory=dict)
     """The format's own flags, by their fields."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_first_release(cls, stored: Any) -> Any:
-        """It kept the one flag that a running format needed in a field of its own."""
-        if isinstance(stored, dict) and "aggregator" in stored:
-            return stored | {"flags": {"aggregator": stored["aggregator"]}}
-        return stored
 
     @property
     def everyone(self) -> tuple[Seat, ...]:
@@ -68,37 +64,59 @@ class Agenda(Frozen):
         return self.prompts["system"].strip()
 
     def fenced(self) -> Fenced:
-        """The evidence and the question, each part inside its tag."""
+        """The evidence and the question. Where the asker's words are among the evidence, the motion is the question."""
         items = stack(item.fenced() for item in self.evidence) or self.prompts["no_evidence"]
-        options = (fence("option", text, id=f"option_{n}") for n, text in enumerate(self.options, 1))
-        motion = fence("motion", self.motion) if self.motion != self.question else ""
-        return stack([fence("evidence", items), fence("question", self.question), motion, *options])
+        if self.motion == self.question or any(item.is_question for item in self.evidence):
+            return stack([fence("evidence", items), fence("question", self.motion)])
+        return stack(
+            [fence("evidence", items), fence("question", self.question), fence("motion", self.motion)]
+        )
+
+    def fenced_options(self, start: int = 0) -> Fenced:
+        """Models favour the option that they read first, so each seat's list starts at a different one."""
+        options = [
+            fill(self.prompts["option"], number=n, words=" ".join(text.split()))
+            for n, text in enumerate(self.options, 1)
+        ]
+        start %= len(options) or 1
+        return stack([*options[start:], *options[:start]])
 
     def length(self, seat: Seat) -> float:
         """How long this seat's turns are asked to be, as a multiple of the usual."""
         if seat == self.chair:
             return 1.6 if self.depth else 1
-        return 0.4 if self.crowded else 3 if self.depth else 1
+        return 0.4 if self.crowded else 3 if self.depth else 2 if self.open_ended else 1
 
     def cap(self, seat: Seat) -> int:
         """The output cap in tokens. Hosted models reason inside it, which takes most of it."""
         if seat.small:
             return 700
         if seat == self.chair:
-            return 5000 if self.depth else 4000
-        return 1500 if self.crowded else 3500 if self.depth else 2500
+            return 6000 if self.open_ended else 5000 if self.depth else 4000
+        return 1500 if self.crowded else 3500 if self.depth or self.open_ended else 2500
 
     def prompt(self, seat: Seat, name: str, **values: object) -> Fenced:
+        """All that follows the shared prefix in a seat's call: the options, and then its task."""
+        return stack([self.fenced_options(self.everyone.index(seat)), self.task(seat, name, **values)])
+
+    def task(self, seat: Seat, name: str, **values: object) -> Fenced:
         """A template filled in for a seat. In it, `$w20` is a budget of 20 words at the usual length."""
         budgets = {f"w{n}": max(8, round(n * self.length(seat))) for n in range(10, 65, 5)}
         brief = fence("brief", seat.brief, seat=seat.name)
-        return fill(self.prompts[name], brief=brief, voting=self._voting, **budgets, **values)
+        return fill(self.prompts[name], brief=brief, **self.passages(), **budgets, **values)
 
-    @property
-    def _voting(self) -> Fenced:
-        return fill(
-            self.prompts["voting_options" if self.options else "voting_motion"], last=len(self.options)
-        )
+    def passages(self) -> dict[str, Fenced]:
+        """The instructions that many prompts share, by the name that stands for each in a template."""
+        length = "full" if self.open_ended else "short"
+        return {
+            "voting": fill(
+                self.prompts["voting_options" if self.options else "voting_motion"], last=len(self.options)
+            ),
+            "gaps": fill(self.prompts["gaps"], asking=fill(self.prompts["asking"])),
+            "asking": fill(self.prompts["asking"]),
+            "seat_answer": fill(self.prompts[f"seat_answer_{length}"]),
+            "chair_answer": fill(self.prompts[f"chair_answer_{length}"]),
+        }
 
 
 def reminder_prompt() -> str:

@@ -27,6 +27,8 @@ class DifferentModels:
 class Cast:
     seats: Roles | DifferentModels
     judges: int = 0
+    judge_models: Sequence[str] = ()
+    """As they were typed. With none, the judges are the strongest models."""
     supervisor: Role | None = None
     specialist: str = ""
     """The name of the seat that the others can put questions to."""

@@ -2,10 +2,11 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from bot.engine.fence import Fenced, fence
+from bot.engine.sentences import sentences, without_markup
 from bot.frozen import Frozen
 
 SHORTEST_QUOTE = 10  # bytes of letters and digits: anything shorter matches by chance
@@ -13,19 +14,6 @@ LONGEST_QUOTE = 600  # characters, once widened to whole sentences
 
 _ELLIPSIS = re.compile(r"\.{2,}|…")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
-_MARKER = r"(?:[-*+•]|\d+[.)])[ \t]+"
-_BULLET = re.compile(rf"([ \t>]*){_MARKER}")
-_OPENING = re.compile(rf"^(?:\s*(?:{_MARKER}|[>#]+ ))*")
-# A bare line break ends nothing: wrapped text can have "not" on one line and its verb on the next.
-_SENTENCE_END = re.compile(
-    rf"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\.)
-        (?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{{2}})(?<!\b[A-Z][a-z]{{3}})  # Dr, Inc, Prof
-        [.!?]["'”’)*_]*\s+(?![\sa-z\d])
-      | [。！？]
-      | \n[ \t]*\n
-      | \n(?=[ \t>]*(?:{_MARKER}|[|\#]|\[?\d{{2,4}}[-:/]\d))""",
-    re.VERBOSE,
-)
 
 
 class Item(Frozen):
@@ -41,6 +29,12 @@ class Item(Frozen):
     url: str = ""
     context: str = ""
     by_model: bool = False
+    is_question: bool = False
+    """Whether it holds the asker's own wording of the question."""
+    author: str = ""
+    """The platform's id of whoever said it, so that their words can be erased."""
+    quotable: str | None = None
+    """Where the text begins or ends inside a sentence or a list, the text with those made whole."""
 
     def fenced(self) -> Fenced:
         author = "a model" if self.by_model else ""
@@ -48,7 +42,12 @@ class Item(Frozen):
 
     def cited(self, words: str = "") -> "Citation":
         return Citation(
-            id=self.id, source=self.source, spot=self.spot or self.source, url=self.url, words=words
+            id=self.id,
+            source=self.source,
+            spot=self.spot or self.source,
+            url=self.url,
+            words=words,
+            author=self.author,
         )
 
 
@@ -60,6 +59,7 @@ class Citation(Frozen):
     spot: str
     url: str = ""
     words: str = ""
+    author: str = ""
 
 
 def cite(evidence: Sequence[Item], item_id: str, quote: str = "") -> Citation | None:
@@ -71,40 +71,17 @@ def cite(evidence: Sequence[Item], item_id: str, quote: str = "") -> Citation | 
     return named[0].cited() if named else None
 
 
-def sentences(text: str) -> Iterator[tuple[int, int]]:
-    """The start and end of each sentence, list item or table row. Together they cover the text."""
-    start = 0
-    for end in _SENTENCE_END.finditer(text):
-        yield start, end.end()
-        start = end.end()
-    yield start, len(text)
-
-
 def _passage(item: Item, quote: str) -> str:
+    """The whole sentences that hold a quotation, after what they hang from. Empty if there are none."""
+    text = item.text if item.quotable is None else item.quotable
     # Sources hold ellipses of their own, so the quotation is first tried whole.
-    found = _locate(item.text, [quote]) or _locate(item.text, _ELLIPSIS.split(quote))
+    found = _locate(text, [quote]) or _locate(text, _ELLIPSIS.split(quote))
     if not found:
         return ""
-    spans = list(sentences(item.text))
-    touched = [(start, end) for start, end in spans if end > found[0] and start <= found[1]]
-    words = item.text[touched[0][0] : touched[-1][1]]
-    before = [item.text[start:end] for start, end in spans if end <= touched[0][0]]
-    lead_in = _lead_in([item.context.rpartition(" > ")[2], *before], words)
-    passage = " … ".join(" ".join(_OPENING.sub("", each).split()) for each in (lead_in, words) if each)
+    touched = [each for each in sentences(text) if each.end > found[0] and each.start <= found[1]]
+    stretches = (*touched[0].lead_ins, (touched[0].start, touched[-1].end))
+    passage = " … ".join(without_markup(text[start:end]) for start, end in stretches)
     return passage if len(passage) <= LONGEST_QUOTE else ""
-
-
-def _lead_in(before: Sequence[str], words: str) -> str:
-    """What a list item hangs from, since "we must not:" turns its meaning round."""
-    if not (bullet := _BULLET.match(words)):
-        return ""
-    for sentence in reversed(before):
-        sibling = _BULLET.match(sentence)
-        if sentence.rstrip().endswith((":", "：")) and not (sibling and len(sibling[1]) >= len(bullet[1])):
-            return sentence
-        if sentence.endswith("\n\n") and not sibling:
-            break
-    return ""
 
 
 def _locate(text: str, pieces: Sequence[str]) -> tuple[int, int] | None:

@@ -26,6 +26,10 @@ class Flag:
     """The fields of the flags that choose the seats in another way."""
     seat: str = ""
     """The seat whose model it names."""
+    names_roles: bool = False
+    """Whether its value becomes the name of a seat, or of several."""
+    alone: object = None
+    """For a flag whose value can be left out, the value that it then has."""
 
     @property
     def field(self) -> str:
@@ -56,10 +60,19 @@ def listing(
     def read(value: str) -> tuple[str, ...]:
         entries = tuple(" ".join(each.split()) for each in split(value) if each.strip())
         if not fewest <= len(entries) <= most or any(len(each) > longest for each in entries):
-            raise ValueError(f"{fewest} to {most} entries of up to {longest} characters each")
+            count = fewest if fewest == most else f"{fewest} to {most}"
+            raise ValueError(f"{count} entries of up to {longest} characters each")
         return entries
 
     return read
+
+
+def minutes(value: str) -> int:
+    found = re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?(m|mins?|minutes?|h|hrs?|hours?|d|days?)", value.lower())
+    count = round(float(found[1]) * {"m": 1, "h": 60, "d": 24 * 60}[found[2][0]]) if found else 0
+    if not 1 <= count <= 7 * 24 * 60:
+        raise ValueError("a time from 1m to 7d, in minutes, hours or days")
+    return count
 
 
 def amount(value: str) -> Decimal:
@@ -74,4 +87,5 @@ WHO = Flag(
     '"Skeptic,Maintainer,Planner"',
     listing(3, 7, LONGEST_NAME),
     excludes=("table", "roster", "seats", "all_lenses"),
+    names_roles=True,
 )

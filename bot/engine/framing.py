@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from bot.engine.data import load
 from bot.engine.evidence import Item
 from bot.engine.fence import Fenced, fence, fill, stack
-from bot.engine.turns import AnyCase, MalformedError, Said, Shape, Text, Turn, at_most
+from bot.engine.turns import MOST_OPTIONS, AnyCase, MalformedError, Said, Shape, Text, Turn, at_most
 from bot.text import clip
 
 EXCERPT_ITEMS, EXCERPT_WIDTH = 12, 350
@@ -17,17 +17,27 @@ class ComposedRole(Shape):
     name: Said
 
 
+class NamedSeat(Shape):
+    name: Text
+    role: Text
+
+
 class Framing(Turn):
     kind: Literal["framing"]
-    form: Annotated[Literal["yes_or_no", "reworded", "options", "unclear"], AnyCase]
+    form: Annotated[Literal["yes_or_no", "reworded", "options", "open", "unclear"], AnyCase]
     stakes: Annotated[Literal["decision", "lookup", "trivial"], AnyCase]
+    leans: bool = False
     motion: Text
-    options: Annotated[list[Text], at_most(4)]
+    options: Annotated[list[Text], at_most(MOST_OPTIONS)]
     seats: Annotated[list[ComposedRole], at_most(5)]
+    named: list[NamedSeat] = []
 
 
-def framing_prompt(question: str, evidence: Sequence[Item], table: str) -> Fenced:
-    """`evidence` comes with its most telling items first. `table` describes seats to be composed."""
+def framing_prompt(question: str, evidence: Sequence[Item], table: str, names: Sequence[str] = ()) -> Fenced:
+    """`evidence` comes with its most telling items first.
+
+    `table` describes seats to be composed, and `names` are the seats that the asker named.
+    """
     prompts = load("prompts/framing")
     excerpt = (
         fence("item", clip(item.text, EXCERPT_WIDTH), source=item.source) for item in evidence[:EXCERPT_ITEMS]
@@ -37,11 +47,14 @@ def framing_prompt(question: str, evidence: Sequence[Item], table: str) -> Fence
         excerpt=fence("evidence", stack(excerpt)),
         question=fence("question", question) if question else prompts["no_question"],
         seats=fill(prompts["compose"], table=fence("brief", table)) if table else prompts["no_seats"],
+        named=fill(prompts["names"], names=stack(fence("brief", name) for name in names))
+        if names
+        else prompts["no_names"],
     )
 
 
 def check_framing(framing: Framing) -> None:
     if framing.form == "options" and len(set(framing.options)) < 2:
-        raise MalformedError("give 2 to 4 different options")
+        raise MalformedError(f"give 2 to {MOST_OPTIONS} different options")
     if not framing.motion:
         raise MalformedError("the motion must not be empty")

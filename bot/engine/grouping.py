@@ -3,18 +3,33 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from pydantic.json_schema import SkipJsonSchema
+
+from bot.engine.confidence import rated
 from bot.engine.fence import Fenced, turn
-from bot.engine.tally import Stand
-from bot.engine.turns import MalformedError, Said, Shape
-from bot.engine.verdict import Verdict
+from bot.engine.ruling import summed
+from bot.engine.tally import OWN_ANSWER, Stand, Tally
+from bot.engine.turns import MalformedError, Paragraphs, Said, Shape, Summing, Text
+from bot.engine.verdict import Point, Verdict
 from bot.text import clip
 
 LONGEST_LABEL = 60
+UNCOUNTED = "The chair could not group the answers, so they are not counted. Read them in the thread."
 
 
 class Position(Shape):
     label: Said
     seats: list[int]
+
+
+class GroupedSumming(Summing):
+    """The chair's last word on free answers: it sorts them, and says whose it follows."""
+
+    full_answer: Paragraphs = []
+    positions: list[Position]
+    upheld: int | SkipJsonSchema[None] = None
+    """The number of a seat that the recommendation agrees with, or 0 for none."""
+    ground: Text = ""
 
 
 def numbered(answers: Mapping[str, object]) -> dict[str, int]:
@@ -50,9 +65,50 @@ def counted(stands: Mapping[str, Stand]) -> Fenced:
     )
 
 
-def uncounted(verdict: Verdict) -> Verdict:
-    """With no grouping, code cannot tell agreement from disagreement, and claims neither."""
-    said = "The chair could not group the answers, so they are not counted. Read them in the thread."
-    return verdict.but(
-        status="split", count="not counted", recommendation=said, decided="", confidence="low", grouped=False
-    )
+def check_grouping(said: GroupedSumming, answers: Mapping[str, object]) -> None:
+    check_groups(said.positions, answers)
+    if not 0 <= (said.upheld or 0) <= len(answers):
+        raise MalformedError(f"upheld is a seat's number from 1 to {len(answers)}, or 0")
+
+
+def count_answers(
+    blind: Mapping[str, Stand],
+    latest: Mapping[str, Stand],
+    first_groups: Sequence[Position],
+    last_word: GroupedSumming | None,
+    *,
+    chair_breaks_splits: bool,
+) -> tuple[Verdict, Tally | None]:
+    """The verdict on free answers, and their count if they could be counted.
+
+    `latest` holds the answers that seats gave again. A grouping counts only the answers that it was made from.
+    """
+    last_groups = last_word.positions if last_word else []
+    groups = last_groups if latest or not first_groups else first_groups
+    tally = Tally(grouped(groups, {**blind, **latest}))
+    votes = tally.votes(grouped(first_groups, blind))
+    if not groups:
+        uncounted = summed(None, tally, None).but(count="not counted", recommendation=UNCOUNTED, votes=votes)
+        return rated(uncounted, "low", "The answers could not be counted."), None
+
+    decided = _upheld(tally, last_word) if tally.winner or chair_breaks_splits else None
+    verdict = summed(last_word, tally, decided).but(votes=votes, grouped=True)
+    if last_word:
+        ground = last_word.ground or last_word.reasons or "The chair gave no ground."
+        verdict = verdict.but(
+            answer=tuple(last_word.full_answer), ground="" if decided == tally.winner else ground
+        )
+    return verdict, tally
+
+
+def _upheld(tally: Tally, last_word: GroupedSumming | None) -> str | None:
+    """The side that the chair's advice is on."""
+    if last_word is None or last_word.upheld is None:
+        return tally.winner
+    sides = {number: tally.stands[seat].side for seat, number in numbered(tally.stands).items()}
+    return sides.get(last_word.upheld, OWN_ANSWER)
+
+
+def full_answer_point(paragraphs: Sequence[str]) -> Point:
+    """A seat's own whole answer is kept for the full record, since the chair's goes in the thread."""
+    return Point(label="In full", aside=" ".join(paragraphs))

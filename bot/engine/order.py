@@ -24,6 +24,11 @@ class Order(Frozen):
     options: tuple[str, ...] = ()
     max_cost: Decimal | None = None
     confirm: bool = False
+    quiet: bool = False
+    ask_team: int = 0
+    """For how many minutes the team is asked before the table sits."""
+    format_given: bool = False
+    """Whether the asker's flags chose the format. If not, it may be changed to suit the question."""
 
     who: tuple[str, ...] = ()
     table: str = ""

@@ -27,6 +27,9 @@ def lenses() -> list[Role]:
 
 def role_named(name: str, own: Sequence[Role]) -> Role:
     """A known role takes its brief from the format's `own` roles, or else another's. Any other is taken at its word."""
-    known = (*own, *roster("debate"), *lenses(), *roster("council"))
-    found = next((role for role in known if role.name.casefold() == name.casefold()), None)
+    found = next((role for role in (*own, *known_roles()) if role.name.casefold() == name.casefold()), None)
     return found or Role(name, load("rosters")["other"]["brief"])
+
+
+def known_roles() -> list[Role]:
+    return [*roster("debate"), *lenses(), *roster("council")]

@@ -1,8 +1,9 @@
 """From votes and a chair's summing-up to a verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
+from bot.engine.confidence import rated_by_count
 from bot.engine.table import Table
 from bot.engine.tally import Stand, Tally, backing, side_of
 from bot.engine.turns import AnyCase, Choice, MalformedError, Shape, Summing, Text
@@ -31,13 +32,17 @@ def summed(summing: Summing | None, tally: Tally, decided: str | None) -> Verdic
         decided=decided or "",
         count=tally.describe(),
         dissent=tuple(tally.dissent(decided)),
-    )
-    if summing is None:
-        return verdict
-    return verdict.advising(summing.recommendation).but(
+    ).objected(tally.outvoted(decided))
+    return with_summing(verdict.advising(summing.recommendation), summing) if summing else verdict
+
+
+def with_summing(verdict: Verdict, summing: Summing) -> Verdict:
+    """With all that the chair wrote around its advice."""
+    return verdict.but(
         reasons=summing.reasons,
         consensus=tuple(summing.consensus),
         would_change=tuple(summing.would_change),
+        questions=tuple(summing.questions),
         search_terms=tuple(summing.search_terms),
     )
 
@@ -65,25 +70,25 @@ async def rule(
     count = tally.describe() if tally.winner else f"split, {tally.score}"
     ruling = await table.conclude(Ruling, check, record=record, count=count)
     decided = side_of(ruling.outcome, options) if ruling and tally.winner else tally.winner
-    overruled = decided != tally.winner
+    objections = standing(ruling.objections if ruling else [], claims)
     verdict = summed(ruling, tally, decided)
-
-    marked = ruling.objections if ruling else []
-    ids = dict.fromkeys(each.claim.upper() for each in marked if each.status == "stands")
-    standing = [claims[claim] for claim in ids if claim in claims]
-    printed = [*verdict.dissent, *standing[: 1 if decided else 0]]
-    return verdict.but(
-        confidence=tally.band(reviewed=bool(later), lost=table.lost, overruled=overruled),
-        ground=ruling.ground if ruling and overruled else "",
-        dissent=tuple(printed or _caveat(tally, doubts)),
-        more_dissent=len([each for each in standing if each not in printed]),
+    printed = [*verdict.dissent, *objections[: 1 if decided else 0]]
+    verdict = verdict.but(
+        ground=ruling.ground if ruling and decided != tally.winner else "",
+        dissent=tuple(printed or [doubts[least_sure(tally.stands)]]),
         votes=tally.votes(first, ranks),
+    )
+    return rated_by_count(
+        verdict.objected([*tally.outvoted(decided), *objections]), tally, reviewed=bool(later)
     )
 
 
-def _caveat(tally: Tally, doubts: Mapping[str, Dissent]) -> list[Dissent]:
-    """With nobody against, the least sure seat's condition or worry stands in, labelled as what it is."""
-    seat, stand = min(tally.stands.items(), key=lambda pair: (not pair[1].condition, pair[1].confidence or 0))
-    if stand.condition:
-        return [Dissent(seat=seat, text=stand.condition, label="condition")]
-    return [doubts[seat]]
+def standing(marked: Sequence[Objection], claims: Mapping[str, Dissent]) -> list[Dissent]:
+    """The seats' own words for the claims that the chair says still stand. An id that is no claim's is passed over."""
+    ids = dict.fromkeys(each.claim.upper() for each in marked if each.status == "stands")
+    return [claims[claim] for claim in ids if claim in claims]
+
+
+def least_sure(stands: Mapping[str, Stand]) -> str:
+    """With nobody against, this seat's own worry stands in for the dissent, labelled as what it is."""
+    return min(stands, key=lambda seat: stands[seat].confidence or 0)

@@ -3,20 +3,32 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Generic, Protocol, TypeVar
 
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.cast import Cast
+from bot.engine.confidence import is_provisional, weighed
 from bot.engine.evidence import Citation, cite
-from bot.engine.fence import Fenced
+from bot.engine.fence import Fenced, fence, stack
 from bot.engine.flag import Flag
 from bot.engine.order import Order
 from bot.engine.rosters import Role
-from bot.engine.turns import Argument, T, Turn
+from bot.engine.turns import MOST_QUESTIONS, Argument, Gaps, T, Turn
 from bot.engine.verdict import Point, Round, Speech, Verdict
 
-R = TypeVar("R")
 
+class Blind(Protocol):
+    """A turn of the first round."""
+
+    @property
+    def gaps(self) -> Gaps: ...
+
+
+R = TypeVar("R")
+B = TypeVar("B", bound=Blind)
+
+MOST_SHOWN = 8  # of the seats' questions, to the chair who chooses among them
 ROLL_CALL = "Roll-call"
 
 LAST_WORD = "verdict"
@@ -86,11 +98,18 @@ class Format:
     shared: tuple[type[Turn], ...] = ()
     """Turns that use one schema between them, since a change of schema empties a provider's cache."""
     quorum: int = 3
+    fewest: int | None = None
+    """The smallest table that can be asked for, where that is below the quorum."""
     framed: bool = True
     """Whether its seats vote on a motion. If not, they answer the question in their own words."""
     prefix: Callable[[Agenda], Fenced] = Agenda.fenced
     """The evidence and the question, as every call begins with them."""
     for_small_models: "Format | None" = None
+    for_open_questions: "Format | None" = None
+    """For a framed format, the version that gives a whole answer and takes no vote."""
+
+    def quorum_of(self, asked_for: int) -> int:
+        return max(self.fewest or self.quorum, min(self.quorum, asked_for))
 
 
 class _NoQuorumError(Exception):
@@ -103,6 +122,7 @@ class Table:
         self.absent: dict[str, str] = {}
         self.notes: list[str] = []
         self._format = form
+        self._gaps: list[Gaps] = []
         self._host = host
         self._hung: set[str] = set()
         self._record: list[Speech] = []
@@ -111,12 +131,11 @@ class Table:
     async def sit(self) -> Verdict:
         """Run the format, and add what code knows about how it went."""
         try:
-            verdict = await self._format.run(self)
+            verdict = self._weighed(await self._format.run(self))
         except _NoQuorumError as error:
             verdict = Verdict(status="no_quorum", recommendation=str(error))
         found = sum(bool(citation and citation.words) for citation in self._quotes.values())
         return verdict.but(
-            confidence="low" if self.agenda.small else verdict.confidence,
             absent={s.name: self.absent[s.name] for s in self.agenda.everyone if s.name in self.absent},
             notes=tuple(self.notes),
             quotes_found=found,
@@ -125,13 +144,14 @@ class Table:
         )
 
     @property
+    def provisional(self) -> bool:
+        """Whether the blind round judged that the evidence does not settle the question."""
+        return is_provisional(self._gaps)
+
+    @property
     def seats(self) -> list[Seat]:
         """The voting seats that are still at the table."""
         return [seat for seat in self.agenda.seats if seat.name not in self.absent]
-
-    @property
-    def lost(self) -> bool:
-        return len(self.seats) < len(self.agenda.seats)
 
     async def ask(
         self,
@@ -146,7 +166,7 @@ class Table:
         """A seat's turn, or None if the seat is lost. `check` raises `MalformedError` at a bad reply."""
         if seat.name in self.absent:
             return None
-        prompt = self.agenda.prompt(seat, turn.tag(), **values)
+        prompt = (self.agenda.prompt if sees_evidence else self.agenda.task)(seat, turn.tag(), **values)
         call = Call(seat, f"{name or turn.tag()}/{seat.name}", turn, prompt, check, sees_evidence)
         answer = await self._host.ask(call)
         if isinstance(answer, Failure):
@@ -159,11 +179,15 @@ class Table:
         self, turn: type[T], check: Callable[[T], object] = lambda _: None, **values: object
     ) -> T | None:
         """The chair's last word. Its money was kept back, so it is asked even after a failed turn, unless it hung."""
-        chair = self.agenda.chair.name
-        if chair in self.absent and chair not in self._hung:
-            self.notes.append(f"In an earlier turn the chair {self.absent.pop(chair)}.")
+        chair = self.agenda.chair
+        if chair.name in self.absent and chair.name not in self._hung:
+            self.notes.append(f"In an earlier turn the chair {self.absent.pop(chair.name)}.")
+        asked = fence("record", stack(fence("part", question) for question in self._blind_questions()))
+        questions = self.agenda.task(
+            chair, "questions_open" if self.provisional else "questions_settled", asked=asked
+        )
         answer = await self.ask(
-            self.agenda.chair, turn, name=LAST_WORD, check=check, sees_evidence=True, **values
+            chair, turn, name=LAST_WORD, check=check, sees_evidence=True, questions=questions, **values
         )
         if answer is None:
             self.notes.append("The chair gave no summing-up, so this is the count and the dissent alone.")
@@ -181,14 +205,16 @@ class Table:
             tasks = {s.name: group.create_task(hear(s)) for s in (self.seats if seats is None else seats)}
         return {name: answer for name, task in tasks.items() if (answer := task.result()) is not None}
 
-    async def open(self, speak: Callable[[Seat], Awaitable[R | None]]) -> dict[str, R]:
+    async def open(self, speak: Callable[[Seat], Awaitable[B | None]]) -> dict[str, B]:
         """The blind first round. Without a quorum, the table ends here."""
         answers = await self.together(speak)
-        if len(answers) < self._format.quorum:
+        quorum = self._format.quorum_of(len(self.agenda.seats) + len(self.agenda.left_out))
+        if len(answers) < quorum:
             raise _NoQuorumError(
                 f"Only {len(answers)} of {len(self.agenda.seats)} seats answered, and a verdict needs "
-                f"{self._format.quorum}. Fix the cause below, or choose other models, and ask again."
+                f"{quorum}. Fix the cause below, or choose other models, and ask again."
             )
+        self._gaps = [answer.gaps for answer in answers.values()]
         return answers
 
     def note_failed(self, round_name: str, answers: Mapping[str, object]) -> None:
@@ -202,6 +228,11 @@ class Table:
     def call_roll(self, round_: Round, points: Iterable[Point]) -> None:
         """Post one reply for all the seats, with a line for each."""
         self._post(ROLL_CALL, f"{round_.key}/Roll-call", round_, "", points)
+
+    def claims(self, label: str, arguments: Sequence[Argument]) -> dict[str, str]:
+        """Checked arguments as the numbered parts of a turn, for other seats to read."""
+        points = enumerate(map(self.checked, arguments), 1)
+        return {f"{label} {number}": shown(point.text, point.citation) for number, point in points}
 
     def checked(self, argument: Argument) -> Point:
         """An argument with its reference checked. A quotation that isn't found is dropped."""
@@ -217,6 +248,22 @@ class Table:
         speech = Speech(speaker=speaker, round=round_.title, stance=stance, points=said, key=key)
         self._record.append(speech)
         self._host.say(speech)
+
+    def _weighed(self, verdict: Verdict) -> Verdict:
+        questions = (
+            (verdict.questions or self._blind_questions()[:MOST_QUESTIONS]) if self.provisional else ()
+        )
+        lost = [seat.name for seat in self.agenda.seats if seat.name in self.absent]
+        return weighed(
+            verdict.but(provisional=self.provisional, questions=questions),
+            missing=[*lost, *self.agenda.left_out],
+            small=self.agenda.small,
+        )
+
+    def _blind_questions(self) -> tuple[str, ...]:
+        """What the seats would ask the team: every seat's first question, and then their others."""
+        rows = zip_longest(*(each.questions for each in self._gaps))
+        return tuple(dict.fromkeys(question for row in rows for question in row if question))[:MOST_SHOWN]
 
 
 def shown(claim: str, citation: Citation | None) -> str:

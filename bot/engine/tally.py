@@ -1,17 +1,15 @@
-"""The count, the ranks and the confidence band. No model has a say in any of them."""
+"""The count and the ranks. No model has a say in either."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import median
-from typing import get_args
 
 from bot.engine.turns import Ballot, MalformedError
-from bot.engine.verdict import Band, Dissent, Vote
+from bot.engine.verdict import Dissent, Verdict, Vote
 
-FOR, AGAINST = "for", "against"
-SURE = 7
+FOR, AGAINST, NONE = "for", "against", "none of these"
+OWN_ANSWER = "the chair's own answer"  # The side of a chair who follows no seat.
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,7 @@ class Stand:
     reason: str = ""
     confidence: int | None = None
     condition: str = ""
+    instead: str = ""
 
     @property
     def label(self) -> str:
@@ -30,8 +29,10 @@ class Stand:
 
 def side_of(choice: str, options: Sequence[str]) -> str:
     """The side that a choice names. Support with conditions is support."""
-    sides = {f"option_{n}": option for n, option in enumerate(options, 1)}
-    sides = sides or {"support": FOR, "conditional": FOR, "oppose": AGAINST}
+    if options:
+        sides = {f"option_{n}": option for n, option in enumerate(options, 1)} | {"none_of_these": NONE}
+    else:
+        sides = {"support": FOR, "conditional": FOR, "oppose": AGAINST}
     if choice not in sides:
         raise MalformedError(f"{choice} is not on offer: choose among {', '.join(sides)}")
     return sides[choice]
@@ -41,7 +42,8 @@ def stand_of(ballot: Ballot, options: Sequence[str]) -> Stand:
     if ballot.vote == "conditional" and not ballot.condition:
         raise MalformedError("a conditional vote must state its condition")
     condition = ballot.condition if options or ballot.vote == "conditional" else ""
-    return Stand(side_of(ballot.vote, options), ballot.reason, ballot.confidence, condition)
+    instead = ballot.instead or ballot.reason if ballot.vote == "none_of_these" else ""
+    return Stand(side_of(ballot.vote, options), ballot.reason, ballot.confidence, condition, instead)
 
 
 def score(numbers: Sequence[int]) -> str:
@@ -49,7 +51,7 @@ def score(numbers: Sequence[int]) -> str:
 
 
 def backing(side: str) -> str:
-    return side if side in (FOR, AGAINST) else f"for “{side}”"
+    return side if side in (FOR, AGAINST) else f"for {side}" if side == NONE else f"for “{side}”"
 
 
 @dataclass(frozen=True)
@@ -73,27 +75,26 @@ class Tally:
         return score([votes for _, votes in self.counts])
 
     def describe(self) -> str:
-        if self.winner is None:
-            return self.score
-        conditional = sum(s.side == self.winner and bool(s.condition) for s in self.stands.values())
-        return f"{self.score} {backing(self.winner)}" + (
-            f" ({conditional} with a condition)" if conditional > 0 else ""
-        )
+        return self.score if self.winner is None else f"{self.score} {self.worded(self.winner)}"
 
-    def band(self, *, reviewed: bool, lost: bool, overruled: bool = False) -> Band:
-        share = Fraction(self.counts[0][1], len(self.stands))
-        sure = median(stand.confidence or 0 for stand in self.stands.values()) >= SURE
-        level = 2 if share == 1 and sure and reviewed else 1 if share >= Fraction(2, 3) else 0
-        bands: tuple[Band, ...] = get_args(Band)
-        return bands[max(0, level - lost - overruled)]
+    def worded(self, side: str) -> str:
+        """The words for a side, which say how many of its votes have a condition."""
+        conditional = sum(stand.side == side and bool(stand.condition) for stand in self.stands.values())
+        return backing(side) + (f" ({conditional} with a condition)" if conditional else "")
+
+    def outvoted(self, decided: str | None) -> list[Dissent]:
+        """The reason of every seat that is not on the decided side, the surest first."""
+        return [
+            Dissent(seat=seat, text=stand.reason, label="" if decided else stand.side)
+            for seat, stand in sorted(self.stands.items(), key=lambda pair: -(pair[1].confidence or 0))
+            if stand.side != decided
+        ]
 
     def dissent(self, decided: str | None) -> list[Dissent]:
         """The reason of the surest seat against the decision; with none, that of each side's surest."""
         surest: dict[str, Dissent] = {}
-        for seat, stand in sorted(self.stands.items(), key=lambda pair: -(pair[1].confidence or 0)):
-            if stand.side != decided:
-                label = "" if decided else stand.side
-                surest.setdefault(stand.side, Dissent(seat=seat, text=stand.reason, label=label))
+        for each in self.outvoted(decided):
+            surest.setdefault(self.stands[each.seat].side, each)
         return list(surest.values())[: 1 if decided else None]
 
     def votes(self, first: Mapping[str, Stand], ranks: Mapping[str, int] | None = None) -> tuple[Vote, ...]:
@@ -106,6 +107,7 @@ class Tally:
                 confidence=stand.confidence,
                 rank=(ranks or {}).get(seat),
                 condition=stand.condition,
+                instead=stand.instead,
             )
             for seat, stand in self.stands.items()
         )
@@ -126,3 +128,12 @@ def movement(before: Stand, after: Stand) -> str:
     if before.label == after.label:
         return f"Still {backing(after.side)}" + (", with a condition" if after.condition else "")
     return f"Changed vote: {before.label} → {after.label}"
+
+
+def result_words(verdict: Verdict) -> str:
+    """The result in a few words. A count is never given alone where the advice goes against it."""
+    if not verdict.ground:
+        return verdict.count
+    return (
+        f"{OWN_ANSWER if verdict.decided == OWN_ANSWER else backing(verdict.decided)}, overruling the count"
+    )

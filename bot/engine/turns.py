@@ -12,6 +12,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, cre
 
 from bot.text import clip
 
+MOST_OPTIONS, MOST_QUESTIONS = 8, 3
+
 LONGEST_FIELD = 1500  # characters
 
 
@@ -35,17 +37,30 @@ AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) 
 Text = Annotated[str, AfterValidator(lambda text: clip(text, LONGEST_FIELD))]
 Said = Annotated[Text, NotEmpty]
 Points = Annotated[list[Text], at_most(3)]
+Questions = Annotated[
+    list[Annotated[str, AfterValidator(lambda text: clip(text, 280))]], at_most(MOST_QUESTIONS)
+]
+Paragraphs = Annotated[list[Annotated[str, AfterValidator(lambda text: clip(text, 4000))]], at_most(40)]
 Confidence = Annotated[int, AfterValidator(lambda number: min(10, max(1, number)))]
 Choice = Annotated[
-    Literal["support", "conditional", "oppose", "option_1", "option_2", "option_3", "option_4"], AnyCase
-]
+    Literal[
+        "support", "conditional", "oppose",
+        "option_1", "option_2", "option_3", "option_4", "option_5", "option_6", "option_7", "option_8",
+        "none_of_these",
+    ],
+    AnyCase,
+]  # fmt: skip
 
 
 def _bare(schema: dict[str, Any]) -> None:
-    """The prompt explains each field, and a small schema is cheaper and less often refused."""
+    """The prompt explains each field, and a small schema is cheaper and less often refused.
+
+    Every field is asked for. One has a default only so that replies journalled before it existed still open.
+    """
     for each in (schema, *schema["properties"].values()):
-        each.pop("title", None)
-        each.pop("description", None)
+        for keyword in ("title", "description", "default"):
+            each.pop(keyword, None)
+    schema["required"] = list(schema["properties"])
 
 
 class Shape(BaseModel):
@@ -81,9 +96,17 @@ class Argument(Shape):
     evidence: Text
 
 
+class Gaps(Shape):
+    """A seat's blind judgement of what the evidence leaves open. A `settled` of 0 means that it gave none."""
+
+    questions: Questions = []
+    settled: Confidence = 0
+
+
 class Ballot(Shape):
     reason: Said
     condition: Text
+    instead: Text = ""
     vote: Choice
     confidence: Confidence
 
@@ -93,6 +116,7 @@ class Summing(Turn):
 
     consensus: Points
     would_change: Points
+    questions: Questions = []
     search_terms: Annotated[list[Text], at_most(12)]
     reasons: Text
     recommendation: Said

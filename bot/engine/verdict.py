@@ -1,5 +1,6 @@
 """What a table says as it goes, and what every format ends with."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -54,6 +55,8 @@ class Vote(Frozen):
     confidence: int | None = None
     rank: int | None = None
     condition: str = ""
+    instead: str = ""
+    """What a seat that voted for none of the options would do."""
 
 
 class Dissent(Frozen):
@@ -75,6 +78,15 @@ class Detail(Frozen):
     points: tuple[Point, ...]
 
 
+class TeamVote(Frozen):
+    """What came of asking the team first. It never enters the seats' count."""
+
+    answered: int
+    votes: dict[str, int]
+    trimmed: bool = False
+    """Whether the answers were shortened to fit the room that was priced for them."""
+
+
 class Verdict(Frozen):
     status: Literal["verdict", "split", "escalated", "no_quorum"]
     recommendation: str
@@ -82,12 +94,23 @@ class Verdict(Frozen):
     """The side that the verdict lands on, if it lands on one."""
     count: str = ""
     confidence: Band = "low"
+    basis: tuple[str, ...] = ()
+    """Why the confidence is what it is, as sentences that code wrote."""
+    provisional: bool = False
+    """Whether the seats judged that the evidence does not settle the question."""
+    questions: tuple[str, ...] = ()
+    """For the team, if it is provisional."""
+    answer: tuple[str, ...] = ()
+    """The paragraphs of the full answer, where the question wanted one."""
     reasons: str = ""
     chair_note: str = ""
     ground: str = ""
     """Why the recommendation goes against the count, when it does."""
     dissent: tuple[Dissent, ...] = ()
+    objections: tuple[Dissent, ...] = ()
+    """Those that still stand, besides the strongest, which are the `dissent`."""
     more_dissent: int = 0
+    """How many those are. The first release kept only this count."""
     consensus: tuple[str, ...] = ()
     would_change: tuple[str, ...] = ()
     votes: tuple[Vote, ...] = ()
@@ -103,9 +126,20 @@ class Verdict(Frozen):
     quotes_dropped: int = 0
     record: tuple[Speech, ...] = ()
 
+    # The session fills in these.
+    late_messages: int = 0
+    """How many messages arrived after the thread was read."""
+    team: TeamVote | None = None
+
     def advising(self, words: str) -> "Verdict":
         """With the chair's advice. Where the seats decided nothing, that is only the chair's own note."""
         return self.but(recommendation=words) if self.decided else self.but(chair_note=words)
+
+    def objected(self, objections: Iterable[Dissent]) -> "Verdict":
+        """With every objection that stands. Those that are the dissent already are not kept twice."""
+        said = {(each.seat, each.text) for each in self.dissent}
+        rest = {(each.seat, each.text): each for each in objections if (each.seat, each.text) not in said}
+        return self.but(objections=tuple(rest.values()), more_dissent=len(rest))
 
     def uncited(self, item_id: str) -> "Verdict":
         """The verdict with no citation of an item, and so none of that item's words."""
@@ -114,4 +148,8 @@ class Verdict(Frozen):
             return each.but(citation=None) if each.citation and each.citation.id == item_id else each
 
         record = tuple(speech.but(points=tuple(map(strip, speech.points))) for speech in self.record)
-        return self.but(record=record, dissent=tuple(map(strip, self.dissent)))
+        return self.but(
+            record=record,
+            dissent=tuple(map(strip, self.dissent)),
+            objections=tuple(map(strip, self.objections)),
+        )

@@ -10,7 +10,8 @@ from bot.planning.seating import CHAIR
 from bot.ports.cards import Card, Line, line
 from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
-from bot.views.parts import bullets, count_of, dotted, filled, labelled, listed, section
+from bot.text import count_of, listed
+from bot.views.parts import bullets, dotted, filled, labelled, section
 from bot.views.plan import price_line
 
 NAMES: dict[Way, str] = {"once": "One call", "blind": "Blind majority", "table": "Full table"}

@@ -9,7 +9,7 @@ from bot.durable.journal import Journal
 from bot.durable.meter import metered
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.formats import format_of
-from bot.engine.table import Failure, Host, R, Table
+from bot.engine.table import B, Failure, Host, Table
 from bot.errors import RoundtableError
 from bot.evaluation import once, store
 from bot.evaluation.results import Meter, Result, result_of
@@ -74,7 +74,7 @@ class _MeteredTable(Table):
         super().__init__(format_of(agenda), agenda, host)
         self._meters = meters
 
-    async def open(self, speak: Callable[[Seat], Awaitable[R | None]]) -> dict[str, R]:
+    async def open(self, speak: Callable[[Seat], Awaitable[B | None]]) -> dict[str, B]:
         answers = await super().open(speak)
         await self._meters.read("blind")
         return answers

@@ -43,6 +43,8 @@ class Gathered:
     given: list[Source] = field(default_factory=list)
     scans: list[Scan] = field(default_factory=list)
     skipped: list[Skip] = field(default_factory=list)
+    read_until: datetime | None = None
+    speakers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Gatherer:
         self, place: Place, given: Sequence[Attachment], last: int | None, asking: Message | None = None
     ) -> Gathered:
         """`asking` is the message that asks. It is evidence even where no other message is read."""
+        began = datetime.now(UTC)
         conversation = await self._read(place, last)
         messages = await asyncio.to_thread(list, map(self._whole, conversation.messages))
         if asking and all(message.url != asking.url for message in messages):
@@ -65,6 +68,8 @@ class Gatherer:
         found = Gathered(messages=sum(bool(each.text or each.attachments) for each in messages))
         titled = [conversation.title, *messages] if conversation.title else messages
         found.sources.append(await asyncio.to_thread(sources.discussion, titled, self.mask))
+        found.read_until = max([began, *(message.sent for message in messages)])
+        found.speakers = tuple(dict.fromkeys(each.author_id for each in reversed(messages) if each.author_id))
         found.given += [] if place.thread else found.sources
         if conversation.cut and place.thread:
             reason = f"only its opener and newest messages were read, up to the limit of {len(conversation.messages):,}"

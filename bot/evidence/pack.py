@@ -44,8 +44,13 @@ def pack(sources: Sequence[Source], question: str, budget: int) -> tuple[list[It
     return items, trimmed
 
 
-def numbered(items: Iterable[Item]) -> tuple[Item, ...]:
-    return tuple(item.but(id=f"E{number}") for number, item in enumerate(items, 1))
+def numbered(items: Iterable[Item], first: int = 1) -> tuple[Item, ...]:
+    return tuple(item.but(id=f"E{number}") for number, item in enumerate(items, first))
+
+
+def with_added(evidence: Sequence[Item], items: Iterable[Item]) -> tuple[Item, ...]:
+    """New items take the next numbers, so the others keep theirs even where one has been erased."""
+    return (*evidence, *numbered(items, int(evidence[-1].id[1:]) + 1 if evidence else 1))
 
 
 def excerpt_for_framing(sources: Sequence[Source], question: str, count: int) -> list[Item]:
@@ -101,3 +106,8 @@ def _by_relevance(source: Source, question: str) -> list[int]:
     scores = [math.fsum(math.log(1 + len(held) / frequency[stem]) for stem in each) for each in held]
     direction = -1 if source.is_discussion else 1
     return sorted(range(len(held)), key=lambda at: (-scores[at], at * direction))
+
+
+def bound(item: Item) -> int:
+    """The most tokens that an item can come to, once it has an id."""
+    return tokens.most(item.fenced()) + len(' id="E1000"\n')

@@ -4,13 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from bot.engine.evidence import sentences
+from bot.engine.sentences import sentences
 from bot.text import clip
 
 TARGET, LONGEST = 900, 1500  # characters
 
-_LINK = re.compile(r"!?\[([^\[\]\n]{1,300})\](?:\((?:[^()\s]|\([^()\s]*\))++\))")
-_LINK_DEFINITION = re.compile(r"^\[[^\]\n]+\]: +https?://\S+ *$", re.MULTILINE)
+_CODE_OR_LINK = re.compile(
+    r"""(?P<code>^[ \t]*+(?P<fence>```|~~~).*?(?:^[ \t]*+(?P=fence)|\Z)
+              | (?<=\n\n)(?:(?:[ ]{4}|\t)(?![ \t]*+[-*+\d])[^\n]*+\n?)++    # indented, and not part of a list
+              | ``?[^`\n]++``?)
+      | !?\[(?P<label>[^\[\]\n]{1,300})\]\((?=[^()\s]{0,40}[/#.:])(?:[^()\s]|\([^()\s]*+\))++\)
+      | ^\[[^\]\n]++\]:[ ]++https?://\S++[ ]*$                              # a link's definition
+    """,
+    re.MULTILINE | re.DOTALL | re.VERBOSE,
+)
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d+[.)]) +(.*)")
 _SPEAKER = re.compile(r"(?:[-*] +)?\**([\w.-]+(?: [A-Z]\w+)?)\**: ")
@@ -26,10 +33,13 @@ class Passage:
     speaker: str = ""
 
 
+def without_addresses(markdown: str) -> str:
+    """Links as their words, since addresses are a tenth of a typical pack. Code is left as it is."""
+    return _CODE_OR_LINK.sub(lambda found: found["code"] or found["label"] or "", markdown)
+
+
 def passages(text: str, *, markdown: bool) -> Iterator[Passage]:
     """Blocks packed to about `TARGET`, within one heading and one speaker."""
-    if markdown:
-        text = _LINK_DEFINITION.sub("", _LINK.sub(r"\1", text))  # Addresses are a tenth of a typical pack.
     held: Passage | None = None
     for block in (piece for whole in _blocks(text, markdown) for piece in _pieces(whole)):
         if held and _joins(held, block):
@@ -95,7 +105,8 @@ def _pieces(block: Passage) -> Iterator[Passage]:
     if len(block.text) <= LONGEST:
         yield block
         return
-    for start, end in sentences(block.text):
+    for sentence in sentences(block.text):
+        start, end = sentence.start, sentence.end
         while end - start > LONGEST:
             window = block.text[start : start + TARGET]
             stop = start + (window.rfind("\n") + 1 or window.rfind(" ") + 1 or TARGET)

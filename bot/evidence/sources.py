@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, timedelta
 
 from bot.engine.evidence import Item
+from bot.engine.sentences import finished
 from bot.evidence.masking import Masker
-from bot.evidence.passages import LONGEST, Passage, passages
+from bot.evidence.passages import LONGEST, passages, without_addresses
+from bot.evidence.seams import quotable_texts
 from bot.ports.chat import Message
 from bot.ports.documents import Document
 from bot.text import clip
+
+BREATH = timedelta(minutes=5)  # People send a sentence in parts, within about this long.
 
 DISCUSSION = "the discussion"
 
@@ -24,33 +28,72 @@ class Source:
 
 
 def discussion(messages: Sequence[Message], mask: Masker) -> Source:
+    texts = [mask(message.text).strip() for message in messages]
+    cuts = [_cut(text) for text in texts]
+    quotable: dict[int, list[str | None]] = {}
+    for run in _runs(messages, texts):
+        widened = quotable_texts(
+            ["\n".join(texts[at] for at in run)], [[text for at in run for text in cuts[at]]]
+        )
+        quotable |= {at: [next(widened) for _ in cuts[at]] for at in run}
     items = []
-    for message in messages:
-        text = mask(message.text).strip()
-        notes = (["edited"] if message.edited else []) + [
-            f"{emoji} ×{count}" for emoji, count in message.reactions.items()
-        ]
+    for at, message in enumerate(messages):
         author = clip(mask(message.author), 60)
-        source = f"{author}, {message.sent.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
-        source += f" ({clip(', '.join(notes), 200)})" if notes else ""
-        parts = passages(text, markdown=False) if len(text) > LONGEST else [Passage(text)]
         items += [
-            Item(source=source, spot=author, text=part.text, url=message.url) for part in parts if part.text
+            Item(
+                source=_signature(author, message),
+                spot=author,
+                text=text,
+                url=message.url,
+                author=message.author_id,
+                quotable=whole,
+            )
+            for text, whole in zip(cuts[at], quotable[at], strict=True)
         ]
     return Source(DISCUSSION, items, is_discussion=True)
 
 
 def document(name: str, url: str, read: Document, mask: Masker, *, by_model: bool = False) -> Source:
+    pages = [without_addresses(mask(part.text)) if read.markdown else mask(part.text) for part in read.parts]
+    cuts = [list(passages(page, markdown=read.markdown)) for page in pages]
+    quotable = quotable_texts(pages, [[passage.text for passage in cut] for cut in cuts])
     items = [
         Item(
-            source=", ".join(filter(None, [name, mask(part.label), passage.heading])),
-            spot="" if by_model else passage.heading,
+            source=", ".join(filter(None, [name, label, passage.heading])),
             text=passage.text,
             url=url,
             context=passage.context,
             by_model=by_model,
+            quotable=next(quotable),
         )
-        for part in read.parts
-        for passage in passages(mask(part.text), markdown=read.markdown)
+        for label, cut in zip((mask(part.label) for part in read.parts), cuts, strict=True)
+        for passage in cut
     ]
     return Source(name, items)
+
+
+def _cut(text: str) -> list[str]:
+    """A message is one item, unless it is very long."""
+    if len(text) > LONGEST:
+        return [passage.text for passage in passages(text, markdown=False)]
+    return [text] if text else []
+
+
+def _runs(messages: Sequence[Message], texts: Sequence[str]) -> list[list[int]]:
+    """The messages' positions, grouped where a person left a sentence open and soon wrote again."""
+    runs: list[list[int]] = []
+    latest: dict[str, list[int]] = {}
+    for at, message in enumerate(messages):
+        run = latest.get(message.author)
+        if run is None or finished(texts[run[-1]]) or message.sent - messages[run[-1]].sent > BREATH:
+            runs.append(run := [])
+        run.append(at)
+        latest[message.author] = run
+    return runs
+
+
+def _signature(author: str, message: Message) -> str:
+    notes = ["edited"] if message.edited else []
+    notes += [f"{emoji} ×{count}" for emoji, count in message.reactions.items()]
+    sent = f"{author}, {message.sent.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    return f"{sent} ({clip(', '.join(notes), 200)})" if notes else sent

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from string import Template
 
 from bot.engine.agenda import Agenda, Seat
-from bot.engine.table import Stage
+from bot.engine.table import MOST_SHOWN, Stage
 from bot.planning.plan import Plan
 from bot.planning.requests import ADDITION_ROOM, Requests
 from bot.ports.models import Request, Usage
@@ -14,6 +15,7 @@ from bot.spending.catalog import Model
 
 # In tokens, at the usual length: what a turn probably comes to, and the room left for showing it to others.
 REASONING, TURN, TURN_ROOM = 600, 300, 700
+QUESTION = "<part>" + "word " * 30 + "</part>"  # stands in for a question that a seat suggests
 ADDITION, PICTURE, SEARCH_RESULTS = 600, 1600, 12_000
 
 
@@ -91,8 +93,11 @@ def _turns(plan: Plan, requests: Requests, additions: int) -> Iterator[_Call]:
 
 def _bare_prompt(agenda: Agenda, stage: Stage, seat: Seat) -> str:
     """Stands in for a prompt, without the turns that it will hold."""
-    voting = max(agenda.prompts["voting_motion"], agenda.prompts["voting_options"], key=len)
-    return agenda.prompts[stage.turn.tag()] + seat.name + seat.brief + voting
+    questions = agenda.prompts["questions_open"] + agenda.prompts["asking"] + QUESTION * MOST_SHOWN
+    template = Template(agenda.prompts[stage.turn.tag()]).safe_substitute(
+        agenda.passages(), questions=questions
+    )
+    return template + seat.name + seat.brief + agenda.fenced_options()
 
 
 def _additions(plan: Plan, requests: Requests) -> Iterator[_Call]:

@@ -6,9 +6,10 @@ from difflib import get_close_matches
 from itertools import permutations
 from typing import Any
 
-from bot.engine.flag import LONGEST_OPTION, Flag, amount, listing, number
+from bot.engine.flag import LONGEST_OPTION, Flag, amount, listing, minutes, number
 from bot.engine.formats import FORMATS
 from bot.engine.order import Order
+from bot.engine.turns import MOST_OPTIONS
 from bot.errors import UsageError
 from bot.planning.grammar import Found, Grammar
 
@@ -20,8 +21,15 @@ COMMON = (
     Flag("format", "How the table works", "panel", choices=tuple(FORMATS)),
     Flag("quick", "Skip the review rounds"),
     Flag("depth", "Longer turns and a longer verdict"),
+    Flag("ask-team", "Ask the team first: for an hour, or as long as given", "30m", minutes, alone=60),
+    Flag("quiet", "Post the verdict alone"),
     Flag("last", "How many of the channel's messages to read", "50", number(0, 1000)),
-    Flag("options", "The choices, separated by commas", '"build,buy,wait"', listing(2, 4, LONGEST_OPTION)),
+    Flag(
+        "options",
+        "The choices, separated by commas",
+        '"build,buy,wait"',
+        listing(2, MOST_OPTIONS, LONGEST_OPTION),
+    ),
     Flag("models", "Models for the seats, in order", "opus,sonnet,haiku", listing(1, 21, 200)),
     Flag("all", "One model in every seat", "opus", stored_as="all_model"),
     Flag("preset", "A model tier", "cheap", choices=TIERS, stored_as="tier"),
@@ -43,7 +51,7 @@ def _with_every_choice(name: str) -> Flag:
 
 
 FLAGS = {flag.name: _with_every_choice(flag.name) for flag in _EVERY}
-_SWITCHES = {flag.name for flag in _EVERY if not flag.example}
+_SWITCHES = {flag.name for flag in _EVERY if not flag.example or flag.alone}
 GRAMMAR = Grammar(switches=_SWITCHES, valued=FLAGS.keys() - _SWITCHES)
 
 
@@ -66,7 +74,8 @@ def parse(text: str, default_format: str = "debate") -> Order:
         "question": question,
         "notices": _notices(question, flags),
     }
-    return Order(**values)
+    format_given = any(flag.name == "format" or flag not in COMMON for flag, _ in given)
+    return Order(**values, format_given=format_given)
 
 
 def _notices(question: str, flags: list[Found]) -> tuple[str, ...]:
@@ -87,7 +96,8 @@ def _read(found: Found) -> tuple[Flag, object]:
     """The flag that was meant, and its value."""
     usual, value = FLAGS[found.name], found.value
     if value is None and found.name in _SWITCHES:
-        return next(flag for flag in _meanings(found.name) if not flag.example), True
+        flag = next(flag for flag in _meanings(found.name) if not flag.example or flag.alone)
+        return flag, flag.alone or True
     if not usual.example:
         raise UsageError(f"--{usual.name} takes no value. Write it alone.")
     if not value:

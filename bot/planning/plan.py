@@ -1,15 +1,19 @@
 """The plan: everything that the card shows and ✅ agrees to. It is frozen, and stored, when the card is."""
 
+from collections.abc import Sequence
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, ModelWrapValidatorHandler, model_validator
 
 from bot.engine.agenda import Agenda
+from bot.engine.evidence import Item
+from bot.engine.formats import format_of
 from bot.engine.order import Order
 from bot.engine.rosters import Role
 from bot.evidence.gather import Scan
-from bot.evidence.pack import Skip
+from bot.evidence.pack import Skip, with_added
 from bot.frozen import Frozen
 from bot.ports.chat import Place
 from bot.spending.catalog import Model
@@ -17,20 +21,26 @@ from storage import sessions
 from storage.rows import PlanRow, SessionRow
 from storage.transaction import Transaction
 
+VERSION = 2
+
 
 class Plan(Frozen):
-    version: int = 1
+    version: int = VERSION
     order: Order
     agenda: Agenda = Field(validation_alias=AliasChoices("agenda", "setup"), serialization_alias="setup")
     """It is stored under the key `setup`, which released databases hold."""
     models: dict[str, Model]
-    left_out: dict[str, str] = Field(default_factory=dict)
-    """Seats whose model is not available, and that model."""
     composed: tuple[Role, ...] = ()
     """The roles that framing made up for `--table`."""
     likely: Decimal = Decimal(0)
 
     messages: int = 0
+    read_until: datetime | None = None
+    """A message that was sent later than this is not in the evidence."""
+    speakers: tuple[str, ...] = ()
+    """The ids of the people who wrote the messages, the latest first."""
+    answers: int = 0
+    """How many people's answers to earlier tables it took in."""
     files: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
     """The ids of the items that the thread does not hold, which a reconvened table carries over."""
@@ -48,6 +58,19 @@ class Plan(Frozen):
     """The id of the item that holds the precedent, once the asker has added it."""
     follows: str = ""
     """The session that this one reconvenes."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _up_to_date(cls, stored: Any, read: ModelWrapValidatorHandler["Plan"]) -> "Plan":
+        """A plan of version 1 gets today's prompts, since its own do not explain the fields of today's turns."""
+        plan = read(stored)
+        if plan.version >= VERSION:
+            return plan
+        return plan.but(version=VERSION).with_agenda(
+            prompts=dict(format_of(plan.agenda).prompts),
+            flags=plan.order.model_extra or {},
+            left_out=stored.get("left_out", {}),
+        )
 
     @property
     def providers(self) -> list[str]:
@@ -68,6 +91,17 @@ class Plan(Frozen):
     def without_precedent(self) -> "Plan":
         return self.with_agenda(
             evidence=tuple(each for each in self.agenda.evidence if each.id != self.precedent_item)
+        )
+
+    def with_motion(self, motion: str, options: Sequence[str]) -> "Plan":
+        """Where seats vote on a motion that is not the question as typed, the asker's words become evidence."""
+        question, evidence = self.order.question, self.agenda.evidence
+        reworded = question not in ("", motion) and format_of(self.agenda).framed
+        if reworded and not any(item.is_question for item in evidence):
+            asked = Item(source="the asker's own words", spot="the asker", text=question, is_question=True)
+            evidence = with_added(evidence, [asked])
+        return self.with_agenda(
+            question=question or motion, motion=motion, options=tuple(options), evidence=evidence
         )
 
     def with_agenda(self, **changes: Any) -> "Plan":

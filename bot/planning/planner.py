@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from bot.engine.agenda import Agenda
-from bot.engine.formats import format_for, prefix_of
+from bot.engine.formats import format_of, prefix_of
 from bot.engine.order import Order
 from bot.engine.rosters import Role
 from bot.errors import UsageError
@@ -29,17 +29,26 @@ class Planner:
     gathered: Gathered
 
     def plan(
-        self, order: Order, motion: str = "", options: Sequence[str] = (), composed: Sequence[Role] = ()
+        self,
+        order: Order,
+        motion: str = "",
+        options: Sequence[str] = (),
+        composed: Sequence[Role] = (),
+        *,
+        open_ended: bool = False,
     ) -> Plan:
-        bare = seated(order, self.catalog, composed).with_agenda(
-            motion=motion or order.question, options=order.options or tuple(options)
+        motion, options = motion or order.question, order.options or tuple(options)
+        plan = self._with_transcripts(
+            seated(order, self.catalog, composed).with_agenda(open_ended=open_ended)
         )
-        plan = self._with_transcripts(bare)
-        items, trimmed = pack(self.gathered.sources, plan.agenda.motion, self._budget(plan))
+        items, trimmed = pack(self.gathered.sources, motion, self._budget(plan.with_motion(motion, options)))
         evidence = numbered(items)
         given = {id(item) for source in self.gathered.given for item in source.items}
-        return plan.with_agenda(evidence=evidence).but(
+        plan = plan.with_agenda(evidence=evidence).with_motion(motion, options)
+        return plan.but(
             messages=self.gathered.messages,
+            read_until=self.gathered.read_until,
+            speakers=self.gathered.speakers,
             files=tuple(source.name for source in self.gathered.sources if not source.is_discussion),
             given=tuple(kept.id for kept, item in zip(evidence, items, strict=True) if id(item) in given),
             skipped=(*self.gathered.skipped, *plan.skipped, *trimmed),
@@ -79,7 +88,6 @@ class Planner:
 def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Plan:
     """A plan with no evidence yet. Whatever is wrong with the seats or their models is raised here."""
     seating = seat(order, catalog, composed)
-    form = format_for(order.format, small=all(each.small for each in seating.seats))
     agenda = Agenda(
         format=order.format,
         question=order.question,
@@ -89,12 +97,14 @@ def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Pla
         judges=seating.judges,
         supervisor=seating.supervisor,
         specialist=seating.specialist,
-        prompts=dict(form.prompts),
+        left_out=seating.left_out,
+        prompts={},
         seed=secrets.randbits(32),
         quick=order.quick,
         depth=order.depth,
         flags=order.model_extra or {},
     )
+    agenda = agenda.but(prompts=dict(format_of(agenda).prompts))
     models = {each.model: catalog.model(each.model) for each in agenda.everyone}
     notices = [*order.notices, *seating.notices]
     for model in models.values():
@@ -112,7 +122,6 @@ def seated(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Pla
         order=order,
         agenda=agenda,
         models=models,
-        left_out=seating.left_out,
         composed=tuple(composed),
         notices=tuple(notices),
         searcher=searcher,
@@ -132,7 +141,10 @@ def cheaper(plan: Plan, catalog: Catalog, room: Decimal) -> str:
     }.items():
         try:
             table = seated(other, catalog).with_agenda(
-                motion=agenda.motion, options=agenda.options, evidence=agenda.evidence
+                motion=agenda.motion,
+                options=agenda.options,
+                evidence=agenda.evidence,
+                open_ended=agenda.open_ended,
             )
         except UsageError:
             continue

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from typing import get_args
 
 from bot.engine.agenda import Seat
-from bot.engine.cast import DifferentModels, Roles
+from bot.engine.cast import Cast, DifferentModels, Roles
 from bot.engine.flag import Flag
 from bot.engine.formats import FORMATS
 from bot.engine.order import Order, Tier
@@ -58,6 +58,8 @@ def seat(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Seati
         if role.name not in left_out
     )
     _check_quorum(order, seats, left_out, catalog)
+    if len(roles) == 2:
+        notices.append("Only two models sit, so they can agree or split, but there is no majority to be had.")
     notices += [f"{name} is left out: {_unavailable(key, catalog)}." for name, key in left_out.items()]
 
     chair = _seated(Role(CHAIR, ""), _chair_model(order, catalog, seats), catalog)
@@ -66,13 +68,14 @@ def seat(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Seati
     if twice := [name for name, count in Counter([*names, ROLL_CALL.casefold()]).items() if count > 1]:
         raise UsageError(f"There is already a seat called “{twice[0]}” at this table. Choose another name.")
     searcher = next((each for each in seats if each.name == cast.searcher), None)
-    judges = _judges(catalog, seats, cast.judges)
+    judges = _judges(order, catalog, seats, cast)
     return Seating(seats, chair, judges, supervisor, cast.specialist, searcher, left_out, tuple(notices))
 
 
 def models_named(order: Order) -> list[str]:
     """Every model that the order's flags name, as it was typed."""
-    return [name for name in (order.all_model, *order.models, *_by_seat(order).values()) if name]
+    judges = FORMATS[order.format].cast(order, ()).judge_models
+    return [name for name in (order.all_model, *order.models, *_by_seat(order).values(), *judges) if name]
 
 
 def _by_seat(order: Order) -> dict[Flag, str]:
@@ -166,14 +169,20 @@ def _chair_model(order: Order, catalog: Catalog, seats: Sequence[Seat]) -> str:
     return next(filter(seated.has, usual), seats[0].model)
 
 
-def _judges(catalog: Catalog, seats: Sequence[Seat], count: int) -> tuple[Seat, ...]:
-    seated = catalog.only([provider_of(each.model) for each in seats])
-    keys = list(dict.fromkeys([*(each.model for each in seats), *seated.lineup("balanced")]))[:count]
+def _judges(order: Order, catalog: Catalog, seats: Sequence[Seat], cast: Cast) -> tuple[Seat, ...]:
+    """Unless they are named: the strongest models of the seats' providers, or those of the tier asked for."""
+    keys = [catalog.key(name) for name in cast.judge_models]
+    if len(set(keys)) < len(keys):
+        raise UsageError("The judges need different models, since they check each other. Name two.")
+    if missing := [key for key in keys if not catalog.has(key)]:
+        raise UsageError(f"A judge cannot sit: {_unavailable(missing[0], catalog)}. Name another.")
+    strongest = catalog.only([provider_of(each.model) for each in seats]).lineup(_tier(order) or "premium")
+    keys = keys or list(dict.fromkeys([*strongest, *(each.model for each in seats)]))[: cast.judges]
     return tuple(_seated(Role(f"Judge {number}", ""), key, catalog) for number, key in enumerate(keys, 1))
 
 
 def _check_quorum(order: Order, seats: Sequence[Seat], left_out: dict[str, str], catalog: Catalog) -> None:
-    quorum = FORMATS[order.format].quorum
+    quorum = FORMATS[order.format].quorum_of(len(seats) + len(left_out))
     if len(seats) < quorum:
         causes = "".join(f" {_unavailable(key, catalog)};" for key in dict.fromkeys(left_out.values()))
         remedy = (

@@ -5,16 +5,19 @@ import asyncio
 from bot.durable.caller import PaidCall, as_turn
 from bot.durable.meter import metered
 from bot.engine.flag import LONGEST_NAME, LONGEST_OPTION
-from bot.engine.formats import format_of
+from bot.engine.formats import FORMATS
 from bot.engine.framing import EXCERPT_ITEMS, Framing, check_framing, framing_prompt
+from bot.engine.order import Order
 from bot.engine.rosters import Role
+from bot.engine.sentences import sentences
 from bot.engine.table import Failure
-from bot.engine.turns import MalformedError, envelope
+from bot.engine.turns import LONGEST_FIELD, MalformedError, envelope
 from bot.errors import UsageError
 from bot.evidence.pack import excerpt_for_framing
 from bot.planning.estimate import worst_case
 from bot.planning.plan import Plan
 from bot.planning.planner import Planner
+from bot.planning.roles import unknown_names, with_roles_only
 from bot.planning.seating import CHAIR, saved_roster
 from bot.ports.models import Request
 from bot.services import Services
@@ -25,6 +28,7 @@ from storage.rows import SessionRow
 CAP = 1500  # output tokens
 ALLOWANCE = 3  # worst cases: the call, and one more with twice the room
 
+ANSWERING = "council"  # the format for a question that wants a whole answer, if the asker chose none
 _WARNINGS = {
     "lookup": "This looks like a look-up. A search would answer it for less.",
     "trivial": "Little seems to depend on this, so a table may not be worth its price.",
@@ -34,12 +38,15 @@ _WARNINGS = {
 def framing_call(plan: Plan, planner: Planner) -> PaidCall | None:
     """The call that this plan needs, if it needs one and has a model that can make it."""
     order, catalog = plan.order, planner.catalog
-    if plan.agenda.chair.small or (order.question and not format_of(plan.agenda).framed):
+    if plan.agenda.chair.small:
         return None
     table = "" if saved_roster(order, catalog.settings) else order.table
     model = _cheapest(plan, catalog)
     prompt = framing_prompt(
-        order.question, excerpt_for_framing(planner.gathered.sources, order.question, EXCERPT_ITEMS), table
+        order.question,
+        excerpt_for_framing(planner.gathered.sources, order.question, EXCERPT_ITEMS),
+        table,
+        unknown_names(order),
     )
 
     def check(framing: Framing) -> None:
@@ -70,6 +77,8 @@ def unframed(plan: Plan, planner: Planner, cause: str) -> Plan:
     order = plan.order
     if not order.question:
         raise UsageError(f"I could not work out the question, as {cause}. Ask again with one.")
+    if (checked := with_roles_only(order, {})) != order:
+        plan = planner.plan(checked)
     notices = [f"The question stands as typed, as {cause}."] if cause else []
     if order.table and not saved_roster(order, planner.catalog.settings):
         notices.append(f"No table of “{order.table}” was composed, so the usual seats are shown.")
@@ -77,21 +86,52 @@ def unframed(plan: Plan, planner: Planner, cause: str) -> Plan:
 
 
 def _framed(plan: Plan, planner: Planner, framing: Framing) -> Plan:
-    order = plan.order
+    order = with_roles_only(plan.order, {each.name: each.role for each in framing.named})
+    notices = [_WARNINGS[framing.stakes]] if framing.stakes in _WARNINGS else []
+    open_ended = framing.form == "open" and bool(order.question) and not order.options
+    if open_ended and not _gives_whole_answers(order.format):
+        if order.format_given:
+            notices.append(
+                f"This asks for a whole answer, and the {order.format} votes. --format={ANSWERING} gives one."
+            )
+            open_ended = False
+        else:
+            notices.append(
+                f"This asks for a whole answer, so a {ANSWERING} sits. --format={order.format} takes a vote."
+            )
+            order = order.but(format=ANSWERING)
+
+    if open_ended or (order.question and not FORMATS[order.format].framed):
+        framed = planner.plan(order, open_ended=open_ended)
+    else:
+        composed = [
+            Role(clip(role.name, LONGEST_NAME), clip(role.brief, 400))
+            for role in framing.seats
+            if order.table
+        ]
+        framed = planner.plan(order, _motion(order, framing), _options(order, framing), composed)
+    return framed.but(notices=(*notices, *framed.notices))
+
+
+def _gives_whole_answers(format_name: str) -> bool:
+    return not FORMATS[format_name].framed or FORMATS[format_name].for_open_questions is not None
+
+
+def _motion(order: Order, framing: Framing) -> str:
+    """A model's rewording can itself take a side, so a question that is plain already keeps its words."""
     if framing.form == "unclear" and not order.options:
         raise UsageError(f"I can't tell what is to be decided. You could ask: {clip(framing.motion, 300)}")
-    keeps_wording = order.question and (framing.form == "yes_or_no" or order.options)
-    motion = order.question if keeps_wording else clip(framing.motion, 400)
-    votable = framing.form == "options" and format_of(plan.agenda).framed
-    options = dict.fromkeys(clip(option, LONGEST_OPTION) for option in framing.options) if votable else {}
-    composed = [
-        Role(clip(role.name, LONGEST_NAME), clip(role.brief, 400)) for role in framing.seats if order.table
-    ]
-    framed = planner.plan(order, motion, list(options), composed).with_agenda(
-        question=order.question or motion
-    )
-    warning = [_WARNINGS[framing.stakes]] if framing.stakes in _WARNINGS else []
-    return framed.but(notices=(*warning, *framed.notices))
+    plain = order.question and not framing.leans and len(list(sentences(order.question))) == 1
+    if plain and (framing.form == "yes_or_no" or order.options):
+        return order.question
+    unchanged = framing.motion in ("", clip(order.question, LONGEST_FIELD))
+    return order.question if unchanged and order.question else clip(framing.motion, 400)
+
+
+def _options(order: Order, framing: Framing) -> list[str]:
+    if framing.form != "options" or not FORMATS[order.format].framed:
+        return []
+    return list(dict.fromkeys(clip(option, LONGEST_OPTION) for option in framing.options))
 
 
 def _cheapest(plan: Plan, catalog: Catalog) -> Model:

@@ -11,12 +11,11 @@ from bot.engine.evidence import Item
 from bot.engine.table import Failure
 from bot.evidence import sources
 from bot.evidence.masking import Masker
-from bot.evidence.pack import Skip, numbered
+from bot.evidence.pack import Skip, bound, numbered
 from bot.planning.plan import Plan
 from bot.planning.requests import ADDITION_ROOM, Requests
 from bot.ports.documents import Document, Part
 from bot.ports.models import Reply
-from bot.spending import tokens
 from bot.text import clip
 
 SEARCH = "web search"
@@ -82,5 +81,5 @@ def _findings(answer: dict[str, Any]) -> list[Item]:
 
 
 def _within_room(items: list[Item]) -> list[Item]:
-    sizes = accumulate(tokens.most(item.fenced()) + len('id="E1000"') for item in items)
+    sizes = accumulate(map(bound, items))
     return [item for item, size in zip(items, sizes, strict=True) if size <= ADDITION_ROOM]

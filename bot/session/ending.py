@@ -1,18 +1,25 @@
 """Telling the thread how a session ended."""
 
+import logging
 from contextlib import suppress
+from functools import partial
 
 from bot.decision import Decision, load_decision
 from bot.durable.outbox import patiently
-from bot.ports.cards import notice
-from bot.ports.chat import RefusedError
+from bot.planning.plan import place_of
+from bot.ports.cards import Section, notice
+from bot.ports.chat import TERMINAL, Place, RefusedError
 from bot.services import Services
 from bot.session.thread import Thread
 from bot.spending.prices import dollars
-from bot.upkeep.pins import refresh
-from bot.views.verdict import verdict_card
+from bot.upkeep.pins import card_stands_in, refresh
+from bot.views.plan import finished_status
+from bot.views.sequels import answer_card, objections_card, without_file
+from bot.views.verdict import result_sections, verdict_card
 from storage import archive, sessions
 from storage.rows import SessionRow, Status
+
+log = logging.getLogger(__name__)
 
 _UNSTARTED = {
     Status.CANCELLED: "Cancelled. No seat was asked.",
@@ -28,7 +35,7 @@ async def announce(services: Services, session_id: str, thread: Thread) -> None:
     """Raises `UnsureError` while the platform is down, and can then be called again."""
     if decision := await services.database.run(load_decision, session_id):
         await thread.catch_up(decision.verdict.record)
-        await thread.finish(await _deliver(services, decision, thread))
+        await _deliver(services, decision, thread)
         return
     row, _ = await services.database.run(sessions.load, session_id)
     await thread.finish(_UNSTARTED.get(Status(row.status)) or await _break_off(row, thread))
@@ -41,20 +48,55 @@ async def _break_off(row: SessionRow, thread: Thread) -> str:
     return text
 
 
-async def _deliver(services: Services, decision: Decision, thread: Thread) -> str:
-    """Post and pin the verdict, and return the card's last words."""
-    card, done = verdict_card(decision), f"Finished · {dollars(decision.session.spent)}"
+async def _deliver(services: Services, decision: Decision, thread: Thread) -> None:
+    """Post and pin the verdict and what follows it, and give the card its last words."""
+    status, result, pin = (
+        finished_status(decision.session),
+        tuple[Section, ...](),
+        partial(_pin, thread, decision),
+    )
     try:
-        place, posted = await thread.outbox.post_near("verdict", await thread.place(), card, broadcast=True)
+        place, posted = await thread.outbox.post_near(
+            "verdict", await thread.place(), verdict_card(decision), broadcast=True
+        )
     except RefusedError as error:
-        return f"{done}. The verdict could not be posted. {error} It is saved: use `show {decision.id}`."
-    problem = ""
-    if decision.verdict.status != "no_quorum":
-        try:
-            await patiently(lambda: thread.outbox.chat.pin(place, posted.id))
-        except RefusedError as error:
-            problem = f". The verdict is posted and saved, but not pinned. {error}"
-    await services.database.run(archive.amend, decision.id, url=posted.url)
+        status += f". The verdict could not be posted. {error} It is saved: use `show {decision.id}`."
+    else:
+        problem = await pin(place, posted.id)
+        await services.database.run(archive.amend, decision.id, url=posted.url)
+        if not decision.plan.order.quiet:
+            await _post_sequels(decision, thread, place)
+        # The thread may have been opened only now, and the verdict's address is new.
+        posted_decision = await services.database.run(load_decision, decision.id)
+        if posted_decision and place.thread and card_stands_in(thread.outbox.chat, posted_decision):
+            result = result_sections(posted_decision)
+            problem = await pin(place_of(decision.session), decision.session.card_id) or problem
+        status += problem
     if decision.earlier:
         await refresh(services, decision.earlier.id)
-    return done + problem
+    await thread.finish(status, result=result)
+
+
+async def _pin(thread: Thread, decision: Decision, place: Place, message: str) -> str:
+    """Returns what to add to the card's status, which is nothing if all went well."""
+    try:
+        if decision.verdict.status != "no_quorum":
+            await patiently(lambda: thread.outbox.chat.pin(place, message))
+    except RefusedError as error:
+        return f". The verdict is posted and saved, but not pinned. {error}"
+    return ""
+
+
+async def _post_sequels(decision: Decision, thread: Thread, place: Place) -> None:
+    for name, card in (("answer", answer_card(decision)), ("objections", objections_card(decision))):
+        if card is None:
+            continue
+        # In the terminal, the full answer is a part of the result and not of the progress.
+        broadcast = place.platform == TERMINAL
+        try:
+            await thread.outbox.post(name, place, card, broadcast=broadcast)
+        except RefusedError as error:
+            log.warning("the %s could not be posted: %s", name, error)
+            if card.file:
+                with suppress(RefusedError):
+                    await thread.outbox.post(f"{name} without its file", place, without_file(card))

@@ -77,8 +77,15 @@ async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal
         host = SessionHost(closed, caller, last_word, thread.say)
         verdict = await Table(format_of(closed.agenda), closed.agenda, host).sit()
     unread = (f"Not read: {skip.source} ({skip.reason})." for skip in closed.skipped[len(plan.skipped) :])
-    verdict = verdict.but(notes=(*verdict.notes, *unread))
+    verdict = await _with_late_messages(verdict.but(notes=(*verdict.notes, *unread)), plan, thread)
     await services.database.run(_conclude, journal.lease, row, closed, verdict)
+
+
+async def _with_late_messages(verdict: Verdict, plan: Plan, thread: Thread) -> Verdict:
+    try:
+        return verdict.but(late_messages=len(await thread.late_messages(plan)))
+    except ChatError:
+        return verdict.but(notes=(*verdict.notes, "I could not check for messages sent while the table sat."))
 
 
 def _conclude(db: Transaction, lease: Lease, row: SessionRow, plan: Plan, verdict: Verdict) -> None:

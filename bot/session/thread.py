@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
@@ -11,7 +11,9 @@ from bot.durable.journal import Journal
 from bot.durable.outbox import Outbox, patiently
 from bot.engine.verdict import Speech
 from bot.planning.plan import Plan, place_of
-from bot.ports.chat import Place, RefusedError, UnsureError
+from bot.ports.cards import Section
+from bot.ports.chat import ChatError, Message, Place, RefusedError, UnsureError
+from bot.session.latecomers import late_messages
 from bot.text import clip
 from bot.views.plan import status_card
 from bot.views.speech import speech_card
@@ -44,8 +46,13 @@ class Thread:
                 )
             except RefusedError:
                 opened = origin
+            with suppress(ChatError):  # The table can sit even if its asker has to find the thread.
+                await self.outbox.chat.add_to_thread(opened, self._row.asker_id)
             await self._journal.write("thread", {"thread": opened.thread})
         return replace(origin, thread=self._journal.steps["thread"]["thread"])
+
+    async def late_messages(self, plan: Plan) -> list[Message]:
+        return await late_messages(self.outbox.chat, place_of(self._row), await self.place(), plan)
 
     @asynccontextmanager
     async def live(self) -> AsyncIterator[None]:
@@ -76,11 +83,11 @@ class Thread:
         for speech in record:
             await self._post(speech)
 
-    async def finish(self, status: str) -> None:
-        """The card's last edit. It waits for one in flight, which could otherwise land after it."""
+    async def finish(self, status: str, *, stoppable: bool = False, result: Sequence[Section] = ()) -> None:
+        """This run's last edit of the card. It waits for one in flight, which could otherwise land after it."""
         async with self._editing:
             self._editor.cancel()
-            await patiently(lambda: self._edit(status))
+            await patiently(lambda: self._edit(status, stoppable=stoppable, result=result))
 
     async def _post_in_order(self) -> None:
         while speech := await self._speeches.get():
@@ -88,6 +95,8 @@ class Thread:
                 await self._post(speech)
 
     async def _post(self, speech: Speech) -> None:
+        if self._plan.order.quiet:
+            return
         try:
             await self.outbox.post(speech.name, await self.place(), speech_card(speech, self._row.id))
         except RefusedError as error:
@@ -104,10 +113,10 @@ class Thread:
                     await self._edit(self._status, stoppable=True)
             await asyncio.sleep(SECONDS_BETWEEN_EDITS)
 
-    async def _edit(self, status: str, *, stoppable: bool = False) -> None:
+    async def _edit(self, status: str, *, stoppable: bool, result: Sequence[Section] = ()) -> None:
         if not self._row.card_id:
             return
-        card = status_card(self._row, self._plan, status, stoppable=stoppable)
+        card = status_card(self._row, self._plan, status, stoppable=stoppable, result=result)
         try:
             await self.outbox.chat.edit(place_of(self._row), self._row.card_id, card)
         except RefusedError as error:

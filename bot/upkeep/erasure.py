@@ -10,8 +10,8 @@ from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan
 from bot.ports.chat import TERMINAL, ChatError, GoneError
 from bot.services import Services
+from bot.text import count_of
 from bot.upkeep.pins import refresh
-from bot.views.parts import count_of
 from storage import archive, erasure, sessions, steps
 from storage.rows import PlanRow, SessionRow
 from storage.transaction import Transaction

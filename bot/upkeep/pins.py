@@ -1,29 +1,43 @@
-"""Keeping a posted verdict in step with the archive."""
+"""Keeping a posted verdict, and its pin, in step with the archive. Only the bot's own messages are touched."""
 
 from contextlib import suppress
 from functools import partial
 
-from bot.decision import load_decision
+from bot.decision import Decision, load_decision
 from bot.durable.outbox import Outbox, patiently
-from bot.ports.chat import RefusedError
+from bot.planning.plan import place_of
+from bot.ports.chat import Chat, RefusedError
 from bot.services import Services
-from bot.views.verdict import verdict_card
+from bot.views.plan import finished_status, status_card
+from bot.views.verdict import result_sections, verdict_card
 
 VERDICT_POSTS = ("verdict", "verdict in channel")
 
 
 async def refresh(services: Services, session_id: str, *, repin: bool = False) -> None:
-    """Redraw a verdict, and unpin it if it has been superseded. Only the bot's own message is touched."""
+    """Redraw a verdict, and unpin it if it has been superseded."""
     decision = await services.database.run(load_decision, session_id)
     if decision is None or decision.session.platform not in services.chats:
         return
     outbox = await Outbox.open(services, decision.session)
-    sent = outbox.sent()
-    for place, posted in (sent[name] for name in VERDICT_POSTS if name in sent):
+    chat, sent = outbox.chat, outbox.sent()
+    posts = [
+        (sent[name][0], sent[name][1].id, verdict_card(decision)) for name in VERDICT_POSTS if name in sent
+    ]
+    if "verdict" in sent and card_stands_in(chat, decision):
+        row = decision.session
+        card = status_card(
+            row, decision.plan, finished_status(row), stoppable=False, result=result_sections(decision)
+        )
+        posts.append((place_of(row), row.card_id, card))
+    for place, message, card in posts:
         with suppress(RefusedError):
-            await patiently(partial(outbox.chat.edit, place, posted.id, verdict_card(decision)))
+            await patiently(partial(chat.edit, place, message, card))
         if decision.later or (repin and decision.verdict.status != "no_quorum"):
             with suppress(RefusedError):
-                await patiently(
-                    partial(outbox.chat.unpin if decision.later else outbox.chat.pin, place, posted.id)
-                )
+                await patiently(partial(chat.unpin if decision.later else chat.pin, place, message))
+
+
+def card_stands_in(chat: Chat, decision: Decision) -> bool:
+    """Whether the channel cannot see the verdict in the thread, so that its card must carry the result."""
+    return not chat.traits.broadcasts and not decision.session.thread and bool(decision.place.thread)

@@ -6,11 +6,16 @@ from bot.decision import Decision
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan
 from bot.views.archive import state_of
-from bot.views.verdict import warnings
+from bot.views.verdict import late_words, warnings
 from storage.rows import DecisionRow, SessionRow, Status
 
 VERSION = 1
 
+_VERDICT_KEYS = {
+    *("recommendation", "decided", "count", "ground", "chair_note", "reasons", "consensus", "would_change"),
+    *("confidence", "basis", "provisional", "questions", "dissent", "objections", "details"),
+    *("late_messages", "quotes_found", "quotes_dropped"),
+}
 _PUBLIC_STATUS = {Status.DRAFT: "planned", Status.CANCELLED: "stopped", Status.EXPIRED: "stopped"}
 
 
@@ -18,7 +23,7 @@ def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None
     verdict, agenda = decision.verdict if decision else None, plan.agenda
     absent, usual = (verdict.absent, "answered") if verdict else ({}, "planned")
     seats = [(each.name, each.model, "lost" if each.name in absent else usual) for each in agenda.seats]
-    seats += [(name, model, "left_out") for name, model in plan.left_out.items()]
+    seats += [(name, model, "left_out") for name, model in plan.agenda.left_out.items()]
     return {
         "version": VERSION,
         "id": row.id or None,
@@ -31,6 +36,7 @@ def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None
         "asked_at": row.created_at.isoformat(),
         "seats": [{"name": name, "model": model, "status": status} for name, model, status in seats],
         "chair": agenda.chair.model,
+        "judges": [judge.model for judge in agenda.judges],
         "evidence": [
             item.model_dump(include={"id", "source", "text", "url", "by_model"}) for item in agenda.evidence
         ],
@@ -69,12 +75,10 @@ def search_report(row: DecisionRow) -> dict[str, Any]:
 
 
 def _setbacks(verdict: Verdict) -> list[str]:
-    return (
-        [verdict.recommendation, *warnings(verdict)] if verdict.status == "no_quorum" else warnings(verdict)
-    )
+    ending = [verdict.recommendation] if verdict.status == "no_quorum" else []
+    late = [late_words(verdict.late_messages)] if verdict.late_messages else []
+    return [*ending, *warnings(verdict), *late]
 
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
-    shown = {"recommendation", "consensus", "dissent", "would_change", "confidence", "count", "reasons"}
-    extra = {"decided", "chair_note", "ground", "details", "quotes_found", "quotes_dropped"}
-    return verdict.model_dump(mode="json", include=shown | extra)
+    return verdict.model_dump(mode="json", include=_VERDICT_KEYS) | {"answer": "\n\n".join(verdict.answer)}

@@ -1,14 +1,24 @@
 """Decisions as Markdown files, in which everyone's words stay text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from bot.decision import Decision
+from bot.engine.formats import format_of
+from bot.engine.verdict import Verdict
 from bot.ports.cards import Line, Section, Span, line
-from bot.views.parts import bullets, labelled, section
+from bot.views.parts import bullets, labelled, labelled_if, ordinal, section
 from bot.views.speech import speech_card
-from bot.views.verdict import dissent_lines, footer, headline, verdict_card, vote_lines
+from bot.views.verdict import (
+    footer,
+    headline,
+    objection_line,
+    proviso_lines,
+    sureness_lines,
+    verdict_card,
+)
+from bot.views.votes import vote_table
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?:(?<=^\d)|(?<=^\d\d))[.)]|#$"
@@ -29,49 +39,57 @@ def madr(decision: Decision) -> str:
         f"{row.asker or 'Someone'} asked: {row.question} ",
         Span("See the thread." if row.url else "", url=row.url),
     )
-    history = (
+    motion = labelled_if("Put to the table as", row.motion if row.motion != row.question else "")
+    options = agenda.options or (("Yes", "No") if format_of(agenda).framed or agenda.small else ())
+    history = bullets(
         f"{o.recorded_at:%Y-%m-%d}: {o.outcome}, by {o.by_name or 'someone'}. {o.note}"
         for o in decision.outcomes
     )
     advice = [
         labelled("AI advice", verdict.recommendation),
         line(verdict.reasons),
-        line(verdict.ground),
-        line(verdict.chair_note),
+        *labelled_if(f"Against the count ({verdict.count})", verdict.ground),
+        *labelled_if("Chair's note", verdict.chair_note),
+        *(history or [line("The team has recorded no outcome.")]),
+    ]
+    revisit = [labelled("Revisit this if", each) for each in verdict.would_change]
+    more = [
+        line(headline(decision)),
+        *sureness_lines(decision),
+        *vote_table(decision).lines,
+        line(footer(decision)),
     ]
     parts = [
-        (2, section([asked], "Context and Problem Statement")),
+        (2, section([asked, *motion], "Context and Problem Statement")),
         (2, section(bullets(verdict.consensus), "Decision Drivers")),
-        (
-            2,
-            section(
-                bullets(agenda.options or (() if verdict.grouped else ("Yes", "No"))), "Considered Options"
-            ),
-        ),
-        (
-            2,
-            section(
-                [*advice, *(bullets(history) or [line("The team has recorded no outcome.")])],
-                "Decision Outcome",
-            ),
-        ),
-        (3, section(dissent_lines(verdict), "Dissent")),
-        (3, section(bullets(verdict.would_change), "Confirmation")),
-        (
-            2,
-            section(
-                [line(headline(verdict)), *vote_lines(verdict), line(footer(decision))], "More Information"
-            ),
-        ),
+        (2, section(bullets(options), "Considered Options")),
+        (2, section(advice, "Decision Outcome")),
+        (3, section(map(line, verdict.answer), "Full Answer")),
+        (3, section(proviso_lines(verdict.votes, most=None), "Conditions on the Votes")),
+        (3, section(bullets(verdict.questions), "Open Questions")),
+        (3, section(map(objection_line, (*verdict.dissent, *verdict.objections)), "Dissent")),
+        (3, section(revisit, "Conditions That Would Change It")),
+        (2, section(more, "More Information")),
     ]
     front = f"---\nstatus: {status}\ndate: {row.decided_at:%Y-%m-%d}\n---"
-    return _join([front, f"# {escape(agenda.motion)}", *(_section(part, level) for level, part in parts)])
+    return _join(
+        [front, f"# {escape(title_of(decision))}", *(_section(part, level) for level, part in parts)]
+    )
 
 
 def full_record(decision: Decision) -> str:
     """The verdict, every turn and the evidence."""
     verdict, card = decision.verdict, verdict_card(decision)
-    parts = [f"# {escape(card.title)}", *(_section(each, 2) for each in card.sections), "## Every turn"]
+    more = (
+        section(map(line, verdict.answer), "Full answer"),
+        section(map(objection_line, verdict.objections), "Other objections that still stand"),
+        section(_ranks(verdict), "How the seats ranked each other"),
+    )
+    parts = [
+        f"# {escape(card.title)}",
+        *(_section(each, 2) for each in (*card.sections, *more)),
+        "## Every turn",
+    ]
     for speech in verdict.record:
         parts.append(f"### {escape(speech.speaker)}: {escape(speech.round)}")
         parts += (_section(each, 4) for each in speech_card(speech, decision.id, whole=True).sections)
@@ -108,3 +126,22 @@ def _line(each: Line) -> str:
 def _span(span: Span) -> str:
     text = f"{_STYLES[span.style]}{escape(span.text)}{_STYLES[span.style]}"
     return f"[{text}]({quote(span.url, safe=':/?&=#%')})" if span.url else text
+
+
+def title_of(decision: Decision) -> str:
+    """What was decided. A question as the title would make "accepted" read as a yes to it."""
+    verdict = decision.verdict
+    if verdict.status != "verdict":
+        return f"Undecided: {decision.row.motion}"
+    advice = verdict.recommendation
+    if not verdict.reasons:  # With no summing-up, the advice does not name its subject.
+        advice = f"{advice} Question: {decision.row.motion}"
+    return f"Provisional: {advice}" if verdict.provisional else advice
+
+
+def page(title: str, paragraphs: Sequence[Line]) -> str:
+    return _join([f"# {escape(title)}", *map(_line, paragraphs)])
+
+
+def _ranks(verdict: Verdict) -> Iterator[Line]:
+    return (labelled(vote.seat, ordinal(vote.rank)) for vote in verdict.votes if vote.rank)

@@ -1,9 +1,11 @@
 """The lines and phrases that cards share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from datetime import datetime
 
 from bot.engine.evidence import Citation
 from bot.ports.cards import Keep, Line, Section, Span, line
+from bot.text import clip
 
 
 def labelled(label: str, *rest: Span | str) -> Line:
@@ -26,19 +28,24 @@ def filled(*sections: Section) -> tuple[Section, ...]:
 
 def see(citation: Citation | None) -> list[Span | str]:
     """A pointer that cannot be taken for a quotation."""
-    return [" (see ", Span(citation.id, url=citation.url), ")"] if citation else []
+    return [" (see ", *source_of(citation), ")"] if citation else []
+
+
+def source_of(citation: Citation, *, whole: bool = False) -> list[Span | str]:
+    """Who or what is cited, and the id by which the full record lists it."""
+    return [Span(citation.source if whole else clip(citation.spot, 70), url=citation.url), f", {citation.id}"]
+
+
+def labelled_if(label: str, text: str) -> list[Line]:
+    return [labelled(label, text)] if text else []
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y}"
 
 
 def dotted(*parts: str) -> str:
     return " · ".join(filter(None, parts))
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def ordinal(number: int) -> str:

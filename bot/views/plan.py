@@ -1,7 +1,7 @@
 """The card that asks for ✅, and then shows how the table is getting on."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from bot.planning.plan import Plan
@@ -9,8 +9,8 @@ from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
 from bot.ports.chat import TERMINAL
 from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
-from bot.text import clip
-from bot.views.parts import bullets, count_of, dotted, filled, labelled, listed, section
+from bot.text import clip, count_of, listed
+from bot.views.parts import bullets, dotted, filled, labelled, section
 from storage.rows import DecisionRow, SessionRow
 
 
@@ -35,7 +35,9 @@ def plan_card(
     return Card(_title(row, plan), sections, tuple(buttons))
 
 
-def status_card(row: SessionRow, plan: Plan, status: str, *, stoppable: bool) -> Card:
+def status_card(
+    row: SessionRow, plan: Plan, status: str, *, stoppable: bool, result: Sequence[Section] = ()
+) -> Card:
     hint = " · ❌ stops it" if stoppable and row.platform != TERMINAL else ""
     closing = (
         section([_price(row, plan)], keep=Keep.ALWAYS),
@@ -43,7 +45,7 @@ def status_card(row: SessionRow, plan: Plan, status: str, *, stoppable: bool) ->
     )
     return Card(
         _title(row, plan),
-        filled(*_terms(row, plan), *closing),
+        filled(*_terms(row, plan), *closing, *result),
         (Button("View evidence", "evidence", row.id),),
     )
 
@@ -57,7 +59,7 @@ def _title(row: SessionRow, plan: Plan) -> str:
 def _terms(row: SessionRow, plan: Plan) -> list[Section]:
     agenda, asked = plan.agenda, plan.order.question
     motion = [
-        labelled("Motion", agenda.motion),
+        labelled("Question" if agenda.open_ended else "Motion", agenda.motion),
         *bullets(agenda.options),
         *(
             [labelled(f"{row.asker_name} asked", clip(asked, 600))]
@@ -119,3 +121,7 @@ def _price(row: SessionRow, plan: Plan) -> Line:
 def price_line(likely: Decimal, ceiling: Decimal, plan: Plan) -> Line:
     limit = "Never more than" if plan.bounded else "Planned ceiling:"
     return line(Span(f"About {dollars(likely)}. {limit} {dollars(ceiling)}." if ceiling else "Free.", "bold"))
+
+
+def finished_status(row: SessionRow) -> str:
+    return f"Finished · {dollars(row.spent)}"

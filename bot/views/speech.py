@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from bot.engine.verdict import Point, Speech
 from bot.ports.cards import Card, Keep, Line, Span, Speaker, line
-from bot.views.parts import dotted, filled, labelled, section, see
+from bot.views.parts import dotted, filled, labelled, section, see, source_of
 
 COLOURS = (0xD9534F, 0x4A7FD4, 0x3FA66B, 0xE0A030, 0x9B6BCC, 0x2BA8A8, 0xD96BA8, 0x8A8F98)
 _USUAL = {"Skeptic": 0, "Architect": 1, "User Advocate": 2, "Pragmatist": 3}
@@ -36,9 +36,4 @@ def point_lines(points: Iterable[Point], *, whole: bool = False) -> Iterator[Lin
         yield labelled(point.label, text, *pointer) if point.label else line(text, *pointer, kind="bullet")
         if citation and quotes:
             quoted = True
-            yield line(
-                f"“{citation.words}” ",
-                Span(citation.id, url=citation.url),
-                f", {citation.source if whole else citation.spot}",
-                kind="quote",
-            )
+            yield line(f"“{citation.words}” ", *source_of(citation, whole=whole), kind="quote")

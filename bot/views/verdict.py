@@ -1,14 +1,19 @@
-"""The pinned verdict. Its first screen on a phone is the count, the recommendation and the top dissent."""
+"""The pinned verdict. On a phone, its first screen is the question, the answer, how sure, and the top dissent."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from bot.decision import OUTCOMES, Decision
-from bot.engine.verdict import Verdict, Vote
+from bot.engine.tally import result_words
+from bot.engine.verdict import Dissent, Verdict, Vote
 from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
+from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
-from bot.text import clip
-from bot.views.parts import bullets, count_of, dotted, filled, labelled, ordinal, section, see
+from bot.text import clip, count_of, listed
+from bot.views.changes import changes
+from bot.views.parts import bullets, day, dotted, filled, labelled, labelled_if, section, see
 from bot.views.speech import point_lines
+from bot.views.votes import vote_table
 
 HEADINGS = {
     "verdict": "⚖️ Verdict",
@@ -16,72 +21,114 @@ HEADINGS = {
     "escalated": "🙋 Escalated",
     "no_quorum": "No verdict",
 }
+MOST_PROVISOS = 7  # The full record has the rest.
 
 
-def headline(verdict: Verdict) -> str:
+def headline(decision: Decision) -> str:
+    verdict = decision.verdict
+    heading, result = HEADINGS[verdict.status], result_words(verdict)
+    if decision.plan.agenda.open_ended and verdict.status != "no_quorum":
+        heading, result = "⚖️ Answer", result if verdict.ground else ""
+    if verdict.provisional:
+        heading = f"❓ Provisional {heading.split()[-1].lower()}"
     band = f"{verdict.confidence} confidence" if verdict.status in ("verdict", "split") else ""
-    return dotted(HEADINGS[verdict.status], verdict.count, band)
+    return dotted(heading, result, band)
 
 
-def verdict_card(decision: Decision) -> Card:
+def verdict_card(decision: Decision, *, linked: bool = False) -> Card:
+    """`linked` adds the way to the pinned post, for a copy that is shown elsewhere."""
     verdict, decided = decision.verdict, decision.verdict.status != "no_quorum"
-    opening = [
-        *_superseded(decision),
-        line(verdict.recommendation),
-        *_if("Against the count", verdict.ground),
-        *_if("Chair's note", verdict.chair_note),
+    link = line(Span("Go to the verdict's post" if linked and decision.row.url else "", url=decision.row.url))
+    reasoning = [
+        *labelled_if("Why", verdict.reasons),
+        *labelled_if("Agreed", " ".join(verdict.consensus)),
     ]
     sections = filled(
-        section(opening, keep=Keep.ALWAYS),
-        section(dissent_lines(verdict) if decided else [], "Dissent worth weighing", Keep.ALWAYS),
+        section([*_superseded(decision), *question_lines(decision)], keep=Keep.ALWAYS),
+        section(answer_lines(decision), keep=Keep.ALWAYS),
+        section(sureness_lines(decision), keep=Keep.ALWAYS),
+        section(dissent_lines(decision) if decided else [], "Dissent worth weighing", Keep.ALWAYS),
         section(_outcome(decision), "What the team did", Keep.ALWAYS),
-        section(
-            [
-                labelled("Motion", clip(decision.row.motion, 600)),
-                *_if("Options", " / ".join(decision.plan.agenda.options)),
-                *_if("Why", verdict.reasons),
-            ]
-        ),
-        _changes(decision),
-        section(bullets(verdict.consensus), "Consensus", Keep.IF_ROOM),
-        section(vote_lines(verdict), "Vote table"),
+        changes(decision),
+        section([*reasoning, *_would_change(verdict)]),
+        vote_table(decision),
         *(section(point_lines(detail.points), detail.title, Keep.IF_ROOM) for detail in verdict.details),
-        section(bullets(verdict.would_change), "What would change the verdict"),
-        section(line(f"⚠️ {text}") for text in warnings(verdict)),
-        section([line(_legend(verdict)), line(footer(decision))], keep=Keep.ALWAYS, small=True),
+        section(line(f"⚠️ {text}") for text in [*_left_out(decision), *warnings(verdict)]),
+        section([line(_signature(decision)), line(footer(decision)), link], keep=Keep.ALWAYS, small=True),
     )
-    outcomes = [Button(name.title(), name, decision.id, opens_form=True) for name in OUTCOMES if decided]
-    buttons = (
-        *outcomes,
-        Button("Reconvene", "again", decision.id),
-        Button("Full record", "record", decision.id),
-    )
-    return Card(headline(verdict), sections, buttons)
+    return Card(headline(decision), sections, _buttons(decision))
 
 
-def dissent_lines(verdict: Verdict) -> Iterator[Line]:
-    for each in verdict.dissent:
+def question_lines(decision: Decision) -> Iterator[Line]:
+    yield labelled("Question", clip(decision.row.motion, 300))
+    yield from labelled_if("Options", " / ".join(decision.plan.agenda.options))
+    if decision.verdict.questions:
+        yield line(Span("To settle it, the table needs to know:", "bold"))
+        yield from bullets(decision.verdict.questions)
+
+
+def answer_lines(decision: Decision) -> Iterator[Line]:
+    verdict = decision.verdict
+    if verdict.status == "no_quorum":
+        yield line(verdict.recommendation)
+        return
+    yield labelled("Answer for now" if verdict.provisional else "Answer", verdict.recommendation)
+    yield from labelled_if(f"Against the count ({verdict.count})", verdict.ground)
+    yield from labelled_if("Chair's note", verdict.chair_note)
+    yield from proviso_lines(vote for vote in verdict.votes if not _outvoted(vote, verdict))
+    if verdict.answer:
+        where = "is in the full record" if decision.plan.order.quiet else "follows in the thread"
+        yield line(Span(f"The full answer {where}.", "italic"))
+
+
+def proviso_lines(votes: Iterable[Vote], most: int | None = MOST_PROVISOS) -> Iterator[Line]:
+    """The votes' conditions, and what they would do instead of the options. Seats that agree share a line."""
+    seats: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for vote in votes:
+        for label, words in (("Condition", vote.condition), ("Instead", vote.instead)):
+            if words:
+                seats[label, words].append(vote.seat)
+    for (label, words), names in list(seats.items())[:most]:
         yield labelled(
-            f"{each.seat} ({each.label})" if each.label else each.seat, each.text, *see(each.citation)
+            f"{label} ({listed(names) if len(names) < 4 else count_of(len(names), 'seat')})", words
         )
+    if most and len(seats) > most:
+        yield line(Span(f"The full record has {len(seats) - most} more.", "italic"))
+
+
+def sureness_lines(decision: Decision) -> Iterator[Line]:
+    verdict, agenda = decision.verdict, decision.plan.agenda
+    if verdict.status == "no_quorum":
+        return
+    voted = {vote.seat for vote in verdict.votes}
+    one_model = len({seat.model for seat in agenda.seats if seat.name in voted}) == 1 and not agenda.small
+    caution = ["One model played every seat, so these are not independent opinions."] if one_model else []
+    yield labelled("How sure", " ".join([f"{verdict.confidence.title()}.", *verdict.basis, *caution]))
+    if verdict.late_messages:
+        yield line(f"⚠️ {late_words(verdict.late_messages)}")
+
+
+def late_words(count: int) -> str:
+    them = "it" if count == 1 else "them"
+    return f"{count_of(count, 'message')} arrived after I read the thread. Reconvene to take {them} in."
+
+
+def dissent_lines(decision: Decision) -> Iterator[Line]:
+    verdict = decision.verdict
+    yield from map(objection_line, verdict.dissent)
+    yield from proviso_lines(vote for vote in verdict.votes if _outvoted(vote, verdict))
     if not verdict.dissent:
         yield line("No seat dissented.")
     if verdict.more_dissent:
-        yield line(
-            Span(
-                f"The full record has {count_of(verdict.more_dissent, 'more standing objection')}.", "italic"
-            )
+        where = (
+            "in the thread" if verdict.objections and not decision.plan.order.quiet else "in the full record"
         )
+        yield line(Span(f"{count_of(verdict.more_dissent, 'more objection')} {where}.", "italic"))
 
 
-def vote_lines(verdict: Verdict) -> Iterator[Line]:
-    for vote in verdict.votes:
-        yield labelled(
-            vote.seat,
-            dotted(_path(vote), *_scores(vote), "left early" if vote.seat in verdict.absent else ""),
-        )
-        if vote.condition:
-            yield line(Span(f"Condition: {vote.condition}", "italic"))
+def objection_line(objection: Dissent) -> Line:
+    who = f"{objection.seat} ({objection.label})" if objection.label else objection.seat
+    return labelled(who, objection.text, *see(objection.citation))
 
 
 def warnings(verdict: Verdict) -> list[str]:
@@ -100,7 +147,7 @@ def footer(decision: Decision) -> str:
     agenda = decision.plan.agenda
     present = [seat for seat in agenda.seats if seat.name not in decision.verdict.absent]
     models = len({seat.model for seat in agenda.seats})
-    seats = f"{len(present)} of {len(agenda.seats) + len(decision.plan.left_out)} seats"
+    seats = f"{len(present)} of {len(agenda.seats) + len(decision.plan.agenda.left_out)} seats"
     kind = (
         "a small local model, not worth heeding"
         if agenda.small
@@ -109,29 +156,6 @@ def footer(decision: Decision) -> str:
         else f"{models} models"
     )
     return dotted("AI advice", f"#{decision.id}", f"{seats}, {kind}", dollars(decision.session.spent))
-
-
-def _if(label: str, text: str) -> list[Line]:
-    return [labelled(label, text)] if text else []
-
-
-def _path(vote: Vote) -> str:
-    return vote.final if vote.first == vote.final else f"{vote.first} → {vote.final}"
-
-
-def _scores(vote: Vote) -> list[str]:
-    return [f"{vote.confidence}/10" if vote.confidence else "", ordinal(vote.rank) if vote.rank else ""]
-
-
-def _legend(verdict: Verdict) -> str:
-    if not verdict.votes:
-        return ""
-    scores = (["confidence"] if any(v.confidence for v in verdict.votes) else []) + (
-        ["rank in review"] if any(v.rank for v in verdict.votes) else []
-    )
-    return f"Votes: {dotted('blind → final', *scores)}." + (
-        " The chair grouped the answers." if verdict.grouped else ""
-    )
 
 
 def _superseded(decision: Decision) -> Iterator[Line]:
@@ -147,33 +171,42 @@ def _outcome(decision: Decision) -> Iterator[Line]:
         )
 
 
-def _changes(decision: Decision) -> Section:
-    earlier = decision.earlier
-    if earlier is None or decision.verdict.status == "no_quorum":
-        return section([])
-    seen = {item.text for item in earlier.plan.agenda.evidence}
-    fresh = [item for item in decision.plan.agenda.evidence if item.text not in seen]
-    before = {vote.seat: vote.final for vote in earlier.verdict.votes}
-    moved = [
-        f"{v.seat}, {before[v.seat]} → {v.final}"
-        for v in decision.verdict.votes
-        if before.get(v.seat, v.final) != v.final
+def _signature(decision: Decision) -> str:
+    judges = listed([id_of(judge.model) for judge in decision.plan.agenda.judges])
+    asked = f"Asked by {decision.row.asker or 'someone'}"
+    return dotted(asked, day(decision.row.decided_at), f"Judges: {judges}" if judges else "")
+
+
+def _outvoted(vote: Vote, verdict: Verdict) -> bool:
+    return bool(verdict.decided and vote.sides and vote.sides[1] != verdict.decided)
+
+
+def _would_change(verdict: Verdict) -> list[Line]:
+    heading = line(Span("What would change the verdict:", "bold"))
+    return [heading, *bullets(verdict.would_change)] if verdict.would_change else []
+
+
+def _left_out(decision: Decision) -> list[str]:
+    return [
+        f"{seat} did not sit, as {model.rstrip('/')} is not available here."
+        for seat, model in decision.plan.agenda.left_out.items()
     ]
-    links = [
-        span
-        for item in fresh[:5]
-        for span in (" ", Span(item.id, url=item.url), f" ({clip(item.spot or item.source, 40)})")
-    ]
-    lines = [
-        labelled(
-            "New evidence",
-            count_of(len(fresh), "item") + (":" if fresh else ""),
-            *links,
-            "…" if len(fresh) > 5 else "",
-        ),
-        labelled("Moved votes", "; ".join(moved) or "none"),
-        labelled(
-            "It was", f"{earlier.row.recommendation} (", Span(earlier.row.count, url=earlier.row.url), ")"
-        ),
-    ]
-    return section(lines if seen else lines[1:], f"What changed since #{earlier.id}")
+
+
+def _buttons(decision: Decision) -> tuple[Button, ...]:
+    decided = decision.verdict.status != "no_quorum"
+    outcomes = [Button(name.title(), name, decision.id, opens_form=True) for name in OUTCOMES if decided]
+    return (
+        *outcomes,
+        Button("Reconvene", "again", decision.id),
+        Button("Full record", "record", decision.id),
+    )
+
+
+def result_sections(decision: Decision) -> tuple[Section, ...]:
+    """The verdict in brief, for the end of its card, where that is all that the channel sees."""
+    link = line(Span("Read the verdict, with its dissent", url=decision.row.url))
+    return filled(
+        section([*_superseded(decision), *answer_lines(decision)], headline(decision), Keep.ALWAYS),
+        section([*sureness_lines(decision), *_outcome(decision), link], keep=Keep.ALWAYS),
+    )

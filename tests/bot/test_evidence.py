@@ -9,7 +9,7 @@ from bot.engine.evidence import Item
 from bot.evidence import sources
 from bot.evidence.masking import Masker
 from bot.evidence.pack import pack, size
-from bot.evidence.passages import LONGEST, passages
+from bot.evidence.passages import LONGEST, passages, without_addresses
 from bot.evidence.sources import DISCUSSION, Source
 from bot.ports.chat import Message
 
@@ -67,7 +67,9 @@ def test_ordinary_text_is_not_masked(text):
 def test_repetitive_text_is_masked_and_cut_without_blowing_up(unit):
     text = "x" + unit * (300_000 // len(unit))
 
-    assert max(len(each.text) for each in passages(Masker()(text), markdown=True)) <= LONGEST
+    assert (
+        max(len(each.text) for each in passages(without_addresses(Masker()(text)), markdown=True)) <= LONGEST
+    )
 
 
 def test_a_passage_keeps_its_heading_parent_bullet_and_table_header():
@@ -76,7 +78,7 @@ def test_a_passage_keeps_its_heading_parent_bullet_and_table_header():
         f"# Options\n\n* Stabilise now\n{filler}    * Against: see [the list](https://a.example/x)\n{filler}"
     )
     text += "# Costs\n\n| Item | Price |\n|-|-|\n" + "| Database | 180 |\n" * 80
-    found = list(passages(text, markdown=True))
+    found = list(passages(without_addresses(text), markdown=True))
     against = next(each for each in found if "Against" in each.text)
 
     assert (against.heading, against.context, "a.example" in against.text) == (

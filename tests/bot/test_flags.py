@@ -34,7 +34,7 @@ Q = "Isn't it “time” to move?"
     ],
 )
 def test_flags_as_people_type_them(text, fields):
-    assert parse(text) == Order(question=Q, **fields)
+    assert parse(text) == Order(question=Q, format_given=bool({"format", "table"} & fields.keys()), **fields)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_a_questions_own_dashes_quotes_and_code_survive(question):
         ("--zzz=3", "backticks"),
         ("--seats 9", "from 3 to 7"),
         ("--max-cost=NaN", "amount in dollars"),
-        ("--options one", "2 to 4 entries"),
+        ("--options one", "2 to 8 entries"),
         ("--options a,A", "same thing twice"),
         ("--last", "needs a value"),
         ("--quick=no", "takes no value"),

@@ -3,6 +3,7 @@ import pytest
 from bot.errors import UsageError
 from bot.planning.flags import parse
 from bot.planning.planner import seated
+from bot.planning.roles import with_roles_only
 from bot.ports.models import Usage
 from tests.table import catalog
 
@@ -99,3 +100,55 @@ def test_a_role_takes_the_running_formats_brief():
     ]
 
     assert [brief[:19] for brief in briefs] == ["Start from the expe", "What was misjudged?"]
+
+
+def judges(*arguments):
+    return [judge.model.partition("/")[2] for judge in plan(*arguments).agenda.judges]
+
+
+def test_a_tribunals_judges_are_the_strongest_models_unless_they_are_named():
+    assert judges("--format=tribunal", "anthropic", "openai") == ["claude-opus-5-6", "gpt-6.3-astra"]
+    assert judges("--format=tribunal") == ["claude-opus-5-6", "claude-sonnet-5-6"]
+    assert judges("--format=tribunal --budget=low") == ["claude-haiku-5-5", "claude-sonnet-5-6"]
+    assert judges("--all=opus --judges haiku,gpt", "anthropic", "openai") == [
+        "claude-haiku-5-5",
+        "gpt-6.2-sol",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        ("--judges opus,opus", "different models"),
+        ("--judges opus,gpt", "OPENAI_API_KEY"),
+        ("--judges opus", "takes 2 entries"),
+    ],
+)
+def test_judges_that_cannot_sit_are_refused(flags, told):
+    with pytest.raises(UsageError, match=told):
+        plan(flags)
+
+
+def test_a_panel_of_two_says_that_it_is_only_two():
+    assert plan("--format=panel --models opus,haiku").notices[0].startswith("Only two models sit")
+
+
+@pytest.mark.parametrize(
+    ("judged", "seats"),
+    [
+        (
+            {"Ada Lovelace": "Mathematician", "Socrates": "Skeptic"},
+            ["Mathematician", "Adviser 1", "Tax Specialist"],
+        ),
+        ({"Ada Lovelace": "Ada Lovelace Fan"}, ["Adviser 1", "Socrates", "Tax Specialist"]),
+        ({}, ["Adviser 1", "Socrates", "Tax Specialist"]),
+    ],
+)
+def test_a_person_is_never_seated(judged, seats):
+    order = with_roles_only(
+        parse('Move? --who "Ada Lovelace,Socrates,Tax Specialist" --super skeptic'), judged
+    )
+    made = seated(order, catalog())
+
+    assert [seat.name for seat in made.agenda.seats] == seats
+    assert made.notices[0].startswith(f"{seats[0]} sits in place of “Ada Lovelace”")

@@ -205,7 +205,7 @@ async def test_a_table_from_a_channel_is_reconvened_with_its_old_evidence_and_it
     again = await team.confirm(await team.card(id_of(verdict), verb="again"))
 
     assert all(words in team.script.asked[-1].shared for words in ("An old remark.", "A new reply."))
-    assert (again.thread, "Attacker: for" in again.text, team.script.count("framing")) == (
+    assert (again.thread, "Attacker | for" in again.text, team.script.count("framing")) == (
         verdict.thread,
         True,
         1,

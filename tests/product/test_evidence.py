@@ -69,7 +69,7 @@ async def test_a_quotation_is_the_sources_sentence_with_a_link_to_it(team):
     thread = team.thread()
     reply = team.replies(await team.decide(thread=thread))[0]
 
-    assert "“It is the third time since August.” E1, Lead" in reply.text
+    assert "“It is the third time since August.” Lead, E1" in reply.text
     assert [thread.replace(".", "") in link for link in reply.links] == [True]
 
 
@@ -152,4 +152,7 @@ async def test_an_edited_motion_gets_a_new_card_and_an_earlier_tick_does_not_car
 
     assert team.script.count("statement") == 0
     assert "4 to 0 for “SQLite, tuned”" in (await team.confirm(new)).text
-    assert all("<motion>Which store?</motion>" in pack and QUESTION in pack for pack in shown_to_seats(team))
+    assert all(
+        "<question>Which store?</question>" in pack and f"{QUESTION}</item>" in pack
+        for pack in shown_to_seats(team)
+    )

@@ -80,9 +80,9 @@ async def test_each_format_is_pinned_and_searchable_with_one_key(team, vendor, m
     ("flags", "calls"),
     [
         ("--depth", 10),
-        ("--format=panel", 8),
+        ("--format=panel", 9),
         ("--format=council", 9),
-        ("--format=tribunal --models opus,sonnet,haiku,gpt,codex", 14),
+        ("--format=tribunal --models opus,sonnet,haiku,gpt,codex", 15),
         ("--super Editor --specialist Actuary", 33),
         ("--all", 83),
     ],
@@ -108,7 +108,8 @@ async def test_a_verdict_of_twenty_keeps_its_dissent_and_its_record_has_every_tu
     record = await team.file("Analyst")
 
     assert f"Builder: {note}" in verdict.text
-    assert all(f"{role.name}: for" in verdict.text for role in lenses())
+    votes = {role.name: "against" if role.name == "Builder" else "for" for role in lenses()}
+    assert all(re.search(rf"{seat}(:| \|) {side}", verdict.text) for seat, side in votes.items())
     assert [record.count(words) for words in ("Would change its mind: The flip", ": The challenge of")] == [
         20,
         20,

@@ -46,7 +46,7 @@ async def test_a_real_serve_process_takes_a_long_thread_to_a_pinned_searchable_v
     assert [post for post in workspace.posts() if post.broadcast] == [verdict] * (workspace.name == "slack")
     assert verdict.text.startswith("⚖️ Verdict · 3 to 1 for (1 with a condition) · medium confidence")
     assert f"Skeptic: The review reason of {mark('Skeptic')}." in verdict.text
-    assert "Skeptic: for → against · 8/10" in verdict.text
+    assert re.search(r"Skeptic(:| \|) against \(at first: for\) [·|] 8/10", verdict.text)
     assert f"#{id_of(card)}" in found.text
     for words in (OPENER, "Observation number 0.", "Observation number 229.", 'source="plan.pdf, p. 2"'):
         assert all(words in asked.shared for asked in script.asked[1:])

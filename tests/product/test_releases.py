@@ -75,7 +75,9 @@ async def test_a_table_that_was_cut_off_resumes_and_repeats_nothing(team, releas
     }
     assert bought.items() <= journal(table["id"]).items()
     assert team.workspace.posts()[: len(posted)] == posted
-    assert posts_by_speaker(team, card) == posts_by_speaker(team, card_of(team, uncut))
+    # Only a tribunal has more objections here than its verdict shows, and the release did not post those.
+    objections = Counter({"": table["format"] == "tribunal"})
+    assert posts_by_speaker(team, card) == posts_by_speaker(team, card_of(team, uncut)) + objections
     assert {seat["status"] for seat in (await report(team, card))["seats"]} == {"answered"}
 
 

@@ -33,7 +33,7 @@ class Asked:
     @property
     def choices(self):
         """The choices on offer: the first is the default."""
-        options = re.findall(r'(?:<option id="|> )(option_\d)', self.shared)
+        options = sorted(set(re.findall(r'(?:<option id="|> )(option_\d)', self.shared + self.prompt)))
         return options or ["support", "oppose"]
 
     @property
@@ -58,7 +58,7 @@ class Script:
 
     def votes(self, kind, **votes):
         for seat, vote in votes.items():
-            choice, confidence = vote if isinstance(vote, tuple) else (vote, 7)
+            choice, confidence = vote if isinstance(vote, tuple) else (vote, 8)
             self.on(
                 kind, seat.replace("_", " "), {"vote": choice, "position": choice, "confidence": confidence}
             )
@@ -72,7 +72,7 @@ class Script:
 
     def answer(self, prompt, shared, name, schema=""):
         # A seat's own words come before the task, so the last match is the real one.
-        kind = (_TASK.findall(prompt) or re.findall(r'"(opinion|advice)"', schema))[-1]
+        kind = (_TASK.findall(prompt) or re.findall(r'"(opinion|advice|inquiry)"', schema))[-1]
         seat = (re.findall(r'<brief seat="([^"]+)"', prompt) or [name])[-1]
         return self.reply(Asked(kind, seat, prompt, shared))
 
@@ -86,7 +86,7 @@ class Script:
         turn = _usual(asked)
         if isinstance(turn, str):
             return turn
-        for part in (turn, turn.get("ballot", {})):
+        for part in (turn, turn.get("ballot", {}), turn.get("gaps", {})):
             part |= {name: value for name, value in reply.items() if name in part}
         if turn.get("ballot", {}).get("vote") == "conditional":
             turn["ballot"]["condition"] = turn["ballot"]["condition"] or "Rehearse a restore first."
@@ -108,11 +108,18 @@ def _usual(asked):
         {"quote": item[2].partition("</")[0], "evidence": item[1]} if item else {"quote": "", "evidence": ""}
     )
     claims = [{"claim": f"Claim {n} of {own}.", **reference} for n in (1, 2, 3)]
-    ballot = {"reason": f"The {asked.kind} reason of {own}.", "condition": "", "vote": first, "confidence": 7}
-    leaning = {"reason": ballot["reason"], "position": first, "confidence": 7}
+    ballot = {
+        "reason": f"The {asked.kind} reason of {own}.",
+        "condition": "",
+        "instead": "",
+        "vote": first,
+        "confidence": 8,
+    }
+    leaning = {"reason": ballot["reason"], "condition": "", "instead": "", "position": first, "confidence": 7}
     summing = {
         "consensus": ["The locks are real."],
         "would_change": ["A load test that passes."],
+        "questions": [],
         "search_terms": ["datastore"],
         "reasons": "The launch needs three writers.",
         "recommendation": "Move billing once a restore has been rehearsed.",
@@ -122,22 +129,50 @@ def _usual(asked):
     rival = next((each for each in letters if f"Position {each} is your own" not in asked.prompt), "")
     grouping = [{"label": "Move it", "seats": asked.numbers}]
     findings = [
-        {"dispute": name, "reason": f"The {name} reason of {own}.", "side": 1, "confidence": 7}
+        {"dispute": name, "reason": f"The {name} reason of {own}.", "side": 1, "confidence": 8}
         for name in asked.all(r'dispute="(D\d)"')
     ]
     question = (asked.all(r"(?s)<question>\n?(.*?)\n?</question>") or ["Should we move billing?"])[0]
-    counted = re.search(r"counted the votes: \d[ to\d]* (against|for “(.*?)”)", asked.prompt)
+    counted = re.search(r"counted the votes: \d[ to\d]* (against|for none|for “(.*?)”)", asked.prompt)
     outcome = first
     if counted:
-        named = re.search(rf'<option id="(\w+)">{re.escape(counted[2] or "")}<', asked.shared)
-        outcome = named[1] if named else "oppose"
+        named = re.search(rf'<option id="(\w+)">{re.escape(counted[2] or "")}<', asked.prompt)
+        outcome = named[1] if named else "none_of_these" if "none" in counted[1] else "oppose"
     roles = [{"brief": f"Argue as a {name}.", "name": name} for name in ("Attacker", "Operator", "Regulator")]
+    gaps = {"gaps": {"questions": [f"What does {own} not know?"], "settled": 9}}
+    whole = (
+        [f"The whole answer of {own}."] if "the whole answer" in asked.prompt.replace("your", "the") else []
+    )
+    grouped = {"full_answer": whole, "positions": grouping, "upheld": 1, "ground": ""}
+    challenges = [{"text": f"The challenge of {own}.", "seat": others[0]}]
     return {
+        "inquiry": {
+            "what_is_missing": "Much.",
+            "questions": ["Has a restore been tried?", "What does the contract allow?"],
+            "my_question_for_the_team": "Has a restore been tried?",
+        },
+        "study": {
+            "findings": claims,
+            "full_answer": whole,
+            "reservation": f"The reservation of {own}.",
+            "conclusion": f"The conclusion of {own}.",
+            "confidence": 8,
+            **gaps,
+        },
+        "scrutiny": {
+            "challenges": challenges,
+            "concession": "",
+            "conclusion": f"The later conclusion of {own}.",
+            "confidence": 8,
+        },
+        "summation": {**summing, "full_answer": whole, "objections": []},
         "picture": "The dashboard shows 97 lock errors.",
         "search": "A study found that migrations overrun by half.",
         "framing": {
             "form": "yes_or_no" if "<question>" in asked.prompt else "reworded",
             "stakes": "decision",
+            "leans": False,
+            "named": [],
             "motion": question,
             "options": [],
             "seats": roles if "3 to 5 roles" in asked.prompt else [],
@@ -147,6 +182,7 @@ def _usual(asked):
             "risk": f"The risk of {own}.",
             "headline": f"The headline of {own}.",
             "stance": first,
+            **gaps,
             "ballot": ballot,
         },
         "review": {
@@ -160,14 +196,21 @@ def _usual(asked):
         "opinion": {
             "text": "It is the best of them.",
             "my_answer_in_my_own_words": f"The opinion of {own} is that the team should think this over well.",
+            "the_notes_are_enough": "yes",
             "vote": first,
         },
         "advice": {
-            "my_answer_in_my_own_words": "The team should move billing, once it has rehearsed a restore of the data."
+            "my_answer_in_my_own_words": "The team should move billing, once it has rehearsed a restore of the data.",
+            "my_question_for_the_team": "Has anyone tried to restore the data from a backup, and did it work?",
         },
-        "analysis": {"findings": claims, "reservation": f"The reservation of {own}.", "ballot": ballot},
+        "analysis": {
+            "findings": claims,
+            "reservation": f"The reservation of {own}.",
+            "ballot": ballot,
+            **gaps,
+        },
         "examination": {
-            "challenges": [{"text": f"The challenge of {own}.", "seat": others[0]}],
+            "challenges": challenges,
             "concession": "",
             "change": "",
             "ballot": ballot,
@@ -176,8 +219,10 @@ def _usual(asked):
             "reasons": claims,
             "case_against": f"The case against {own}.",
             "assumptions": ["April holds."],
+            "full_answer": whole,
+            **gaps,
             "recommendation": f"The advice of {own}.",
-            "confidence": 7,
+            "confidence": 8,
         },
         "comparison": {"positions": grouping, "reasoning_conflicts": False},
         "critique": {
@@ -185,20 +230,22 @@ def _usual(asked):
             "weakest_claim": f"The critique of {own}.",
             "recommendation": f"The later advice of {own}.",
             "changed": False,
-            "confidence": 7,
+            "confidence": 8,
         },
-        "synthesis": {**summing, "disagreements": [], "positions": grouping, "dissent_to_keep": 0},
+        "synthesis": {**summing, "disagreements": [], **grouped, "dissent_to_keep": 0},
         "submission": {
             "key_points": claims,
             "assumptions": [],
+            "full_answer": whole,
+            **gaps,
             "answer": f"The answer of {own}.",
-            "confidence": 7,
+            "confidence": 8,
         },
         "digest": {"agreements": ["The locks are real."], "disputes": [], "positions": grouping},
-        "pleading": {"findings": findings, "answer": f"The later answer of {own}.", "confidence": 7},
+        "pleading": {"findings": findings, "answer": f"The later answer of {own}.", "confidence": 8},
         "judgment": {"findings": findings},
-        "report": {**summing, "findings": findings, "caveats": [], "positions": grouping, "upheld": 1},
-        "opening": {"argument": claims[0], "would_change": f"The flip of {own}.", **leaning},
+        "report": {**summing, "findings": findings, "caveats": [], **grouped},
+        "opening": {"argument": claims[0], "would_change": f"The flip of {own}.", **leaning, **gaps},
         "deepening": {
             "target": others[0],
             "challenge": f"The challenge of {own}.",
@@ -207,7 +254,7 @@ def _usual(asked):
             **leaning,
         },
         "converging": {"axis": "Timing", "allies": [], "flip": f"The flip of {own}.", **leaning},
-        "vote": {"dissent_note": "", "concern": "none", **leaning},
+        "vote": {"dissent_note": "", "concern": "none", **leaning, "confidence": 8},
         "aside": {"answer": f"The aside of {own}."},
         "axes": {"axes": ["Timing", "Risk"]},
         "caution": {"must_not_miss": "The year-end run."},
@@ -231,7 +278,7 @@ def longest_path(script):
         side = 1 + script.count(asked.kind) % 2
         names = asked.all(r'dispute="(D\d)"')
         return {
-            "findings": [{"dispute": n, "reason": "It is so.", "side": side, "confidence": 7} for n in names]
+            "findings": [{"dispute": n, "reason": "It is so.", "side": side, "confidence": 8} for n in names]
         }
 
     script.on("comparison", "*", {"reasoning_conflicts": True}).on("digest", "*", {"disputes": disputes})

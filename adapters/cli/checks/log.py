@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from bot.evidence.masking import Masker
 from bot.ports.actions import Check
-from bot.views.parts import count_of
+from bot.text import count_of
 
 
 class CheckLog:

@@ -10,13 +10,12 @@ NAMES = ("debate", "panel", "council", "assembly", "tribunal")
 FORMATS: dict[str, Format] = {name: import_module(f"{__name__}.{name}").FORMAT for name in NAMES}
 
 
-def format_for(name: str, *, small: bool) -> Format:
-    """`small` says that every seat is on a small model, which some formats have a simpler version for."""
-    return (small and FORMATS[name].for_small_models) or FORMATS[name]
-
-
 def format_of(agenda: Agenda) -> Format:
-    return format_for(agenda.format, small=all(seat.small for seat in agenda.seats))
+    """The version of its format that suits a table's models and its question."""
+    form = FORMATS[agenda.format]
+    if form.for_small_models and all(seat.small for seat in agenda.seats):
+        return form.for_small_models
+    return (agenda.open_ended and form.for_open_questions) or form
 
 
 def prefix_of(agenda: Agenda) -> Fenced:

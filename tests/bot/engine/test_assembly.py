@@ -24,7 +24,7 @@ async def test_four_rounds_in_which_each_hears_all_that_came_before(script):
     }
     assert heard == {"Historian": False, "Critic": False, "Planner": True}
     assert [each.name for each in host.speeches[6:]] == ["Axes/Chair", "Converge/Roll-call", "Vote/Roll-call"]
-    assert (verdict.count, verdict.confidence) == ("3 to 0 for “build” (21 to 0 by confidence)", "high")
+    assert (verdict.count, verdict.confidence) == ("3 to 0 for “build” (24 to 0 by confidence)", "high")
 
 
 async def test_if_nobody_shifts_it_skips_to_the_vote(script):
@@ -56,7 +56,7 @@ async def test_a_final_confidence_is_never_five_and_a_reason_is_short(script):
     script.on("vote", "Critic", {"confidence": 5}, {"confidence": 6, "reason": "word " * 60})
     verdict, host = await sit(script, THREE)
 
-    assert [vote.confidence for vote in verdict.votes] == [7, 6, 7]
+    assert [vote.confidence for vote in verdict.votes] == [8, 6, 8]
     assert len(host.speeches[-1].points[1].text.partition("/10. ")[2]) <= 140
 
 

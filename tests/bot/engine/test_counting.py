@@ -1,9 +1,13 @@
 from collections import Counter
+from dataclasses import replace
+from statistics import median
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.engine.confidence import rated_by_count, weighed
 from bot.engine.formats.assembly.aggregate import aggregate
+from bot.engine.ruling import summed
 from bot.engine.tally import Stand, Tally, ranks
 
 stand = st.builds(
@@ -33,13 +37,34 @@ def test_the_winner_has_more_than_half_whatever_the_order_or_the_confidence(stan
 @given(tables, st.booleans(), st.booleans(), st.booleans())
 def test_the_band_falls_one_step_for_each_weakness(stands, reviewed, lost, overruled):
     tally = Tally(stands)
-    best = LEVELS[tally.band(reviewed=reviewed, lost=False)]
 
-    assert LEVELS[tally.band(reviewed=reviewed, lost=lost, overruled=overruled)] == max(
-        0, best - lost - overruled
-    )
-    assert best < 2 or (reviewed and len(tally.counts) == 1)
-    assert (best > 0) == (tally.counts[0][1] * 3 >= len(stands) * 2)
+    def level(*, lost=False, overruled=False):
+        verdict = summed(None, tally, tally.winner).but(votes=tally.votes(stands), ground="Why" * overruled)
+        verdict = weighed(
+            rated_by_count(verdict, tally, reviewed=reviewed), missing=["S"] * lost, small=False
+        )
+        return LEVELS[verdict.confidence]
+
+    best = level()
+    sureness = median([each.confidence for each in stands.values() if each.side == tally.winner] or [0])
+    assert level(lost=lost, overruled=overruled) == max(0, best - lost - overruled)
+    assert (best == 2) == (reviewed and len(tally.counts) == 1 and len(stands) > 2 and sureness >= 8)
+    assert (best > 0) == (tally.counts[0][1] * 3 >= len(stands) * 2 and sureness >= 5)
+
+
+@given(tables, st.sampled_from(["weighted", "majority", "unanimity-or-escalate"]), st.data())
+def test_more_confidence_never_hurts_a_side(stands, how, data):
+    before = aggregate(stands, how, (), {})
+    surer = {
+        seat: replace(each, confidence=data.draw(st.integers(each.confidence, 10)))
+        if each.side == before.leader
+        else each
+        for seat, each in stands.items()
+    }
+    after = aggregate(surer, how, (), {})
+
+    assert after.leader == before.leader
+    assert before.escalation or not after.escalation
 
 
 @given(tables)

@@ -62,7 +62,12 @@ async def test_the_dissent_is_the_surest_losers_reason_and_then_the_strongest_st
         ("Planner", f"The review reason of {mark('Planner')}."),
         ("Skeptic", f"Claim 2 of {mark('Skeptic')}."),
     ]
-    assert (verdict.more_dissent, verdict.dissent[1].citation.id, verdict.confidence) == (2, "E1", "low")
+    assert (verdict.more_dissent, verdict.dissent[1].citation.id, verdict.confidence) == (3, "E1", "low")
+    assert [(each.seat, each.text) for each in verdict.objections] == [
+        ("Skeptic", f"The review reason of {mark('Skeptic')}."),
+        ("Planner", f"Claim 1 of {mark('Planner')}."),
+        ("Skeptic", f"The rebuttal of {mark('Skeptic')}."),
+    ]
 
 
 async def test_an_objection_that_the_chair_made_up_is_not_printed(script):
@@ -216,7 +221,7 @@ async def test_depth_asks_for_longer_turns(script):
     _, host = await sit(script, "--depth")
 
     assert "each at most 45 words" in host.prompts("statement")["Skeptic"]
-    assert "in at most 80 words" in host.prompts("ruling")["Chair"]
+    assert "in at most 64 words" in host.prompts("ruling")["Chair"]
 
 
 async def test_a_small_model_gets_plain_questions_and_low_confidence(script):

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.confidence import at_best, rated, rated_by_count
 from bot.engine.formats.assembly import supervisor
 from bot.engine.formats.assembly.aggregate import Aggregator, Count, aggregate, lone_voice, settled
-from bot.engine.formats.assembly.floor import OPEN, Aside, Converging, Deepening, FinalVote, Floor, Opening
+from bot.engine.formats.assembly.floor import Floor
 from bot.engine.formats.assembly.seats import FLAGS, PROMPTS, AssemblyFlags, cast
+from bot.engine.formats.assembly.turns import Aside, Converging, Deepening, FinalVote, Opening
 from bot.engine.ruling import summed
 from bot.engine.table import Format, Help, Stage, Table
 from bot.engine.tally import Stand, Tally, backing, score, side_of
@@ -36,7 +38,7 @@ class Minute(Summing):
 
 async def assembly(table: Table) -> Verdict:
     floor = Floor(table)
-    await floor.round(OPEN, Opening)
+    await floor.open()
     first = dict(floor.stands)
     await supervisor.caution(floor)
 
@@ -112,7 +114,8 @@ async def _put_to_the_people(floor: Floor, first: Mapping[str, Stand], voice: st
     why = f"{voice} alone is certain, nobody challenged it, and no other seat is above 3"
     verdict = await _minute(floor, Tally(floor.stands), first, None, why)
     view = Dissent(seat=voice, text=floor.stands[voice].reason, label=floor.stands[voice].side)
-    return verdict.but(dissent=(view,))
+    verdict = verdict.but(dissent=(view,)).objected(Tally(floor.stands).outvoted(None))
+    return rated(verdict, "low", "No vote was taken.")
 
 
 async def _count(
@@ -137,16 +140,15 @@ async def _count(
         ground = f"The Supervisor overrode it, on {supervisor.GROUNDS[said.ground]}. {said.reason}"
 
     verdict = await _minute(floor, tally, first, decided, why)
-    band = tally.band(
-        reviewed=reviewed, lost=floor.table.lost, overruled=bool(ground) or decided != tally.winner
-    )
-    dissent = (
-        tally.dissent(decided or count.leader)
-        or [Dissent(seat=seat, text=notes[seat], label="note") for seat in notes][:1]
-    )
-    return verdict.but(
-        count=result, ground=ground, confidence=band if decided else "low", dissent=tuple(dissent)
-    )
+    noted = [Dissent(seat=seat, text=note, label="note") for seat, note in notes.items()]
+    against = tally.outvoted(decided or count.leader)
+    verdict = verdict.but(count=result, ground=ground, dissent=tuple((against or noted)[:1]))
+    verdict = rated_by_count(verdict.objected([*noted, *against]), tally, reviewed=reviewed)
+    if not decided:
+        return rated(verdict, "low", "The assembly made no decision.")
+    if count.leader != tally.winner:
+        return at_best(verdict, "low", "It won on confidence, without most of the seats.")
+    return verdict
 
 
 def _describe(count: Count, tally: Tally, aggregator: Aggregator) -> str:
@@ -155,7 +157,7 @@ def _describe(count: Count, tally: Tally, aggregator: Aggregator) -> str:
     seats = dict(tally.counts)
     sides = sorted(count.weights, key=lambda side: (side != count.leader, -count.weights[side]))
     heads, weights = score([seats[side] for side in sides]), score([count.weights[side] for side in sides])
-    return f"{heads} {backing(count.leader)} ({weights} by confidence)"
+    return f"{heads} {tally.worded(count.leader)} ({weights} by confidence)"
 
 
 async def _minute(

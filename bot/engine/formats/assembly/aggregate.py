@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from bot.engine.tally import SURE, Stand
+from bot.engine.tally import Stand, Tally
+from bot.text import listed
 
 Aggregator = Literal["weighted", "majority", "unanimity-or-escalate"]
 MANDATE = Fraction(3, 5)
+FIRM = 7  # the confidence that every seat needs under unanimity-or-escalate
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,18 @@ def aggregate(
     raised = [
         f"{seat} dissents on {value}" for seat, value in concerns.items() if stands[seat].side != leader
     ]
+    certain = [seat for seat, stand in stands.items() if stand.side != leader and stand.confidence == 10]
+    # More confidence on the leading side can change which of these is given, but never brings one about.
     reasons = {
         "not every seat backs one option at 7 or more": how == "unanimity-or-escalate"
-        and (len(backers) > 1 or min(sureness[leader]) < SURE),
+        and (len(backers) > 1 or min(sureness[leader]) < FIRM),
         "the count is tied": list(score.values()).count(score[leader]) > 1,
-        "no option has 60% of the confidence": max(weights.values()) < MANDATE * sum(weights.values()),
+        "no option has more than half of the votes": how == "majority" and 2 * score[leader] <= len(stands),
+        "no option has 60% of the confidence": how != "majority"
+        and weights[leader] < MANDATE * sum(weights.values()),
         " and ".join(raised): bool(raised),
-        "two opposed seats are both at 10": sum(10 in numbers for numbers in sureness.values()) > 1,
+        "two opposed seats are both at 10": bool(certain) and 10 in sureness[leader],
+        f"{listed(certain)} voted the other way at 10": bool(certain),
     }
     return Count(leader, weights, next((reason for reason, holds in reasons.items() if holds), ""))
 
@@ -52,7 +59,7 @@ def settled(stands: Mapping[str, Stand]) -> bool:
 
 
 def lone_voice(stands: Mapping[str, Stand], challenged: Collection[str]) -> str | None:
-    """The one seat that is certain, and unchallenged, while every other is at 3 or less."""
+    """The one seat that is certain, and unchallenged, while the rest are at 3 or less and not with it."""
     above = [seat for seat, stand in stands.items() if (stand.confidence or 0) > 3]
     lone = len(above) == 1 and stands[above[0]].confidence == 10 and above[0] not in challenged
-    return above[0] if lone else None
+    return above[0] if lone and stands[above[0]].side != Tally(stands).winner else None

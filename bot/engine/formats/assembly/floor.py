@@ -1,63 +1,17 @@
 """The assembly's floor, where seats speak in order and each hears all that came before, with names."""
 
-from collections.abc import Callable, Sequence
-from typing import Annotated, Literal, TypeVar
-
-from pydantic import AfterValidator
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from bot.engine.agenda import Seat
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.formats.assembly.turns import Aside, Converging, Deepening, FinalVote, Opening
 from bot.engine.table import Table, shown
-from bot.engine.tally import Stand, backing, movement, side_of
-from bot.engine.turns import AnyCase, Argument, Choice, Confidence, MalformedError, Said, Text, Turn
+from bot.engine.tally import Stand, backing, movement, side_of, stand_of
+from bot.engine.turns import Ballot, MalformedError
 from bot.engine.verdict import Point, Round
-from bot.text import clip
 
 OPEN = Round("Open", key="Open")
-
-
-class Opening(Turn):
-    kind: Literal["opening"]
-    argument: Argument
-    would_change: Said
-    reason: Said
-    position: Choice
-    confidence: Confidence
-
-
-class Deepening(Turn):
-    kind: Literal["deepening"]
-    target: Text
-    challenge: Said
-    shift: Text
-    question: Text
-    reason: Said
-    position: Choice
-    confidence: Confidence
-
-
-class Converging(Turn):
-    kind: Literal["converging"]
-    axis: Said
-    allies: list[Text]
-    flip: Said
-    reason: Said
-    position: Choice
-    confidence: Confidence
-
-
-class FinalVote(Turn):
-    kind: Literal["vote"]
-    reason: Annotated[Said, AfterValidator(lambda text: clip(text, 140))]
-    dissent_note: Text
-    concern: Annotated[Literal["none", "honesty", "safety", "consent"], AnyCase]
-    position: Choice
-    confidence: Confidence
-
-
-class Aside(Turn):
-    kind: Literal["aside"]
-    answer: Said
 
 
 A = TypeVar("A", Opening, Deepening, Converging, FinalVote)
@@ -68,37 +22,30 @@ class Floor:
         self.table = table
         self.stands: dict[str, Stand] = {}
         self._heard: list[Fenced] = []
+        self._roll: dict[str, Point] = {}
 
     @property
     def record(self) -> Fenced:
         return fence("record", stack(self._heard))
 
+    async def open(self) -> None:
+        """The blind round, in which all speak at once."""
+        openings = await self.table.open(lambda seat: self._speak(OPEN, Opening, seat, roll_call=False))
+        for name, said in openings.items():
+            self._hear(OPEN, name, said)
+        self._call_roll(OPEN, openings)
+
     async def round(self, round_: Round, kind: type[A], *, roll_call: bool = False) -> dict[str, A]:
-        """One turn each. The opening is blind, and a crowd always speaks at once."""
-        table, calls = self.table, dict[str, Point]()
-        roll_call |= table.agenda.crowded
-        at_once = kind is Opening or table.agenda.crowded
-
-        async def speak(seat: Seat) -> A | None:
-            said = await table.ask(
-                seat, kind, check=self._check(seat), record=self.record, extra=self._extra(seat)
+        """One turn each, in order. A crowd speaks at once."""
+        table, answers = self.table, dict[str, A]()
+        for group in [table.seats] if table.agenda.crowded else [[seat] for seat in table.seats]:
+            spoken = await table.together(
+                lambda seat: self._speak(round_, kind, seat, roll_call=roll_call), group
             )
-            if said is not None:
-                lead, points = self._lead(seat, said, roll_call), self._points(seat, said)
-                if roll_call:
-                    calls[seat.name] = _in_one_line(seat, lead, points, opening=isinstance(said, Opening))
-                else:
-                    table.say(seat, round_, lead, points)
-            return said
-
-        answers: dict[str, A] = {}
-        for group in [table.seats] if at_once else [[seat] for seat in table.seats]:
-            spoken = await (table.open(speak) if kind is Opening else table.together(speak, group))
-            for seat in (seat for seat in group if seat.name in spoken):
-                self._hear(round_, seat, spoken[seat.name])
+            for name, said in spoken.items():
+                self._hear(round_, name, said)
             answers |= spoken
-        if calls:
-            table.call_roll(round_, [calls[seat] for seat in answers])
+        self._call_roll(round_, answers)
         table.note_failed(f"{round_.title.lower()} round", answers)
         return answers
 
@@ -113,6 +60,24 @@ class Floor:
         if said := await self.table.ask(seat, Aside, name=round_.key, record=self.record, asked=asked):
             points = [Point(label=f"{asker} asks", text=question), Point(label="Answer", text=said.answer)]
             self.announce(seat, round_, points)
+
+    async def _speak(self, round_: Round, kind: type[A], seat: Seat, *, roll_call: bool) -> A | None:
+        """A seat's turn is posted at once, or kept as a line for the round's roll-call."""
+        said = await self.table.ask(
+            seat, kind, check=self._check(seat), record=self.record, extra=self._extra(seat)
+        )
+        if said is not None:
+            briefly = roll_call or self.table.agenda.crowded
+            lead, points = self._lead(seat, said, briefly), self._points(seat, said)
+            if briefly:
+                self._roll[seat.name] = _in_one_line(seat, lead, points, opening=isinstance(said, Opening))
+            else:
+                self.table.say(seat, round_, lead, points)
+        return said
+
+    def _call_roll(self, round_: Round, seats: Iterable[str]) -> None:
+        if self._roll:
+            self.table.call_roll(round_, [self._roll.pop(seat) for seat in seats])
 
     def _extra(self, seat: Seat) -> str:
         agenda = self.table.agenda
@@ -130,16 +95,28 @@ class Floor:
 
         return check
 
-    def _stand(self, said: A) -> Stand:
-        return Stand(side_of(said.position, self.table.agenda.options), said.reason, said.confidence)
+    def _stand(self, said: Opening | Deepening | Converging | FinalVote) -> Stand:
+        # A seat that votes "conditional" and names no condition has given it as its reason.
+        condition = said.condition or (said.reason if said.position == "conditional" else "")
+        ballot = Ballot(
+            reason=said.reason,
+            condition=condition,
+            instead=said.instead,
+            vote=said.position,
+            confidence=said.confidence,
+        )
+        return stand_of(ballot, self.table.agenda.options)
 
     def _lead(self, seat: Seat, said: A, briefly: bool) -> str:
         now, before = self._stand(said), self.stands.get(seat.name)
         if before is None:
-            return f"Opens {backing(now.side)} · {said.confidence}/10"
-        return f"{'Holds' if briefly and before.side == now.side else movement(before, now)} · {said.confidence}/10"
+            lead = f"Opens {backing(now.side)}" + (", with a condition" if now.condition else "")
+        else:
+            lead = "Holds" if briefly and before.label == now.label else movement(before, now)
+        return f"{lead} · {said.confidence}/10"
 
-    def _hear(self, round_: Round, seat: Seat, said: A) -> None:
+    def _hear(self, round_: Round, name: str, said: A) -> None:
+        seat = next(each for each in self.table.agenda.seats if each.name == name)
         self.stands[seat.name] = self._stand(said)
         points = self._points(seat, said)
         self._heard.append(_turn(seat, round_, points, position=said.position, confidence=said.confidence))
@@ -153,11 +130,13 @@ class Floor:
             case Converging():
                 labelled = {
                     "Decided by": said.axis,
-                    "With": ", ".join(said.allies),
+                    "With": ", ".join(each.name for each in self.table.seats if each.name in said.allies),
                     "Would flip if": said.flip,
                 }
             case FinalVote():
                 labelled = {"Dissent": said.dissent_note}
+        stand = self._stand(said)
+        labelled |= {"Condition": stand.condition, "Instead": stand.instead}
         argument = [self.table.checked(said.argument)] if isinstance(said, Opening) else []
         rest = (Point(label=label, text=text) for label, text in labelled.items() if text)
         return [Point(label="Why", text=said.reason), *argument, *rest]

@@ -19,8 +19,10 @@ FLAGS = (
     Flag("preset", "A roster", "design", choices=PRESETS, stored_as="roster"),
     Flag("all", "Seat all twenty lenses", stored_as="all_lenses", excludes=("seats", "roster")),
     Flag("seats", "How many lenses", "7", number(3, 7)),
-    Flag("super", "Add a Supervisor", '"Editor"', words(LONGEST_NAME), stored_as="supervisor"),
-    Flag("specialist", "Add a Specialist", '"Tax Specialist"', words(LONGEST_NAME)),
+    Flag(
+        "super", "Add a Supervisor", '"Editor"', words(LONGEST_NAME), stored_as="supervisor", names_roles=True
+    ),
+    Flag("specialist", "Add a Specialist", '"Tax Specialist"', words(LONGEST_NAME), names_roles=True),
     Flag("dna", "Name each lens's published methods"),
     Flag("aggregator", "How the votes are counted", "majority", choices=get_args(Aggregator)),
 )

@@ -41,7 +41,12 @@ async def caution(floor: Floor) -> None:
 
 async def query(floor: Floor) -> None:
     supervisor, seats = floor.table.agenda.supervisor, {seat.name: seat for seat in floor.table.seats}
-    said = await floor.table.ask(supervisor, Probe, record=floor.record) if supervisor else None
+
+    def check(said: Probe) -> None:
+        if said.question and said.seat not in seats:
+            raise MalformedError(f"the seat is one of: {', '.join(seats)}")
+
+    said = await floor.table.ask(supervisor, Probe, check=check, record=floor.record) if supervisor else None
     if supervisor and said and said.question and said.seat in seats:
         await floor.put(QUESTION, supervisor.name, seats[said.seat], said.question)
 

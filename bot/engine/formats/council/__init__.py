@@ -1,38 +1,48 @@
 """Council: a Scholar, an Engineer and a Muse analyse apart, then cross-examine each other."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.formats.council.answering import without_a_vote
+from bot.engine.formats.council.rounds import (
+    ANALYSIS,
+    CROSS_EXAMINATION,
+    Challenges,
+    check_challenges,
+    council_detail,
+    reservation_id,
+)
 from bot.engine.formats.council.seats import FLAGS, cast
 from bot.engine.ruling import Ruling, rule
-from bot.engine.table import Format, Help, Stage, Table, shown
+from bot.engine.table import Format, Help, Stage, Table
 from bot.engine.tally import backing, movement, stand_of
-from bot.engine.turns import Arguments, Ballot, MalformedError, NotEmpty, Said, Shape, Text, Turn, at_most
-from bot.engine.verdict import Detail, Dissent, Point, Round, Verdict
-
-ANALYSIS = Round("Analysis", key="Analysis")
-CROSS_EXAMINATION = Round("Cross-examination", key="Cross-examination")
+from bot.engine.turns import (
+    Arguments,
+    Ballot,
+    Gaps,
+    Said,
+    Text,
+    Turn,
+)
+from bot.engine.verdict import Dissent, Point, Verdict
 
 
 class Analysis(Turn):
     kind: Literal["analysis"]
     findings: Arguments
     reservation: Said
+    gaps: Gaps = Gaps()
     ballot: Ballot
-
-
-class Challenge(Shape):
-    text: Said
-    seat: Text
 
 
 class Examination(Turn):
     kind: Literal["examination"]
-    challenges: Annotated[list[Challenge], at_most(2), NotEmpty]
+    challenges: Challenges
     concession: Text
     change: Text
     ballot: Ballot
@@ -58,13 +68,11 @@ async def council(table: Table) -> Verdict:
         table,
         first={seat: stand_of(each.ballot, options) for seat, each in analyses.items()},
         later={seat: stand_of(each.ballot, options) for seat, each in examinations.items()},
-        claims={_claim(seat): doubt for seat, doubt in doubts.items()},
+        claims={reservation_id(seat): doubt for seat, doubt in doubts.items()},
         doubts=doubts,
         record=fence("record", stack([*record, *map(_examination, examinations, examinations.values())])),
     )
-    models = [Point(label=seat.name, text=seat.model) for seat in table.agenda.seats]
-    rounds = Point(label="Cross-examination", text="held" if examinations else "not held")
-    return verdict.but(details=(Detail(title="The council", points=(*models, rounds)),))
+    return verdict.but(details=(council_detail(table, examined=bool(examinations)),))
 
 
 def stages(agenda: Agenda) -> list[Stage]:
@@ -82,6 +90,7 @@ async def _analyse(table: Table, seat: Seat) -> Analysis | None:
             Point(label="In short", text=vote.reason),
             *map(table.checked, said.findings),
             Point(label="Condition", text=vote.condition),
+            Point(label="Instead", text=vote.instead),
             Point(label="Reservation", text=said.reservation),
         ]
         table.say(seat, ANALYSIS, f"Votes {backing(vote.side)} · {vote.confidence}/10", points)
@@ -95,8 +104,7 @@ async def _examine(
 
     def check(said: Examination) -> None:
         stand_of(said.ballot, options)
-        if any(challenge.seat not in others for challenge in said.challenges):
-            raise MalformedError(f"a challenge names one of: {', '.join(others)}")
+        check_challenges(said.challenges, others)
 
     said = await table.ask(seat, Examination, check=check, record=record)
     if said:
@@ -104,6 +112,7 @@ async def _examine(
         points = [
             Point(label="Why", text=vote.reason),
             Point(label="Condition", text=vote.condition),
+            Point(label="Instead", text=vote.instead),
             *(Point(label=f"To {each.seat}", text=each.text) for each in said.challenges),
             Point(label="Concedes", text=said.concession),
             Point(label="What changed", text=said.change),
@@ -113,14 +122,8 @@ async def _examine(
     return said
 
 
-def _claim(seat: str) -> str:
-    return f"{seat.upper()}-R"
-
-
 def _analysis(table: Table, seat: str, said: Analysis) -> Fenced:
-    points = map(table.checked, said.findings)
-    parts = {f"finding {n}": shown(point.text, point.citation) for n, point in enumerate(points, 1)}
-    parts |= {f"{_claim(seat)} reservation": said.reservation}
+    parts = table.claims("finding", said.findings) | {f"{reservation_id(seat)} reservation": said.reservation}
     return _with_ballot(seat, parts, said.ballot)
 
 
@@ -130,16 +133,23 @@ def _examination(seat: str, said: Examination) -> Fenced:
 
 
 def _with_ballot(seat: str, parts: dict[str, str], ballot: Ballot) -> Fenced:
-    parts = parts | {"reason for vote": ballot.reason, "condition": ballot.condition}
+    parts = parts | {
+        "reason for vote": ballot.reason,
+        "condition": ballot.condition,
+        "instead": ballot.instead,
+    }
     return turn(parts, seat=seat, votes=ballot.vote, confidence=ballot.confidence)
 
 
-FORMAT = Format(
+_VOTING = Format(
     name="council",
     help=Help(
         suits="a question that needs facts gathered and figures checked",
         how="A Scholar, an Engineer and a Muse analyse apart, and then cross-examine each other.",
-        examples=("--template=investment Should we buy the warehouse?",),
+        examples=(
+            "--template=investment Should we buy the warehouse?",
+            "--format=council Review the attached design",
+        ),
     ),
     prompts=prompts_of(__name__),
     cast=cast,
@@ -149,3 +159,6 @@ FORMAT = Format(
     shared=(Analysis, Examination, Ruling),
     quorum=2,
 )
+
+
+FORMAT = replace(_VOTING, for_open_questions=without_a_vote(_VOTING))

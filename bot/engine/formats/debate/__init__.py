@@ -18,7 +18,7 @@ from bot.engine.rosters import Role, role_named, roster
 from bot.engine.ruling import Ruling, rule
 from bot.engine.table import Format, Help, Stage, Table, shown
 from bot.engine.tally import backing, movement, ranks, side_of, stand_of
-from bot.engine.turns import Arguments, Ballot, Choice, MalformedError, Said, Text, Turn
+from bot.engine.turns import Arguments, Ballot, Choice, Gaps, MalformedError, Said, Text, Turn
 from bot.engine.verdict import Dissent, Point, Verdict
 from bot.errors import UsageError
 
@@ -33,6 +33,7 @@ class Statement(Turn):
     risk: Said
     headline: Said
     stance: Choice
+    gaps: Gaps = Gaps()
     ballot: Ballot
 
 
@@ -104,6 +105,7 @@ async def _state(table: Table, seat: Seat) -> Statement | None:
             Point(text=said.risk, label="Its own risk"),
             _point("Why it votes so", vote.reason, posted=torn),
             _point("Condition", vote.condition, posted=False),
+            Point(text=vote.instead, label="Instead"),
         ]
         table.say(seat, STATEMENT, stance, points)
     return said
@@ -138,6 +140,7 @@ async def _review(
         points = [
             Point(text=anonymiser.reveal(vote.reason), label="Why"),
             _point("Condition", anonymiser.reveal(vote.condition), posted=before.label != vote.label),
+            Point(text=anonymiser.reveal(vote.instead), label="Instead"),
             Point(text=target.text, label=f"Disputes {target.seat}"),
             Point(text=anonymiser.reveal(said.rebuttal), label="Rebuttal"),
             Point(text=anonymiser.reveal(said.concession), label="Concedes"),
@@ -187,7 +190,7 @@ def _record(
     for seat, letter in anonymiser.letter.items():
         review = reviews.get(seat)
         ballot = (review or statements[seat]).ballot
-        parts = {"reason for vote": ballot.reason, "condition": ballot.condition}
+        parts = {"reason for vote": ballot.reason, "condition": ballot.condition, "instead": ballot.instead}
         if review:
             parts |= {
                 f"{letter}{REBUTTAL} rebuttal of {review.target}": review.rebuttal,

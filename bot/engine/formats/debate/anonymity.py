@@ -10,12 +10,13 @@ from pydantic import BeforeValidator
 from bot.engine.agenda import Agenda
 from bot.engine.verdict import Verdict
 
+_POSITION = re.compile(r"\bPosition ([A-DF])\b")
+
 _Letter = Literal["A", "B", "C", "D", "F"]  # E2 is an item of evidence, so it cannot also be a claim.
 Letter = Annotated[_Letter, BeforeValidator(lambda value: str(value).upper())]
 
 _MAKERS = ("Claude", "Anthropic", "OpenAI", "ChatGPT", "GPT", "Gemini", "Grok", "Kimi", "MiniMax")
 _SELF = r"(?:as|I am|I['’]m|speaking for)\s+(?:the\s+|an?\s+|your\s+)?"
-_LETTER_IN_PROSE = re.compile(r"\b(?:[Pp]osition|[Ss]eat) ([A-DF])\b|\(([A-DF])[1-5]\)")
 
 
 class Anonymiser:
@@ -31,12 +32,13 @@ class Anonymiser:
         )
         # A name that the team itself uses is the subject matter, so it goes only where a seat signs with it,
         # or writes a seat's name with its capital.
-        subject = agenda.fenced()
+        subject = agenda.fenced() + agenda.fenced_options()
         patterns = [
             (_SELF if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", subject) else "") + re.escape(name)
             for name in names
         ]
         patterns += [f"(?-i:{re.escape(seat.name)})" for seat in agenda.seats]
+        self._team_uses_letters = bool(re.search(r"(?i:\bpositions?)\W+[A-F]\b", subject))
         self._names = re.compile(rf"(?<!\w)(?:{'|'.join(patterns)})(?!\w)", re.IGNORECASE)
 
     def order(self, reviewer: str) -> list[str]:
@@ -48,13 +50,13 @@ class Anonymiser:
         return self._names.sub("[name withheld]", text)
 
     def reveal(self, text: str) -> str:
-        """Readers never see the letters, so one that strays into prose becomes its seat's name."""
+        """Readers never see the letters, so a stray "Position B" becomes its seat's name.
 
-        def name(found: re.Match[str]) -> str:
-            seat = self.seat.get(found[1] or found[2])
-            return found[0] if seat is None else seat if found[1] else f"({seat})"
-
-        return _LETTER_IN_PROSE.sub(name, text)
+        Nothing else is touched, since "(B2)" or "seat C" may be the team's own words. Nor is this, if they use it.
+        """
+        if self._team_uses_letters:
+            return text
+        return _POSITION.sub(lambda found: self.seat.get(found[1], found[0]), text)
 
     def revealed(self, verdict: Verdict) -> Verdict:
         return verdict.but(
@@ -65,4 +67,5 @@ class Anonymiser:
             consensus=tuple(map(self.reveal, verdict.consensus)),
             would_change=tuple(map(self.reveal, verdict.would_change)),
             dissent=tuple(each.but(text=self.reveal(each.text)) for each in verdict.dissent),
+            objections=tuple(each.but(text=self.reveal(each.text)) for each in verdict.objections),
         )

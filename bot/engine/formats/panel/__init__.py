@@ -6,13 +6,24 @@ from typing import Literal
 
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.cast import Cast, DifferentModels
+from bot.engine.confidence import rated_by_count
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
-from bot.engine.grouping import Position, check_groups, counted, grouped, numbered, uncounted, ungrouped
-from bot.engine.ruling import summed
-from bot.engine.table import Format, Help, Stage, Table, shown
-from bot.engine.tally import Tally
-from bot.engine.turns import Arguments, Confidence, Points, Said, Summing, Text, Turn
+from bot.engine.grouping import (
+    GroupedSumming,
+    Position,
+    check_grouping,
+    check_groups,
+    count_answers,
+    counted,
+    full_answer_point,
+    grouped,
+    numbered,
+    ungrouped,
+)
+from bot.engine.table import Format, Help, Stage, Table
+from bot.engine.tally import Stand
+from bot.engine.turns import Arguments, Confidence, Gaps, MalformedError, Paragraphs, Points, Said, Text, Turn
 from bot.engine.verdict import Detail, Dissent, Point, Round, Verdict
 
 ANSWER = Round("Answer", key="Answer")
@@ -24,6 +35,8 @@ class Answer(Turn):
     reasons: Arguments
     case_against: Said
     assumptions: Points
+    full_answer: Paragraphs = []
+    gaps: Gaps = Gaps()
     recommendation: Said
     confidence: Confidence
 
@@ -43,10 +56,9 @@ class Critique(Turn):
     confidence: Confidence
 
 
-class Synthesis(Summing):
+class Synthesis(GroupedSumming):
     kind: Literal["synthesis"]
     disagreements: Points
-    positions: list[Position]
     dissent_to_keep: int
 
 
@@ -58,7 +70,7 @@ async def panel(table: Table) -> Verdict:
         table.agenda.chair, Comparison, check=lambda it: check_groups(it.positions, answers), record=heard
     )
     blind = {seat: ungrouped(each.recommendation, each.confidence) for seat, each in answers.items()}
-    first = grouped(comparison.positions if comparison else [], blind)
+    first_groups = comparison.positions if comparison else []
 
     critiques: dict[str, Critique] = {}
     agreed = comparison and len(comparison.positions) == 1 and not comparison.reasoning_conflicts
@@ -67,24 +79,19 @@ async def panel(table: Table) -> Verdict:
         table.note_failed("critique", critiques)
     record += [_shown_critique(seat, numbered(answers)[seat], each) for seat, each in critiques.items()]
 
-    synthesis = await table.conclude(
-        Synthesis,
-        lambda it: check_groups(it.positions, answers),
-        record=fence("record", stack([*record, counted(first)])),
-    )
-    latest = {seat: ungrouped(each.recommendation, each.confidence) for seat, each in critiques.items()}
-    regroup = synthesis if synthesis and (critiques or not comparison) else comparison
-    tally = Tally(grouped(regroup.positions if regroup else [], blind | latest))
+    def check(said: Synthesis) -> None:
+        check_grouping(said, answers)
+        if not 0 <= said.dissent_to_keep <= len(answers):
+            raise MalformedError(f"dissent_to_keep is a seat's number from 1 to {len(answers)}, or 0")
 
-    verdict = summed(synthesis, tally, tally.winner)
+    record.append(counted(grouped(first_groups, blind)))
+    synthesis = await table.conclude(Synthesis, check, record=fence("record", stack(record)))
+    latest = {seat: ungrouped(each.recommendation, each.confidence) for seat, each in critiques.items()}
+    verdict, tally = count_answers(blind, latest, first_groups, synthesis, chair_breaks_splits=False)
     verdict = verdict.but(
-        confidence=tally.band(reviewed=bool(critiques), lost=table.lost),
-        dissent=verdict.dissent or _kept(answers, synthesis),
-        votes=tally.votes(first),
-        grouped=True,
-        details=_details(tally, synthesis),
+        dissent=verdict.dissent or _kept(answers, synthesis), details=_details(blind | latest, synthesis)
     )
-    return verdict if regroup else uncounted(verdict)
+    return rated_by_count(verdict, tally, reviewed=bool(critiques)) if tally else verdict
 
 
 def stages(agenda: Agenda) -> list[Stage]:
@@ -101,6 +108,7 @@ async def _answer(table: Table, seat: Seat) -> Answer | None:
             *map(table.checked, said.reasons),
             Point(label="Best case against", text=said.case_against),
             Point(label="Assumes", text=" ".join(said.assumptions)),
+            full_answer_point(said.full_answer),
         ]
         table.say(seat, ANSWER, said.recommendation, points)
     return said
@@ -119,11 +127,9 @@ async def _critique(table: Table, record: str, seat: Seat) -> Critique | None:
 
 
 def _shown_answer(table: Table, seat: str, number: int, said: Answer) -> Fenced:
-    reasons = {
-        f"reason {n}": shown(p.text, p.citation) for n, p in enumerate(map(table.checked, said.reasons), 1)
-    }
-    doubts = {"case against": said.case_against, "assumes": "; ".join(said.assumptions)}
-    return turn({"recommends": said.recommendation, **reasons, **doubts}, seat=number, model=seat)
+    parts = {"recommends": said.recommendation, **table.claims("reason", said.reasons)}
+    parts |= {"case against": said.case_against, "assumes": "; ".join(said.assumptions)}
+    return turn(parts | {"in full": "\n".join(said.full_answer)}, seat=number, model=seat)
 
 
 def _shown_critique(seat: str, number: int, said: Critique) -> Fenced:
@@ -137,8 +143,8 @@ def _kept(answers: Mapping[str, Answer], synthesis: Synthesis | None) -> tuple[D
     return tuple(Dissent(seat=seat, text=answers[seat].case_against, label="case against") for seat in kept)
 
 
-def _details(tally: Tally, synthesis: Synthesis | None) -> tuple[Detail, ...]:
-    positions = tuple(Point(label=seat, text=stand.reason) for seat, stand in tally.stands.items())
+def _details(stands: Mapping[str, Stand], synthesis: Synthesis | None) -> tuple[Detail, ...]:
+    positions = tuple(Point(label=seat, text=stand.reason) for seat, stand in stands.items())
     disagreements = tuple(Point(text=each) for each in (synthesis.disagreements if synthesis else []))
     return Detail(title="Positions", points=positions), Detail(title="Disagreements", points=disagreements)
 
@@ -147,7 +153,7 @@ FORMAT = Format(
     name="panel",
     help=Help(
         suits="an open question, for second opinions from different models",
-        how="Three or four models answer with no personas, and critique each other if they differ.",
+        how="Two to four models answer with no personas, and critique each other if they differ.",
         examples=("--format=panel How should we version the public API?",),
     ),
     prompts=prompts_of(__name__),
@@ -155,5 +161,6 @@ FORMAT = Format(
     run=panel,
     stages=stages,
     shared=(Answer, Comparison, Critique, Synthesis),
+    fewest=2,
     framed=False,
 )

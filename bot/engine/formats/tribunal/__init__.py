@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Annotated, Literal
 
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.cast import Cast, DifferentModels
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.flag import Flag, listing
 from bot.engine.formats.tribunal.disputes import (
     Disagreement,
     Dispute,
@@ -16,12 +16,26 @@ from bot.engine.formats.tribunal.disputes import (
     docket,
     still_open,
 )
-from bot.engine.grouping import Position, check_groups, counted, grouped, numbered, uncounted, ungrouped
-from bot.engine.ruling import summed
-from bot.engine.table import Format, Help, Stage, Table, shown
-from bot.engine.tally import Stand, Tally
-from bot.engine.turns import Arguments, Confidence, MalformedError, Points, Said, Summing, Turn, at_most
-from bot.engine.verdict import Band, Detail, Dissent, Point, Round, Verdict
+from bot.engine.formats.tribunal.result import rated_by_disputes, with_disputes
+from bot.engine.formats.tribunal.turns import Digest, FinalReport, FirstAnswer, Judgment, Pleading
+from bot.engine.grouping import (
+    check_grouping,
+    check_groups,
+    count_answers,
+    counted,
+    full_answer_point,
+    grouped,
+    numbered,
+    ungrouped,
+)
+from bot.engine.order import Order
+from bot.engine.rosters import Role
+from bot.engine.table import Format, Help, Stage, Table
+from bot.engine.tally import Stand
+from bot.engine.turns import MalformedError
+from bot.engine.verdict import Point, Round, Verdict
+from bot.frozen import Frozen
+from bot.text import count_of
 
 MOST_DISPUTES = 3
 
@@ -32,49 +46,23 @@ PLEADING = Round("Disputed points", key="Disputed points")
 RULING = Round("Ruling", key="Ruling")
 
 
-class FirstAnswer(Turn):
-    kind: Literal["submission"]
-    key_points: Arguments
-    assumptions: Points
-    answer: Said
-    confidence: Confidence
-
-
-class Digest(Turn):
-    kind: Literal["digest"]
-    agreements: Points
-    disputes: Annotated[list[Disagreement], at_most(MOST_DISPUTES)]
-    positions: list[Position]
-
-
-class Pleading(Turn):
-    kind: Literal["pleading"]
-    findings: list[Finding]
-    answer: Said
-    confidence: Confidence
-
-
-class Judgment(Turn):
-    kind: Literal["judgment"]
-    findings: list[Finding]
-
-
-class FinalReport(Summing):
-    kind: Literal["report"]
-    findings: list[Finding]
-    caveats: Points
-    positions: list[Position]
-    upheld: int
+class TribunalFlags(Frozen):
+    judges: tuple[str, ...] = ()
 
 
 async def tribunal(table: Table) -> Verdict:
     answers = await table.open(partial(_submit, table))
     numbers = numbered(answers)
     digest = await _digest(table, answers)
-    disputes = [Dispute(f"D{n}", point) for n, point in enumerate(digest.disputes if digest else [], 1)]
+    disputes, unheard = _docketed(digest.disputes if digest else [])
+    if unheard:
+        left = " ".join(point.question for point in unheard)
+        table.notes.append(
+            f"{count_of(len(unheard), 'more disputed point')} went unheard, past the limit of {MOST_DISPUTES}: {left}"
+        )
     agreed = turn({f"agreed {n}": each for n, each in enumerate(digest.agreements if digest else [], 1)})
     blind = {seat: ungrouped(each.answer, each.confidence) for seat, each in answers.items()}
-    first = grouped(digest.positions if digest else [], blind)
+    first_groups = digest.positions if digest else []
 
     latest: dict[str, Stand] = {}
     if disputes and not table.agenda.quick:
@@ -92,13 +80,16 @@ async def tribunal(table: Table) -> Verdict:
         await _judge(table, contested, numbers)
 
     ended = turn({f"seat {numbers[seat]} answers": stand.reason for seat, stand in (blind | latest).items()})
-    report = await _report(
-        table, disputes, numbers, stack([agreed, docket(disputes, numbers), counted(first), ended])
-    )
-    regroup = report if report and (latest or not digest) else digest
-    tally = Tally(grouped(regroup.positions if regroup else [], blind | latest))
-    verdict = _verdict(table, tally, disputes, digest, report).but(votes=tally.votes(first))
-    return verdict if regroup else uncounted(verdict)
+    record = stack([agreed, docket(disputes, numbers), counted(grouped(first_groups, blind)), ended])
+    report = await _report(table, disputes, numbers, stack([record, _in_full(answers)]))
+    # The points decide a tribunal, so its report stands even where the seats' own answers stayed split.
+    verdict, tally = count_answers(blind, latest, first_groups, report, chair_breaks_splits=True)
+    verdict = with_disputes(verdict, disputes, digest, report)
+    return rated_by_disputes(verdict, tally, disputes, digest, report) if tally else verdict
+
+
+def cast(order: Order, _: Sequence[Role]) -> Cast:
+    return Cast(DifferentModels(usual=5, most=5), judges=2, judge_models=order.own(TribunalFlags).judges)
 
 
 def stages(agenda: Agenda) -> list[Stage]:
@@ -109,7 +100,11 @@ def stages(agenda: Agenda) -> list[Stage]:
         Stage([agenda.chair], Digest, count),
         *pleading,
         Stage(agenda.judges, Judgment, count + MOST_DISPUTES, sees_evidence=False),
-        Stage([agenda.chair], FinalReport, count + MOST_DISPUTES + len(agenda.judges) + 1),
+        Stage(
+            [agenda.chair],
+            FinalReport,
+            count * (1 + agenda.open_ended) + MOST_DISPUTES + len(agenda.judges) + 1,
+        ),
     ]
 
 
@@ -118,23 +113,28 @@ async def _submit(table: Table, seat: Seat) -> FirstAnswer | None:
     if said:
         assumed = Point(label="Assumes", text=" ".join(said.assumptions))
         lead = f"{said.answer} · {said.confidence}/10"
-        table.say(seat, ANSWER, lead, [*map(table.checked, said.key_points), assumed])
+        table.say(
+            seat,
+            ANSWER,
+            lead,
+            [*map(table.checked, said.key_points), assumed, full_answer_point(said.full_answer)],
+        )
     return said
 
 
 async def _digest(table: Table, answers: Mapping[str, FirstAnswer]) -> Digest | None:
     def show(seat: str, number: int) -> Fenced:
         said = answers[seat]
-        points = {
-            f"point {n}": shown(p.text, p.citation)
-            for n, p in enumerate(map(table.checked, said.key_points), 1)
-        }
+        points = table.claims("point", said.key_points) | {"in full": "\n".join(said.full_answer)}
         return turn({"answer": said.answer, **points, "assumes": "; ".join(said.assumptions)}, seat=number)
 
     def check(digest: Digest) -> None:
         check_groups(digest.positions, answers)
         if any(len(point.sides) < 2 for point in digest.disputes):
             raise MalformedError("a dispute has at least two sides")
+        taken = {number for point in digest.disputes for side in point.sides for number in side.seats}
+        if taken - set(numbered(answers).values()):
+            raise MalformedError(f"a side's seats are numbers from 1 to {len(answers)}")
         if len(digest.positions) > 1 and not digest.disputes:
             raise MalformedError("the answers fall into different positions, so name what they dispute")
 
@@ -142,10 +142,9 @@ async def _digest(table: Table, answers: Mapping[str, FirstAnswer]) -> Digest | 
     digest = await table.ask(table.agenda.chair, Digest, check=check, record=record)
     if digest and digest.disputes:
         agreed = (Point(label="Agreed", text=each) for each in digest.agreements)
-        disputed = (
-            Point(label=f"D{n}", text=f"{point.question} ({' / '.join(side.label for side in point.sides)})")
-            for n, point in enumerate(digest.disputes, 1)
-        )
+        disputes, unheard = _docketed(digest.disputes)
+        disputed = [Point(label=dispute.id, text=dispute.point.summary) for dispute in disputes]
+        disputed += [Point(label="Not heard", text=point.summary) for point in unheard]
         table.say(table.agenda.chair, DIGEST, "What is still in dispute", [*disputed, *agreed])
     return digest
 
@@ -199,7 +198,7 @@ async def _report(
 
     def check(report: FinalReport) -> None:
         by_dispute(report.findings, remaining)
-        check_groups(report.positions, numbers)
+        check_grouping(report, numbers)
 
     report = await table.conclude(
         FinalReport,
@@ -218,46 +217,20 @@ def _points(findings: Sequence[Finding], disputes: Sequence[Dispute]) -> list[Po
     return [Point(label=f"{d.id} {d.label(given[d.id])}", text=given[d.id].reason) for d in disputes]
 
 
-def _verdict(
-    table: Table, tally: Tally, disputes: Sequence[Dispute], digest: Digest | None, report: FinalReport | None
-) -> Verdict:
-    settlers = {dispute.settled_by for dispute in disputes} if digest else {"chair"}
-    status = (
-        "chair-decided" if "chair" in settlers else "judge-resolved" if "judges" in settlers else "consensus"
-    )
-    band: Band = "medium" if table.lost or "chair" in settlers else "high"
-    if len(tally.stands) <= FORMAT.quorum or any(dispute.shaky for dispute in disputes) or not report:
-        band = "low"
-    # The points decide a tribunal, so its report stands even where the seats' own answers stayed split.
-    sides = {number: tally.stands[seat].side for seat, number in numbered(tally.stands).items()}
-    verdict = summed(
-        report, tally, sides.get(report.upheld, report.recommendation) if report else tally.winner
-    )
-    details = (
-        Detail(title="Disputed points", points=tuple(dispute.path() for dispute in disputes)),
-        Detail(
-            title="Caveats", points=tuple(Point(text=each) for each in (report.caveats if report else []))
-        ),
-    )
-    return verdict.but(
-        count=f"{status} · seats {tally.describe()}" if report else verdict.count,
-        confidence=band,
-        consensus=tuple(digest.agreements) if digest else (),
-        dissent=_overruled(disputes) or verdict.dissent,
-        grouped=True,
-        details=details,
-    )
-
-
-def _overruled(disputes: Sequence[Dispute]) -> tuple[Dissent, ...]:
-    """The surest seat that lost a point, key points first."""
-    losers = [
-        (dispute.point.key, finding.confidence, Dissent(seat=seat, text=finding.reason, label=dispute.id))
-        for dispute in disputes
-        for seat, finding in dispute.seats.items()
-        if dispute.findings and finding.side != dispute.findings[0].side
+def _docketed(points: Sequence[Disagreement]) -> tuple[list[Dispute], list[Disagreement]]:
+    """The disputes that are heard, and those past the limit. Key points are the last to be left out."""
+    ranked = sorted(points, key=lambda point: len(points) > MOST_DISPUTES and not point.key)
+    return [Dispute(f"D{n}", point) for n, point in enumerate(ranked[:MOST_DISPUTES], 1)], ranked[
+        MOST_DISPUTES:
     ]
-    return (max(losers, key=lambda loser: loser[:2])[2],) if losers else ()
+
+
+def _in_full(answers: Mapping[str, FirstAnswer]) -> Fenced:
+    """The seats' whole answers, which the chair needs to write its own."""
+    whole = ((number, answers[seat].full_answer) for seat, number in numbered(answers).items())
+    return stack(
+        turn({"in full": "\n".join(paragraphs)}, seat=number) for number, paragraphs in whole if paragraphs
+    )
 
 
 FORMAT = Format(
@@ -268,9 +241,10 @@ FORMAT = Format(
         examples=("--format=tribunal Can this migration lose writes?",),
     ),
     prompts=prompts_of(__name__),
-    cast=lambda *_: Cast(DifferentModels(usual=5, most=5), judges=2),
+    cast=cast,
     run=tribunal,
     stages=stages,
+    flags=(Flag("judges", "The two judges' models", "opus,gpt", listing(2, 2, 200)),),
     shared=(FirstAnswer, Digest, Pleading, FinalReport),
     framed=False,
 )

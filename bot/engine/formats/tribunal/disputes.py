@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.grouping import Position
 from bot.engine.turns import Confidence, MalformedError, Said, Shape, Text, at_most
-from bot.engine.verdict import Point
+from bot.engine.verdict import Dissent, Point
 
 Settler = Literal["seats", "judges", "chair"]
 
@@ -17,6 +17,10 @@ class Disagreement(Shape):
     question: Said
     sides: Annotated[list[Position], at_most(5)]
     key: bool
+
+    @property
+    def summary(self) -> str:
+        return f"{self.question} ({' / '.join(side.label for side in self.sides)})"
 
 
 class Finding(Shape):
@@ -92,3 +96,14 @@ def by_dispute(findings: Sequence[Finding], disputes: Sequence[Dispute]) -> dict
                 f"{dispute.id} needs a finding, for a side from 1 to {len(dispute.point.sides)}"
             )
     return given
+
+
+def losing_findings(disputes: Sequence[Dispute]) -> list[Dissent]:
+    """What seats said for the sides that lost: on key points first, and then the surest."""
+    losers = [
+        (dispute.point.key, finding.confidence, Dissent(seat=seat, text=finding.reason, label=dispute.id))
+        for dispute in disputes
+        for seat, finding in dispute.seats.items()
+        if dispute.findings and finding.side != dispute.findings[0].side
+    ]
+    return [dissent for *_, dissent in sorted(losers, key=lambda loser: loser[:2], reverse=True)]

@@ -1,0 +1,80 @@
+"""Making whole, for quoting, the sentences that run from one passage, page or message into the next."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from bot.engine.evidence import LONGEST_QUOTE
+from bot.engine.sentences import Sentence, finished, sentences
+
+MARGIN_LINES = 3  # the most lines that a running header or footer is taken to have
+_FOOTNOTE = re.compile(r"\s*(?:\d{1,2}\s|[¹²³⁴-⁹*†‡]|\[\^)")
+
+
+def quotable_texts(pages: Sequence[str], passages: Sequence[Sequence[str]]) -> Iterator[str | None]:
+    """`Item.quotable` for each passage in turn. `passages` holds, for each page, what it was cut into."""
+    bodies = _bodies(pages)
+    texts = [page[start:end] for page, (start, end) in zip(pages, bodies, strict=True)]
+    offsets = list(accumulate((len(text) + bool(text) for text in texts), initial=0))
+    whole = _Text("\n".join(filter(None, texts)), list(_doubtful_starts(texts, offsets)))
+    for page, cut, (first, last), offset in zip(pages, passages, bodies, offsets, strict=False):
+        end = 0
+        for passage in cut:
+            start = page.index(passage, end)
+            end = start + len(passage)
+            widened = whole.around(offset + max(start, first) - first, offset + min(end, last) - first)
+            yield None if widened.strip() == passage.strip() else widened
+
+
+class _Text:
+    def __init__(self, text: str, doubtful: Sequence[int]) -> None:
+        self._text = text
+        self._sentences = list(sentences(text))
+        self._starts = [each.start for each in self._sentences]
+        self._doubtful = {self._index(at) for at in doubtful}
+
+    def around(self, start: int, end: int) -> str:
+        """The sentences that touch a stretch, after their lead-ins, without any that can never be quoted."""
+        if start >= end:
+            return ""
+        # A sentence takes the space after it, so the first one is found from the first real character.
+        start = end - len(self._text[start:end].lstrip())
+        stretches: dict[tuple[int, int], None] = {}
+        for index in range(self._index(start), self._index(end - 1) + 1):
+            sentence = self._sentences[index]
+            if index not in self._doubtful and _length(sentence) <= 2 * LONGEST_QUOTE:
+                stretches |= dict.fromkeys([*sentence.lead_ins, (sentence.start, sentence.end)])
+        return "".join(self._text[start:end] for start, end in stretches)
+
+    def _index(self, at: int) -> int:
+        return bisect_right(self._starts, at) - 1
+
+
+def _length(sentence: Sentence) -> int:
+    return sum(end - start for start, end in (*sentence.lead_ins, (sentence.start, sentence.end)))
+
+
+def _doubtful_starts(texts: Sequence[str], offsets: Sequence[int]) -> Iterator[int]:
+    """Where a page may go on with a sentence whose start lies above a footnote or a footer on the page before."""
+    filled = [(text, offset) for text, offset in zip(texts, offsets, strict=False) if text]
+    for (before, _), (text, offset) in pairwise(filled):
+        foot = [line for line in before.splitlines() if line.strip()][-2 * MARGIN_LINES :]
+        footnote = any(_FOOTNOTE.match(line) and not finished(above) for above, line in pairwise(foot))
+        if finished(before) and (footnote or text[0].islower()):
+            yield offset
+
+
+def _bodies(pages: Sequence[str]) -> list[tuple[int, int]]:
+    """Each page's start and end without its running header and footer: the lines that every page has."""
+    lines = [[found for found in re.finditer(r".+", page) if found[0].strip()] for page in pages]
+    shapes = [[re.sub(r"\d+", "0", found[0].strip()) for found in page] for page in lines if page]
+    header, footer = _in_common(shapes), _in_common([page[::-1] for page in shapes])
+    bodies = (page[header : len(page) - footer] for page in lines)
+    return [(body[0].start(), body[-1].end()) if body else (0, 0) for body in bodies]
+
+
+def _in_common(pages: Sequence[Sequence[str]]) -> int:
+    """How many lines all the pages begin with."""
+    rows = [set(row) for row in zip(*(page[:MARGIN_LINES] for page in pages), strict=False)]
+    return next((n for n, row in enumerate(rows) if len(row) > 1), len(rows)) if len(pages) > 1 else 0

@@ -1,0 +1,35 @@
+"""What a reconvened table changed."""
+
+from bot.decision import Decision
+from bot.ports.cards import Section, Span
+from bot.text import count_of
+from bot.views.parts import labelled, section, source_of
+
+
+def changes(decision: Decision) -> Section:
+    earlier = decision.earlier
+    if earlier is None or decision.verdict.status == "no_quorum":
+        return section([])
+    seen = {item.text for item in earlier.plan.agenda.evidence}
+    fresh = [item for item in decision.plan.agenda.evidence if item.text not in seen]
+    before = {vote.seat: vote.final for vote in earlier.verdict.votes}
+    moved = [
+        f"{v.seat}, {before[v.seat]} → {v.final}"
+        for v in decision.verdict.votes
+        if before.get(v.seat, v.final) != v.final
+    ]
+    links = [span for item in fresh[:5] for span in ("; ", *source_of(item.cited()))]
+    lines = [
+        labelled(
+            "New evidence",
+            count_of(len(fresh), "item") + (":" if fresh else ""),
+            " ",
+            *links[1:],
+            "…" if len(fresh) > 5 else "",
+        ),
+        labelled("Moved votes", "; ".join(moved) or "none"),
+        labelled(
+            "It was", f"{earlier.row.recommendation} (", Span(earlier.row.count, url=earlier.row.url), ")"
+        ),
+    ]
+    return section(lines if seen else lines[1:], f"What changed since #{earlier.id}")

@@ -1,0 +1,34 @@
+"""The vote table, worded so that it needs no legend."""
+
+from dataclasses import replace
+
+from bot.decision import Decision
+from bot.engine.verdict import Verdict, Vote
+from bot.ports.cards import Grid, Section
+from bot.views.parts import dotted, labelled, section
+
+
+def vote_table(decision: Decision) -> Section:
+    verdict = decision.verdict
+    voting = verdict.grouped or not decision.plan.agenda.open_ended
+    rows = [
+        (vote.seat, _vote(vote, verdict, changes=voting), f"{vote.confidence}/10" if vote.confidence else "")
+        for vote in verdict.votes
+    ]
+    lines = [labelled(seat, dotted(vote, sure and f"{sure} sure")) for seat, vote, sure in rows]
+    title = (
+        "Votes, as the chair grouped the answers" if verdict.grouped else "Votes" if voting else "Conclusions"
+    )
+    width = 3 if any(sure for *_, sure in rows) else 2
+    grid = Grid(
+        ("Seat", "Vote" if voting else "Conclusion", "How sure")[:width], tuple(row[:width] for row in rows)
+    )
+    return replace(section(lines, title), grid=grid)
+
+
+def _vote(vote: Vote, verdict: Verdict, *, changes: bool) -> str:
+    notes = [
+        f"at first: {vote.first}" if changes and vote.first != vote.final else "",
+        "left early" if vote.seat in verdict.absent else "",
+    ]
+    return f"{vote.final} ({'; '.join(filter(None, notes))})" if any(notes) else vote.final
