@@ -10,6 +10,7 @@ from functools import partial
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.services import Runner, Services
+from bot.upkeep.polls import redraw_polls
 from bot.upkeep.reminders import send_due
 from bot.upkeep.retention import expire_evidence
 from storage import sessions
@@ -27,6 +28,7 @@ def clock(services: Services, runner: Runner) -> AbstractContextManager[None]:
     return repeating(
         (partial(sweep, services, runner), TICK_SECONDS),
         (partial(send_due, services), TICK_SECONDS),
+        (partial(redraw_polls, services), TICK_SECONDS),
         (partial(expire_evidence, services), RETENTION_SECONDS),
     )
 
@@ -49,9 +51,8 @@ async def sweep(services: Services, runner: Runner) -> None:
     """Expire the cards that nobody answered, and start whatever should be running and is not."""
     platforms = list(services.chats)
     await services.database.run(sessions.expire, platforms, now())
-    for row in await services.database.run(sessions.unclosed, platforms):
-        if row.status not in sessions.WAITING:
-            await runner.start(row.id)
+    for session_id in await services.database.run(sessions.due, platforms):
+        await runner.start(session_id)
 
 
 async def _tick(chore: Chore) -> None:

@@ -7,8 +7,8 @@ from bot.engine.tally import result_words
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.chat import Place
-from storage import archive, steps
-from storage.rows import DecisionRow, OutcomeRow, SessionRow
+from storage import archive, polls, steps
+from storage.rows import AnswerRow, DecisionRow, OutcomeRow, SessionRow, Timing
 from storage.transaction import Transaction
 
 OUTCOMES = ("adopted", "rejected", "deferred")
@@ -26,6 +26,10 @@ class Decision:
     outcomes: Sequence[OutcomeRow]
     earlier: "Decision | None"
     later: DecisionRow | None
+    ballots: Sequence[AnswerRow]
+    """What people answered, if they were asked first."""
+    answers_since: int | None
+    """How many people have answered its questions since. None if it takes no answers."""
 
     @property
     def id(self) -> str:
@@ -38,15 +42,19 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
         return None
     session_row, plan = load_plan(db, session_id)
     opened = steps.step(db, session_id, "thread") or {"thread": session_row.thread}
+    verdict = Verdict.model_validate(row.verdict)
+    poll = polls.get(db, session_id, Timing.AFTER) if verdict.provisional else None
     return Decision(
         session_row,
         row,
         plan,
-        Verdict.model_validate(row.verdict),
+        verdict,
         replace(place_of(session_row), thread=opened["thread"]),
         archive.outcomes(db, session_id),
         load_decision(db, plan.follows, with_earlier=False) if plan.follows and with_earlier else None,
         archive.get(db, row.superseded_by) if row.superseded_by else None,
+        polls.answers(db, session_id, Timing.BEFORE) if verdict.team else (),
+        polls.count(db, session_id, Timing.AFTER) if poll and not poll.closed else None,
     )
 
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 
 from bot.access import AccessError, admit
-from bot.commands import config, consent, export, forget, outcomes, revision, revisit, search
+from bot.commands import answers, config, consent, export, forget, outcomes, revision, revisit, search
 from bot.commands.ask import ask, reconvene
 from bot.commands.help import help_
 from bot.commands.invocation import Invocation
@@ -47,6 +47,9 @@ COMMANDS: dict[str, Callable[[Invocation, str], Awaitable[None]]] = {
 BUTTONS: dict[str, Callable[[Invocation, Press], Awaitable[None]]] = {
     "evidence": revision.view_evidence,
     "edit": revision.edit_motion,
+    "askteam": revision.ask_team_first,
+    "answer": answers.open_form,
+    "close": answers.close_now,
     "precedent": revision.add_precedent,
     "again": lambda invocation, press: _again(invocation, press.event, press.value),
     "record": lambda invocation, press: export.export(invocation, f"{press.value} record"),
@@ -56,6 +59,7 @@ BUTTONS: dict[str, Callable[[Invocation, Press], Awaitable[None]]] = {
     **dict.fromkeys(OUTCOMES, outcomes.ask_for_note),
 }
 FORMS: dict[str, Callable[[Invocation, Submission], Awaitable[None]]] = {
+    "answer": answers.save,
     "motion": revision.save_motion,
     **dict.fromkeys(OUTCOMES, outcomes.save),
 }

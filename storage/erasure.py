@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, update
 from sqlmodel import col, select
 
-from storage import archive, search, sessions, steps
+from storage import archive, polls, search, sessions, steps
 from storage.rows import DecisionRow, OutcomeRow, PlanRow, ReminderRow, SessionRow, Status, now
 from storage.transaction import Transaction
 
@@ -26,6 +26,7 @@ def erase(db: Transaction, session_ids: Sequence[str]) -> None:
             db.exec(update(DecisionRow).where(*before).values(superseded_by=decision.superseded_by))
             db.delete(decision)
         steps.discard(db, session_id)
+        polls.discard(db, session_id)
         for table in (PlanRow, OutcomeRow, ReminderRow):
             db.exec(delete(table).where(col(table.session_id) == session_id))
         forgotten = {"status": Status.FORGOTTEN, "closed": True, "card_id": "", "epoch": SessionRow.epoch + 1}
@@ -53,3 +54,9 @@ def stale_plans(db: Transaction, before: datetime, limit: int) -> Sequence[PlanR
 
 def plans_citing(db: Transaction, session_id: str) -> Sequence[PlanRow]:
     return db.exec(select(PlanRow).where(PlanRow.cites == session_id)).all()
+
+
+def keep_track_of(db: Transaction, session_id: str) -> None:
+    """Raw words are being added to a session. If retention has been through it already, it must come again."""
+    passed = col(PlanRow.session_id) == session_id, col(PlanRow.raw_since).is_(None)
+    db.exec(update(PlanRow).where(*passed).values(raw_since=now()))

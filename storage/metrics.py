@@ -7,6 +7,7 @@ from decimal import Decimal
 from sqlalchemy import exists, func
 from sqlmodel import col, select
 
+from storage import polls
 from storage.rows import CallRow, SessionRow, Status
 from storage.transaction import Transaction
 
@@ -34,7 +35,9 @@ def queue_depth(db: Transaction) -> int:
     """Confirmed tables with no call under way, whether they wait for a worker, a turn or a provider's slot."""
     calling = exists().where(col(CallRow.session_id) == SessionRow.id, ~col(CallRow.settled))
     return db.exec(
-        select(func.count()).where(_OPEN, col(SessionRow.status) == Status.RUNNING, ~calling)
+        select(func.count()).where(
+            _OPEN, col(SessionRow.status) == Status.RUNNING, ~calling, ~polls.is_waiting()
+        )
     ).one()
 
 

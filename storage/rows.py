@@ -169,3 +169,47 @@ class ReminderRow(SQLModel, table=True):
     key: str
     """The name of its post in the journal."""
     due_at: datetime = Field(index=True)
+
+
+class Timing(StrEnum):
+    BEFORE = "before"
+    """The team is asked first, and the table waits."""
+    AFTER = "after"
+    """The table has sat, and the answers are for the next one."""
+
+
+class PollRow(SQLModel, table=True):
+    """The questions that a session put to the team."""
+
+    __tablename__ = "polls"
+
+    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
+    timing: str = Field(primary_key=True)
+    questions: list[str] = Field(sa_type=JSON)
+    salt: str
+    """Scrambles a person's id into their answer's key. It is emptied at the close, which cuts that link for good."""
+    closes_at: datetime | None = None
+    closed: bool = False
+    announced: bool = False
+    """Whether the questions have been posted."""
+    changes: int = 0
+    """How many times an answer has been given, changed or withdrawn."""
+    stale: bool = Field(default=False, index=True)
+    """Whether its post is behind, and has to be drawn again."""
+
+
+class AnswerRow(SQLModel, table=True):
+    """One person's answer. It has no time and no serial number, since either could tell who gave it."""
+
+    __tablename__ = "answers"
+
+    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
+    timing: str = Field(primary_key=True)
+    key: str = Field(primary_key=True)
+    author_id: str = ""
+    author_name: str = ""
+    """Like `author_id`, it is empty if the person left their name off."""
+    facts: dict[str, str] = Field(sa_type=JSON)
+    """By the form's field."""
+    side: str = ""
+    reason: str = ""

@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, update
 from sqlmodel import col, select
 
+from storage import polls
 from storage.locks import lock
-from storage.rows import PlanRow, SessionRow, Status, now
+from storage.rows import PlanRow, SessionRow, Status, Timing, now
 from storage.transaction import Transaction
 
 ID_PATTERN = r"[a-z]\d[a-z\d]{2,}"  # No word has this shape, so `show k3f9` is never a question.
@@ -79,9 +80,12 @@ def confirm(db: Transaction, session_id: str, card_id: str) -> bool:
 
 def halt(db: Transaction, session_id: str) -> bool:
     """❌. A running table's epoch is raised, so that whichever process has it can buy and post no more."""
-    return move(db, session_id, [Status.PLANNED], Status.CANCELLED) or move(
+    halted = move(db, session_id, [Status.PLANNED], Status.CANCELLED) or move(
         db, session_id, [Status.RUNNING], Status.STOPPED, epoch=SessionRow.epoch + 1
     )
+    if halted:
+        polls.close(db, session_id, Timing.BEFORE)
+    return halted
 
 
 def claim(db: Transaction, session_id: str) -> tuple[SessionRow, dict[str, Any]] | None:
@@ -99,6 +103,14 @@ def expire(db: Transaction, platforms: Collection[str], moment: datetime) -> Non
 
 def unclosed(db: Transaction, platforms: Collection[str]) -> Sequence[SessionRow]:
     return db.exec(select(SessionRow).where(*_open_on(platforms)).order_by(col(SessionRow.created_at))).all()
+
+
+def due(db: Transaction, platforms: Collection[str]) -> Sequence[str]:
+    """The sessions that should have a run under way: those that wait neither for ✅ nor for their team."""
+    waiting = col(SessionRow.status).in_(WAITING) | polls.is_waiting()
+    return db.exec(
+        select(SessionRow.id).where(*_open_on(platforms), ~waiting).order_by(col(SessionRow.created_at))
+    ).all()
 
 
 def _open_on(platforms: Collection[str]) -> tuple[ColumnElement[bool], ...]:

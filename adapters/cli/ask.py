@@ -14,6 +14,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from adapters.cli.answering import answer_at_the_prompt
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed, print_json
 from adapters.cli.logs import start_logging
@@ -34,8 +35,8 @@ from bot.session.runner import LocalRunner
 from bot.upkeep.retention import expire_evidence
 from bot.views.json_output import session_report
 from bot.views.plan import plan_card
-from storage import sessions
-from storage.rows import Status, now
+from storage import polls, sessions
+from storage.rows import Status, Timing, now
 
 SUCCESSES = (Status.VERDICT, Status.SPLIT, Status.ESCALATED)
 
@@ -90,14 +91,15 @@ async def ask(
         return True
 
 
-async def demo(config: Configuration, options: AskOptions) -> bool:
+async def demo(config: Configuration, options: AskOptions, *, ask_team: bool = False) -> bool:
     example = tomllib.loads(files("adapters.cli").joinpath("demo.toml").read_text(encoding="utf-8"))
     messages = [Message(**message) for message in example["messages"]]
     progress = Console(stderr=True, highlight=False, markup=False)
     for message in messages:
         progress.print(message.author, style="bold")
         progress.print(f"{message.text}\n")
-    return await ask(config, f"{example['question']} --last={len(messages)}", (), options, messages)
+    flags = f"--last={len(messages)}" + (" --ask-team" if ask_team else "")
+    return await ask(config, f"{example['question']} {flags}", (), options, messages)
 
 
 async def again(config: Configuration, session_id: str, options: AskOptions) -> bool:
@@ -156,3 +158,9 @@ async def _until_closed(invocation: Invocation, runner: LocalRunner, session_id:
     while not (await invocation.services.database.run(sessions.load, session_id))[0].closed:
         await runner.start(session_id)
         await runner.wait()
+        poll = await invocation.services.database.run(polls.get, session_id, Timing.BEFORE)
+        if poll and not poll.closed:
+            chat = invocation.services.chats[TERMINAL]
+            assert isinstance(chat, TerminalChat)
+            chat.pause()
+            await answer_at_the_prompt(invocation, poll)

@@ -85,11 +85,17 @@ def serve(local: Annotated[bool, Option("--local", help="Offer the small local m
 
 
 @app.command()
-def demo(yes: Yes = False, json: Json = False) -> None:
+def demo(
+    yes: Yes = False,
+    json: Json = False,
+    ask_team: Annotated[
+        bool, Option("--ask-team", help="Have the table ask you its questions first.")
+    ] = False,
+) -> None:
     """Hold a real session on an example thread."""
     from adapters.cli import ask, console
 
-    console.run(lambda config: ask.demo(config, ask.AskOptions(yes, json)))
+    console.run(lambda config: ask.demo(config, ask.AskOptions(yes, json), ask_team=ask_team))
 
 
 @app.command(context_settings=FREE_FLAGS)
@@ -118,6 +124,14 @@ def again(session: Id, yes: Yes = False, json: Json = False) -> None:
     from adapters.cli import ask, console
 
     console.run(lambda config: ask.again(config, session, ask.AskOptions(yes, json)))
+
+
+@app.command(context_settings=FREE_FLAGS)
+def answer(session: Id, words: Annotated[list[str], Argument(metavar="TEXT")]) -> None:
+    """Add an answer to a table's questions, for `again` to take in."""
+    from adapters.cli import answering, console
+
+    console.run(lambda config: answering.answer(config, session, " ".join(words)))
 
 
 @app.command(context_settings=FREE_FLAGS)

@@ -84,6 +84,10 @@ class TerminalChat:
             self._spinner.update(render(self._status))
             self._spinner.start()
 
+    def pause(self) -> None:
+        """Take the status line away until the next edit, so that someone can type."""
+        self._spinner.stop()
+
     def close(self) -> None:
         """Leave the last status on the screen."""
         self._spinner.stop()

@@ -18,7 +18,6 @@ from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evidence.gather import Gatherer
 from bot.evidence.masking import Masker
-from bot.evidence.sources import Source
 from bot.planning.estimate import worst_case
 from bot.planning.flags import parse
 from bot.planning.plan import Plan
@@ -29,6 +28,7 @@ from bot.ports.chat import Attachment, Message
 from bot.proposal.card import propose
 from bot.proposal.framing import ALLOWANCE, frame, framing_call, unframed
 from bot.proposal.pricing import price
+from bot.proposal.reconvening import answers_to, as_before
 from bot.services import Services
 from bot.settings import Settings
 from bot.spending import caps
@@ -122,7 +122,9 @@ async def convene(
     try:
         planner = await _planner(invocation, order, files, mask, earlier, asking)
         if earlier:
-            plan = await asyncio.to_thread(_as_before, planner, earlier)
+            plan = await asyncio.to_thread(
+                as_before, planner, earlier, await database.run(answers_to, earlier)
+            )
         else:
             plan = await asyncio.to_thread(planner.plan, order)
             await price(services, row, plan)  # So that a table which cannot be afforded is not even framed.
@@ -154,12 +156,6 @@ async def _planner(
         partial(_adds_something, services, order),
     )
     gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last, asking))
-    if earlier and (
-        carried := [item for item in earlier.plan.agenda.evidence if item.id in earlier.plan.given]
-    ):
-        source = Source("the earlier table's evidence", carried)
-        gathered.sources.insert(0, source)
-        gathered.given.append(source)
     if not (order.question or earlier or any(source.items for source in gathered.sources)):
         raise UsageError("There is no question, and nothing in this thread to find one in. Ask one.")
     return Planner(catalog_for(services.catalog, invocation.place), gathered)
@@ -172,21 +168,6 @@ def _adds_something(services: Services, order: Order, addressed: str) -> bool:
     except UsageError:
         question = text
     return verb == "ask" and question not in ("", order.question)
-
-
-def _as_before(planner: Planner, earlier: Decision) -> Plan:
-    """The motion and the seats are kept, so that the two verdicts can be compared."""
-    order, agenda = earlier.plan.order, earlier.plan.agenda
-    plan = planner.plan(
-        order.but(options=(), ask_team=0),
-        agenda.motion,
-        agenda.options,
-        earlier.plan.composed,
-        open_ended=agenda.open_ended,
-    )
-    gone = earlier.plan.given and not agenda.evidence
-    notices = [f"The files and channel messages behind #{earlier.id} are no longer kept."] if gone else []
-    return plan.but(follows=earlier.id, notices=(*plan.notices, *notices))
 
 
 async def _with_precedent(invocation: Invocation, plan: Plan) -> Plan:

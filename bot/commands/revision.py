@@ -12,6 +12,7 @@ from bot.engine.formats import prefix_of
 from bot.engine.turns import MOST_OPTIONS
 from bot.errors import RoundtableError, UsageError
 from bot.evidence.pack import with_added
+from bot.planning.flags import USUAL_WAIT
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.actions import Press, Submission
 from bot.ports.cards import Field, File, Form, notice
@@ -25,7 +26,9 @@ MOVED_ON = "This card is no longer waiting, so it cannot be changed. Ask again f
 
 async def view_evidence(invocation: Invocation, press: Press) -> None:
     row, plan = await _own(invocation, press.value)
-    later = " What models add after ✅ is not in it yet." if plan.scans or plan.searcher else ""
+    later = (
+        " What is added after ✅ is not in it yet." if plan.scans or plan.searcher or plan.asks_first else ""
+    )
     file = File(
         f"evidence-{row.id}.txt", stack([prefix_of(plan.agenda), plan.agenda.fenced_options()]).encode()
     )
@@ -60,6 +63,12 @@ async def save_motion(invocation: Invocation, form: Submission) -> None:
     if not motion or len(set(options)) < len(options):
         raise UsageError("The motion cannot be empty, and the options must differ. Edit it again.")
     await _replace(invocation, row, plan.with_motion(motion, options).but(masked=plan.masked + mask.count))
+
+
+async def ask_team_first(invocation: Invocation, press: Press) -> None:
+    row, plan = await _waiting(invocation, press.value)
+    if not plan.order.ask_team:
+        await _replace(invocation, row, plan.but(order=plan.order.but(ask_team=USUAL_WAIT)))
 
 
 async def add_precedent(invocation: Invocation, press: Press) -> None:

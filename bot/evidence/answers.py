@@ -7,9 +7,14 @@ from dataclasses import dataclass
 from bot.engine.evidence import Item
 from bot.engine.sentences import finished, sentences
 from bot.evidence.pack import bound
+from storage.rows import AnswerRow
 
 ROOM = 20_000  # the most tokens that answers may add, by the bound in `tokens.most`
 CUT = " […]"
+QUESTION, MORE = (
+    "question",
+    "more",
+)  # The keys of an answer's facts: question1, question2 and so on, and more.
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,15 @@ class TeamAnswer:
     facts: Sequence[str]
     """One entry for each thing that the form asked, each beginning with what it answers."""
     url: str = ""
+
+
+def team_answer(row: AnswerRow) -> TeamAnswer:
+    """Only its facts. The person's vote and their reason for it never reach a seat."""
+    facts = [
+        text if field == MORE else f"On question {field.removeprefix(QUESTION)}: {text}"
+        for field, text in row.facts.items()
+    ]
+    return TeamAnswer(row.author_name, row.author_id, facts)
 
 
 def room_for_answers(context: int) -> int:

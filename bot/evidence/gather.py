@@ -131,7 +131,7 @@ class Gatherer:
         found.skipped += [Skip(source=name, reason=self.mask(omission)) for omission in read.omissions]
         for picture in read.pictures:
             source, data = (
-                ", ".join(filter(None, [name, picture.label])),
+                ", ".join(filter(None, [name, self.mask(picture.label)])),
                 base64.b64encode(picture.data).decode(),
             )
             found.scans.append(

@@ -6,6 +6,7 @@ from decimal import Decimal
 from string import Template
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.inquiry import inquiry_call
 from bot.engine.table import MOST_SHOWN, Stage
 from bot.planning.plan import Plan
 from bot.planning.requests import ADDITION_ROOM, Requests
@@ -15,8 +16,8 @@ from bot.spending.catalog import Model
 
 # In tokens, at the usual length: what a turn probably comes to, and the room left for showing it to others.
 REASONING, TURN, TURN_ROOM = 600, 300, 700
-QUESTION = "<part>" + "word " * 30 + "</part>"  # stands in for a question that a seat suggests
-ADDITION, PICTURE, SEARCH_RESULTS = 600, 1600, 12_000
+SUGGESTED = "<part>" + "word " * 30 + "</part>"  # stands in for a question that a seat suggests
+ADDITION, ANSWERS, PICTURE, SEARCH_RESULTS = 600, 600, 1600, 12_000
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,12 @@ def estimate(plan: Plan) -> Estimate:
     """
     requests = Requests(plan)
     additions = list(_additions(plan, requests))
-    turns = list(_turns(plan, requests, len(additions)))
-    calls, opening, last = [*additions, *turns], turns[: len(plan.agenda.seats)], turns[-1].worst
+    most, likely = ADDITION_ROOM * len(additions), ADDITION * len(additions)
+    inquiry = [_inquiry(plan, requests, most, likely)] if plan.asks_first else []
+    if inquiry:
+        most, likely = most + plan.room_for_answers, likely + ANSWERS
+    turns = list(_turns(plan, requests, most, likely))
+    calls, opening, last = [*additions, *inquiry, *turns], turns[: len(plan.agenda.seats)], turns[-1].worst
     return Estimate(
         likely=_total(call.likely for call in calls),
         worst=max(
@@ -63,11 +68,23 @@ def estimate(plan: Plan) -> Estimate:
     )
 
 
-def _turns(plan: Plan, requests: Requests, additions: int) -> Iterator[_Call]:
+def _inquiry(plan: Plan, requests: Requests, added_most: int, added_likely: int) -> _Call:
+    call = inquiry_call(plan.agenda)
+    model, request = (
+        plan.models[call.seat.model],
+        requests.turn(call.seat, call.turn, call.prompt, sees_evidence=True),
+    )
+    sent = tokens.likely(request.system + request.shared + request.prompt, model.bytes_a_token) + added_likely
+    usage = Usage(sent, REASONING * model.reasoning + TURN)
+    return _Call(model.price.of(usage), worst_case(model, request, extra=added_most))
+
+
+def _turns(plan: Plan, requests: Requests, added_most: int, added_likely: int) -> Iterator[_Call]:
+    """The added tokens are those that join the evidence after ✅."""
     agenda, cached = plan.agenda, set()
-    pack_most = tokens.most(requests.shared) + ADDITION_ROOM * additions
+    pack_most = tokens.most(requests.shared) + added_most
     pack_likely = {
-        key: tokens.likely(requests.shared, model.bytes_a_token) + ADDITION * additions
+        key: tokens.likely(requests.shared, model.bytes_a_token) + added_likely
         for key, model in plan.models.items()
     }
     for stage in requests.stages:
@@ -93,7 +110,7 @@ def _turns(plan: Plan, requests: Requests, additions: int) -> Iterator[_Call]:
 
 def _bare_prompt(agenda: Agenda, stage: Stage, seat: Seat) -> str:
     """Stands in for a prompt, without the turns that it will hold."""
-    questions = agenda.prompts["questions_open"] + agenda.prompts["asking"] + QUESTION * MOST_SHOWN
+    questions = agenda.prompts["questions_open"] + agenda.prompts["asking"] + SUGGESTED * MOST_SHOWN
     template = Template(agenda.prompts[stage.turn.tag()]).safe_substitute(
         agenda.passages(), questions=questions
     )

@@ -14,6 +14,7 @@ from bot.errors import UsageError
 from bot.planning.grammar import Found, Grammar
 
 TIERS = ("cheap", "balanced", "premium", "diverse")
+USUAL_WAIT = 60  # minutes, for the team's answers
 BUDGETS = {"low": "cheap", "medium": "balanced", "high": "premium"}
 
 
@@ -21,7 +22,9 @@ COMMON = (
     Flag("format", "How the table works", "panel", choices=tuple(FORMATS)),
     Flag("quick", "Skip the review rounds"),
     Flag("depth", "Longer turns and a longer verdict"),
-    Flag("ask-team", "Ask the team first: for an hour, or as long as given", "30m", minutes, alone=60),
+    Flag(
+        "ask-team", "Ask the team first: for an hour, or as long as given", "30m", minutes, alone=USUAL_WAIT
+    ),
     Flag("quiet", "Post the verdict alone"),
     Flag("last", "How many of the channel's messages to read", "50", number(0, 1000)),
     Flag(

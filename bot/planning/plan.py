@@ -12,6 +12,8 @@ from bot.engine.evidence import Item
 from bot.engine.formats import format_of
 from bot.engine.order import Order
 from bot.engine.rosters import Role
+from bot.engine.verdict import TeamVote
+from bot.evidence.answers import room_for_answers
 from bot.evidence.gather import Scan
 from bot.evidence.pack import Skip, with_added
 from bot.frozen import Frozen
@@ -39,8 +41,10 @@ class Plan(Frozen):
     """A message that was sent later than this is not in the evidence."""
     speakers: tuple[str, ...] = ()
     """The ids of the people who wrote the messages, the latest first."""
-    answers: int = 0
-    """How many people's answers to earlier tables it took in."""
+    team: TeamVote | None = None
+    """Set once the team has been asked, and its answers are among the evidence."""
+    answers_seen: int = 0
+    """How many changes the answers to the table that it reconvenes had had, when they were taken in."""
     files: tuple[str, ...] = ()
     given: tuple[str, ...] = ()
     """The ids of the items that the thread does not hold, which a reconvened table carries over."""
@@ -80,6 +84,15 @@ class Plan(Frozen):
     def bounded(self) -> bool:
         """Whether every model's bill can be capped, so that the ceiling is a promise."""
         return all(model.bounded for model in self.models.values())
+
+    @property
+    def asks_first(self) -> bool:
+        """Whether the team has yet to be asked."""
+        return bool(self.order.ask_team) and self.team is None
+
+    @property
+    def room_for_answers(self) -> int:
+        return room_for_answers(min(self.models[seat.model].context for seat in self.agenda.everyone))
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)

@@ -1,6 +1,8 @@
 """The messages that were sent after a table read its thread."""
 
 import asyncio
+from collections.abc import Sequence
+from datetime import datetime
 
 from bot.planning.plan import Plan
 from bot.ports.chat import Chat, Message, Place
@@ -8,17 +10,24 @@ from bot.ports.chat import Chat, Message, Place
 MOST = 200
 
 
-async def late_messages(chat: Chat, origin: Place, thread: Place, plan: Plan) -> list[Message]:
-    """From the table's thread, and from the channel too if it was the channel that was read. Oldest first."""
-    since = plan.read_until
-    if since is None:
+async def replies_since(chat: Chat, thread: Place, moment: datetime | None) -> list[Message]:
+    """Oldest first. A plan of the first release has no such moment."""
+    if not (moment and thread.thread):
         return []
-    reads = [chat.read_thread(thread, MOST)] if thread.thread else []
-    if not origin.thread and plan.order.last != 0:
-        reads.append(chat.read_channel(origin, MOST, since))
-    found = (message for conversation in await asyncio.gather(*reads) for message in conversation.messages)
+    return [message for message in (await chat.read_thread(thread, MOST)).messages if message.sent > moment]
+
+
+async def count_late(chat: Chat, origin: Place, thread: Place, plan: Plan) -> int:
+    """Those in the table's thread, and those in the channel too if it was the channel that was read."""
+    moment = plan.read_until
+
+    async def in_channel() -> Sequence[Message]:
+        if origin.thread or plan.order.last == 0 or moment is None:
+            return []
+        return [
+            each for each in (await chat.read_channel(origin, MOST, moment)).messages if each.sent > moment
+        ]
+
+    replies, others = await asyncio.gather(replies_since(chat, thread, moment), in_channel())
     # A reply that was also sent to the channel is in both.
-    late = {
-        (message.sent, message.author, message.text): message for message in found if message.sent > since
-    }
-    return [late[key] for key in sorted(late)]
+    return len({(each.sent, each.author, each.text) for each in (*replies, *others)})

@@ -1,7 +1,8 @@
 """Running a session. Resuming one is running it again: whatever the journal holds is skipped."""
 
 import logging
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from bot.decision import decision_row
 from bot.durable.caller import CALLS, Caller
@@ -15,12 +16,13 @@ from bot.planning.plan import Plan, place_of
 from bot.ports.chat import ChatError, UnsureError
 from bot.services import Services
 from bot.session.additions import close_pack
+from bot.session.asking import put_questions, with_answers
 from bot.session.ending import announce
 from bot.session.host import SessionHost
 from bot.session.thread import Thread
-from storage import archive, sessions, steps
+from storage import archive, polls, sessions, steps
 from storage.errors import ReplacedError, StorageError
-from storage.rows import SessionRow, Status
+from storage.rows import SessionRow, Status, Timing
 from storage.steps import Lease
 from storage.transaction import Transaction
 
@@ -32,7 +34,10 @@ MOST_DELIVERIES = 500  # After this many, the bot stops trying to tell the threa
 
 
 async def run_session(services: Services, session_id: str) -> None:
-    """Take a session from wherever it stands to its end. After an exception it can be run again."""
+    """Take a session from wherever it stands to its end, or to a wait for its team.
+
+    After an exception it can be run again.
+    """
     current_session.set(session_id)
     claimed = await services.database.run(sessions.claim, session_id)
     if claimed is None:
@@ -40,31 +45,42 @@ async def run_session(services: Services, session_id: str) -> None:
     row, body = claimed
     journal = await Journal.open(services.database, row)
     try:
+        ended = True
         if body and row.stalls <= MOST_DELIVERIES:
-            await _run(services, row, Plan.model_validate(body), journal)
-        await services.database.run(steps.hold, journal.lease, closed=True)
+            ended = await _run(services, row, Plan.model_validate(body), journal)
+        if ended:
+            await services.database.run(steps.hold, journal.lease, closed=True)
     except* ReplacedError:
         log.info("this run was stopped or replaced")
     except* UnsureError:
         log.warning("the platform is not answering, so the ending will be posted later")
 
 
-async def _run(services: Services, row: SessionRow, plan: Plan, journal: Journal) -> None:
+async def _run(services: Services, row: SessionRow, plan: Plan, journal: Journal) -> bool:
+    """Returns whether the session has ended."""
     thread = Thread(row, plan, journal, Outbox(services.chats[row.platform], journal, place_of(row)))
     async with thread.live():
         try:
             if row.status == Status.RUNNING and row.stalls > MOST_STALLS:
-                await services.database.run(steps.hold, journal.lease, status=Status.FAILED)
+                await services.database.run(_give_up, journal.lease)
             elif row.status == Status.RUNNING:
-                await _sit(services, row, plan, journal, thread)
+                ready = await _ask_the_team(services, row, plan, journal, thread) if plan.asks_first else plan
+                if ready is None:
+                    return False
+                await _sit(services, row, ready, journal, thread)
             await announce(services, row.id, thread)
         except* StorageError as errors:
             with suppress(ChatError):
                 await thread.finish(f"Paused. {errors.exceptions[0]} It will carry on by itself.")
             raise errors.exceptions[0] from None
+    return True
 
 
-async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread) -> None:
+@asynccontextmanager
+async def _seated(
+    services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread
+) -> AsyncIterator[tuple[Plan, SessionHost]]:
+    """Holds one of the places for a table. Gives the plan with its pack closed, and the host that pays for calls."""
     caller = Caller(
         services, journal, plan.agenda.prompts["reminder"], lambda why: thread.show(f"In session · {why}")
     )
@@ -74,16 +90,37 @@ async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal
     ):
         thread.show("In session")
         closed = await close_pack(plan, caller, services.masker(), last_word)
-        host = SessionHost(closed, caller, last_word, thread.say)
+        yield closed, SessionHost(closed, caller, last_word, thread.say)
+
+
+async def _ask_the_team(
+    services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread
+) -> Plan | None:
+    poll = await services.database.run(polls.get, row.id, Timing.BEFORE)
+    if poll is None:
+        async with _seated(services, row, plan, journal, thread) as (closed, host):
+            poll = await put_questions(services, closed, host, journal.lease)
+    return await with_answers(services, row, plan, poll, journal.lease, thread)
+
+
+async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread) -> None:
+    async with _seated(services, row, plan, journal, thread) as (closed, host):
         verdict = await Table(format_of(closed.agenda), closed.agenda, host).sit()
     unread = (f"Not read: {skip.source} ({skip.reason})." for skip in closed.skipped[len(plan.skipped) :])
-    verdict = await _with_late_messages(verdict.but(notes=(*verdict.notes, *unread)), plan, thread)
+    verdict = await _with_late_messages(
+        verdict.but(notes=(*verdict.notes, *unread), team=plan.team), plan, thread
+    )
     await services.database.run(_conclude, journal.lease, row, closed, verdict)
+
+
+def _give_up(db: Transaction, lease: Lease) -> None:
+    steps.hold(db, lease, status=Status.FAILED)
+    polls.close(db, lease.session_id, Timing.BEFORE)
 
 
 async def _with_late_messages(verdict: Verdict, plan: Plan, thread: Thread) -> Verdict:
     try:
-        return verdict.but(late_messages=len(await thread.late_messages(plan)))
+        return verdict.but(late_messages=await thread.count_late(plan))
     except ChatError:
         return verdict.but(notes=(*verdict.notes, "I could not check for messages sent while the table sat."))
 
@@ -97,5 +134,12 @@ def _conclude(db: Transaction, lease: Lease, row: SessionRow, plan: Plan, verdic
     if plan.follows and verdict.status != "no_quorum":
         plan = plan.but(follows=archive.newest(db, plan.follows))
         archive.amend(db, plan.follows, superseded_by=row.id)
+        polls.close(db, plan.follows, Timing.AFTER)
+        if (poll := polls.get(db, plan.follows, Timing.AFTER)) and poll.changes > plan.answers_seen:
+            verdict = verdict.but(
+                notes=(*verdict.notes, "More answers came in after I read them. Reconvene to take them in.")
+            )
+    if verdict.provisional:
+        polls.open_(db, row.id, Timing.AFTER, verdict.questions)
     db.merge(plan.row(row.id))
     archive.add(db, decision_row(row, plan, verdict))

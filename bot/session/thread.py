@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from datetime import datetime
 
 from bot.durable.journal import Journal
 from bot.durable.outbox import Outbox, patiently
@@ -13,7 +14,7 @@ from bot.engine.verdict import Speech
 from bot.planning.plan import Plan, place_of
 from bot.ports.cards import Section
 from bot.ports.chat import ChatError, Message, Place, RefusedError, UnsureError
-from bot.session.latecomers import late_messages
+from bot.session.latecomers import count_late, replies_since
 from bot.text import clip
 from bot.views.plan import status_card
 from bot.views.speech import speech_card
@@ -51,8 +52,11 @@ class Thread:
             await self._journal.write("thread", {"thread": opened.thread})
         return replace(origin, thread=self._journal.steps["thread"]["thread"])
 
-    async def late_messages(self, plan: Plan) -> list[Message]:
-        return await late_messages(self.outbox.chat, place_of(self._row), await self.place(), plan)
+    async def count_late(self, plan: Plan) -> int:
+        return await count_late(self.outbox.chat, place_of(self._row), await self.place(), plan)
+
+    async def replies_since(self, moment: datetime | None) -> list[Message]:
+        return await replies_since(self.outbox.chat, await self.place(), moment)
 
     @asynccontextmanager
     async def live(self) -> AsyncIterator[None]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from bot.durable.caller import CALLS
 from bot.planning.plan import Plan
 from bot.services import Services
-from storage import erasure, steps
+from storage import erasure, polls, steps
 from storage.rows import now
 from storage.transaction import Transaction
 
@@ -27,4 +27,5 @@ def _strip_evidence(db: Transaction, keep: timedelta) -> int:
         plan = Plan.model_validate(stored.body).with_agenda(evidence=()).but(scans=())
         stored.body, stored.raw_since = plan.stored(), None
         steps.discard(db, stored.session_id, CALLS)
+        polls.discard(db, stored.session_id)
     return len(stale)

@@ -3,7 +3,7 @@
 from bot.decision import Decision
 from bot.ports.cards import Section, Span
 from bot.text import count_of
-from bot.views.parts import labelled, section, source_of
+from bot.views.parts import labelled, labelled_if, section, source_of
 
 
 def changes(decision: Decision) -> Section:
@@ -19,6 +19,10 @@ def changes(decision: Decision) -> Section:
         if before.get(v.seat, v.final) != v.final
     ]
     links = [span for item in fresh[:5] for span in ("; ", *source_of(item.cited()))]
+    bands = [
+        f"{each.confidence}{' and provisional' * each.provisional}"
+        for each in (earlier.verdict, decision.verdict)
+    ]
     lines = [
         labelled(
             "New evidence",
@@ -27,6 +31,7 @@ def changes(decision: Decision) -> Section:
             *links[1:],
             "…" if len(fresh) > 5 else "",
         ),
+        *labelled_if("Confidence", " → ".join(bands) if bands[0] != bands[1] else ""),
         labelled("Moved votes", "; ".join(moved) or "none"),
         labelled(
             "It was", f"{earlier.row.recommendation} (", Span(earlier.row.count, url=earlier.row.url), ")"

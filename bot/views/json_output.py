@@ -56,6 +56,7 @@ def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None
             }
             for each in (decision.outcomes if decision else [])
         ],
+        "team": _team(decision) if decision else None,
         "follows": plan.follows or None,
         "superseded_by": (decision and decision.row.superseded_by) or None,
         "cost": {"likely": float(plan.likely), "ceiling": float(row.ceiling), "actual": float(row.spent)},
@@ -82,3 +83,13 @@ def _setbacks(verdict: Verdict) -> list[str]:
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
     return verdict.model_dump(mode="json", include=_VERDICT_KEYS) | {"answer": "\n\n".join(verdict.answer)}
+
+
+def _team(decision: Decision) -> dict[str, Any] | None:
+    ballots = [
+        {"name": each.author_name or None, "vote": each.side or None, "reason": each.reason}
+        for each in decision.ballots
+        if each.side or each.reason
+    ]
+    team = decision.verdict.team
+    return team.model_dump() | {"ballots": ballots} if team else None

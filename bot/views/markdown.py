@@ -10,6 +10,7 @@ from bot.engine.verdict import Verdict
 from bot.ports.cards import Line, Section, Span, line
 from bot.views.parts import bullets, labelled, labelled_if, ordinal, section
 from bot.views.speech import speech_card
+from bot.views.team import losing_voice, voice_line
 from bot.views.verdict import (
     footer,
     headline,
@@ -67,7 +68,13 @@ def madr(decision: Decision) -> str:
         (3, section(map(line, verdict.answer), "Full Answer")),
         (3, section(proviso_lines(verdict.votes, most=None), "Conditions on the Votes")),
         (3, section(bullets(verdict.questions), "Open Questions")),
-        (3, section(map(objection_line, (*verdict.dissent, *verdict.objections)), "Dissent")),
+        (
+            3,
+            section(
+                [*map(objection_line, (*verdict.dissent, *verdict.objections)), *losing_voice(decision)],
+                "Dissent",
+            ),
+        ),
         (3, section(revisit, "Conditions That Would Change It")),
         (2, section(more, "More Information")),
     ]
@@ -83,6 +90,7 @@ def full_record(decision: Decision) -> str:
     more = (
         section(map(line, verdict.answer), "Full answer"),
         section(map(objection_line, verdict.objections), "Other objections that still stand"),
+        section((voice_line(each) for each in decision.ballots if each.reason), "The team's own reasons"),
         section(_ranks(verdict), "How the seats ranked each other"),
     )
     parts = [
@@ -106,7 +114,7 @@ def full_record(decision: Decision) -> str:
         )
         parts.append("\n".join(f"    {text}" for text in item.text.splitlines()))
     skips = bullets(f"{skip.source}: {skip.reason}" for skip in decision.plan.skipped)
-    return _join([*parts, _section(section(skips, "Not read in full"), 2)])
+    return _join([*parts, _section(section(skips, "Not read in full, or in doubt"), 2)])
 
 
 def _join(parts: Iterable[str]) -> str:

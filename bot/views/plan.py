@@ -11,6 +11,7 @@ from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
 from bot.views.parts import bullets, dotted, filled, labelled, section
+from bot.views.questions import asking_first_line
 from storage.rows import DecisionRow, SessionRow
 
 
@@ -25,6 +26,7 @@ def plan_card(
         Button("View evidence", "evidence", row.id),
         Button("Edit motion", "edit", row.id, opens_form=True),
     ]
+    buttons += [] if plan.order.ask_team else [Button("Ask the team first", "askteam", row.id)]
     buttons += [Button("Add precedent", "precedent", row.id)] if precedent and not plan.precedent_item else []
     sections = filled(
         *_terms(row, plan),
@@ -72,7 +74,7 @@ def _terms(row: SessionRow, plan: Plan) -> list[Section]:
         section(motion, keep=Keep.ALWAYS),
         section(_seats(plan), keep=Keep.ALWAYS),
         section(_evidence(plan), keep=Keep.ALWAYS),
-        section(skipped, f"Not read in full ({len(skipped)})"),
+        section(skipped, f"Not read in full, or in doubt ({len(skipped)})"),
         section(line(f"⚠️ {text}") for text in plan.notices),
     ]
 
@@ -98,6 +100,8 @@ def _evidence(plan: Plan) -> Iterator[Line]:
     )
     if later:
         yield labelled("Added by a model after ✅", listed(later))
+    if plan.order.ask_team:
+        yield asking_first_line(plan)
     masked = f", with {count_of(plan.masked, 'secret')} masked" if plan.masked else ""
     yield labelled(
         "Sent to", listed([{"local": "this machine only"}.get(name, name) for name in plan.providers]), masked

@@ -1,7 +1,7 @@
 """The pinned verdict. On a phone, its first screen is the question, the answer, how sure, and the top dissent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from bot.decision import OUTCOMES, Decision
 from bot.engine.tally import result_words
@@ -12,8 +12,11 @@ from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
 from bot.views.changes import changes
 from bot.views.parts import bullets, day, dotted, filled, labelled, labelled_if, section, see
+from bot.views.questions import answer_button
 from bot.views.speech import point_lines
+from bot.views.team import losing_voice, team_lines
 from bot.views.votes import vote_table
+from storage.rows import Timing
 
 HEADINGS = {
     "verdict": "⚖️ Verdict",
@@ -41,7 +44,8 @@ def verdict_card(decision: Decision, *, linked: bool = False) -> Card:
     link = line(Span("Go to the verdict's post" if linked and decision.row.url else "", url=decision.row.url))
     reasoning = [
         *labelled_if("Why", verdict.reasons),
-        *labelled_if("Agreed", " ".join(verdict.consensus)),
+        *_headed("What would change the verdict", verdict.would_change),
+        *_headed("Agreed by all", verdict.consensus),
     ]
     sections = filled(
         section([*_superseded(decision), *question_lines(decision)], keep=Keep.ALWAYS),
@@ -50,7 +54,7 @@ def verdict_card(decision: Decision, *, linked: bool = False) -> Card:
         section(dissent_lines(decision) if decided else [], "Dissent worth weighing", Keep.ALWAYS),
         section(_outcome(decision), "What the team did", Keep.ALWAYS),
         changes(decision),
-        section([*reasoning, *_would_change(verdict)]),
+        section(reasoning),
         vote_table(decision),
         *(section(point_lines(detail.points), detail.title, Keep.IF_ROOM) for detail in verdict.details),
         section(line(f"⚠️ {text}") for text in [*_left_out(decision), *warnings(verdict)]),
@@ -65,6 +69,10 @@ def question_lines(decision: Decision) -> Iterator[Line]:
     if decision.verdict.questions:
         yield line(Span("To settle it, the table needs to know:", "bold"))
         yield from bullets(decision.verdict.questions)
+    if decision.answers_since:
+        yield line(
+            Span(f"{count_of(decision.answers_since, 'answer')} so far. Reconvene takes them in.", "italic")
+        )
 
 
 def answer_lines(decision: Decision) -> Iterator[Line]:
@@ -104,6 +112,7 @@ def sureness_lines(decision: Decision) -> Iterator[Line]:
     one_model = len({seat.model for seat in agenda.seats if seat.name in voted}) == 1 and not agenda.small
     caution = ["One model played every seat, so these are not independent opinions."] if one_model else []
     yield labelled("How sure", " ".join([f"{verdict.confidence.title()}.", *verdict.basis, *caution]))
+    yield from team_lines(decision)
     if verdict.late_messages:
         yield line(f"⚠️ {late_words(verdict.late_messages)}")
 
@@ -116,6 +125,7 @@ def late_words(count: int) -> str:
 def dissent_lines(decision: Decision) -> Iterator[Line]:
     verdict = decision.verdict
     yield from map(objection_line, verdict.dissent)
+    yield from losing_voice(decision)
     yield from proviso_lines(vote for vote in verdict.votes if _outvoted(vote, verdict))
     if not verdict.dissent:
         yield line("No seat dissented.")
@@ -181,11 +191,6 @@ def _outvoted(vote: Vote, verdict: Verdict) -> bool:
     return bool(verdict.decided and vote.sides and vote.sides[1] != verdict.decided)
 
 
-def _would_change(verdict: Verdict) -> list[Line]:
-    heading = line(Span("What would change the verdict:", "bold"))
-    return [heading, *bullets(verdict.would_change)] if verdict.would_change else []
-
-
 def _left_out(decision: Decision) -> list[str]:
     return [
         f"{seat} did not sit, as {model.rstrip('/')} is not available here."
@@ -196,7 +201,9 @@ def _left_out(decision: Decision) -> list[str]:
 def _buttons(decision: Decision) -> tuple[Button, ...]:
     decided = decision.verdict.status != "no_quorum"
     outcomes = [Button(name.title(), name, decision.id, opens_form=True) for name in OUTCOMES if decided]
+    answer = [] if decision.answers_since is None else [answer_button(decision.id, Timing.AFTER)]
     return (
+        *answer,
         *outcomes,
         Button("Reconvene", "again", decision.id),
         Button("Full record", "record", decision.id),
@@ -210,3 +217,7 @@ def result_sections(decision: Decision) -> tuple[Section, ...]:
         section([*_superseded(decision), *answer_lines(decision)], headline(decision), Keep.ALWAYS),
         section([*sureness_lines(decision), *_outcome(decision), link], keep=Keep.ALWAYS),
     )
+
+
+def _headed(heading: str, points: Sequence[str]) -> list[Line]:
+    return [line(Span(f"{heading}:", "bold")), *bullets(points)] if points else []

@@ -6,6 +6,7 @@ from bot.decision import Decision
 from bot.engine.verdict import Verdict, Vote
 from bot.ports.cards import Grid, Section
 from bot.views.parts import dotted, labelled, section
+from bot.views.team import team_count
 
 
 def vote_table(decision: Decision) -> Section:
@@ -15,6 +16,8 @@ def vote_table(decision: Decision) -> Section:
         (vote.seat, _vote(vote, verdict, changes=voting), f"{vote.confidence}/10" if vote.confidence else "")
         for vote in verdict.votes
     ]
+    if verdict.team and verdict.team.votes:
+        rows.append(("The team (not counted)", team_count(verdict.team), ""))
     lines = [labelled(seat, dotted(vote, sure and f"{sure} sure")) for seat, vote, sure in rows]
     title = (
         "Votes, as the chair grouped the answers" if verdict.grouped else "Votes" if voting else "Conclusions"

@@ -1,0 +1,68 @@
+"""What a reconvened table takes over from the one before. Its seats are never shown the earlier verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.decision import Decision
+from bot.engine.evidence import Item
+from bot.evidence.answers import answer_items, team_answer
+from bot.evidence.gather import Gathered
+from bot.evidence.pack import Skip
+from bot.evidence.sources import Source
+from bot.planning.plan import Plan
+from bot.planning.planner import Planner
+from bot.text import count_of
+from storage import archive, polls, sessions
+from storage.rows import Timing
+from storage.transaction import Transaction
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the team has answered to a table and to those before it. `seen` is for `Plan.answers_seen`."""
+
+    people: int
+    items: Sequence[Item]
+    trimmed: bool
+    seen: int
+
+
+def answers_to(db: Transaction, earlier: Decision) -> Answers:
+    """They are read afresh each time, so one that came too late for a table reaches the next."""
+    session_id = newest = archive.newest(db, earlier.id)
+    people, items, trimmed = 0, list[Item](), False
+    while session_id:
+        for timing in (Timing.AFTER, Timing.BEFORE):
+            if poll := polls.get(db, session_id, timing):
+                answers = [team_answer(row) for row in polls.answers(db, session_id, timing) if row.facts]
+                fitted, cut = answer_items(poll.questions, answers, earlier.plan.room_for_answers)
+                people, items, trimmed = people + len(answers), [*fitted, *items], trimmed or cut
+        session_id = sessions.load(db, session_id)[1].get("follows", "")
+    latest = polls.get(db, newest, Timing.AFTER)
+    return Answers(people, items, trimmed, latest.changes if latest else 0)
+
+
+def _carry_over(gathered: Gathered, earlier: Decision, answers: Answers) -> None:
+    """Add what the thread does not hold: the files and messages that were given with the command, and the answers."""
+    if carried := [item for item in earlier.plan.agenda.evidence if item.id in earlier.plan.given]:
+        source = Source("the earlier table's evidence", carried)
+        gathered.sources.insert(0, source)
+        gathered.given.append(source)
+    if answers.items:
+        name = f"{count_of(answers.people, 'answer')} from the team"
+        gathered.sources.append(Source(name, answers.items))
+        gathered.skipped += (
+            [Skip(source=name, reason="the longest were shortened evenly")] if answers.trimmed else []
+        )
+
+
+def as_before(planner: Planner, earlier: Decision, answers: Answers) -> Plan:
+    """The motion and the seats are kept, so that the two verdicts can be compared. The team is not asked again."""
+    _carry_over(planner.gathered, earlier, answers)
+    order, agenda = earlier.plan.order.but(options=(), ask_team=0), earlier.plan.agenda
+    plan = planner.plan(
+        order, agenda.motion, agenda.options, earlier.plan.composed, open_ended=agenda.open_ended
+    )
+    gone = earlier.plan.given and not agenda.evidence
+    notices = [f"The files and channel messages behind #{earlier.id} are no longer kept."] if gone else []
+    return plan.but(follows=earlier.id, answers_seen=answers.seen, notices=(*plan.notices, *notices))

@@ -1,0 +1,54 @@
+"""Keeping the number of answers up to date on the post that asked for them.
+
+The clock does this, so that a rush of answers makes one edit, and the moment of an edit points at nobody.
+"""
+
+import logging
+from contextlib import suppress
+
+from bot.decision import load_decision
+from bot.durable.outbox import Outbox
+from bot.planning.plan import Plan
+from bot.ports.chat import RefusedError, UnsureError
+from bot.services import Services
+from bot.upkeep.pins import refresh
+from bot.views.questions import answers_came_card, questions_card
+from storage import polls, sessions
+from storage.errors import ReplacedError
+from storage.rows import PollRow, Timing
+
+log = logging.getLogger(__name__)
+
+QUESTIONS_POST = "questions"
+
+
+async def redraw_polls(services: Services) -> None:
+    for poll in await services.database.run(polls.stale, list(services.chats)):
+        with suppress(UnsureError, ReplacedError):  # It stays stale, and is tried again.
+            await redraw(services, poll)
+
+
+async def redraw(services: Services, poll: PollRow) -> None:
+    try:
+        await (_redraw_questions if poll.timing == Timing.BEFORE else _redraw_verdict)(services, poll)
+    except RefusedError as error:
+        log.warning("the number of answers could not be shown: %s", error)
+    await services.database.run(polls.mark_drawn, poll)
+
+
+async def _redraw_questions(services: Services, poll: PollRow) -> None:
+    row, body = await services.database.run(sessions.load, poll.session_id)
+    outbox = await Outbox.open(services, row)
+    if body and (sent := outbox.sent().get(QUESTIONS_POST)):
+        answered = await services.database.run(polls.count, row.id, poll.timing)
+        await outbox.chat.edit(
+            sent[0], sent[1].id, questions_card(row, Plan.model_validate(body), poll, answered)
+        )
+
+
+async def _redraw_verdict(services: Services, poll: PollRow) -> None:
+    await refresh(services, poll.session_id)
+    decision = await services.database.run(load_decision, poll.session_id)
+    if decision and decision.answers_since:
+        outbox = await Outbox.open(services, decision.session)
+        await outbox.post_near("answers came", decision.place, answers_came_card(decision.session))

@@ -1,0 +1,135 @@
+"""What the team sees when it is asked: the post with the questions, the form, and the word to the asker."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bot.engine.agenda import Agenda
+from bot.engine.formats import FORMATS
+from bot.engine.tally import side_of
+from bot.engine.turns import MOST_QUESTIONS
+from bot.evidence.answers import MORE, QUESTION
+from bot.planning.plan import Plan
+from bot.ports.cards import Button, Card, Field, Form, Keep, Line, Span, line, notice
+from bot.text import clip, count_of
+from bot.views.parts import day, dotted, filled, labelled, labelled_if, section
+from storage.rows import AnswerRow, PollRow, SessionRow, Timing, now
+
+VOTE, REASON, NAME = "vote", "reason", "name"  # The form's fields, besides those for facts.
+SHOW_NAME, NO_NAME = "show", "leave_off"
+LONGEST_FACT, LONGEST_REASON, MOST_TOLD = 1000, 300, 50
+FULL_FORM = MOST_QUESTIONS + 4  # fields: the questions, anything else, the vote, the reason and the name
+TOKENS_A_WORD = 4  # by the bound that prices the answers, with each person's label counted in
+
+
+def questions_card(row: SessionRow, plan: Plan, poll: PollRow, answered: int) -> Card:
+    """Until the close, and after it, it shows nothing of the answers but their number."""
+    agenda, closes = plan.agenda, poll.closes_at or now()
+    asked = [
+        labelled("Question", clip(agenda.motion, 600)),
+        *labelled_if("Options", " / ".join(agenda.options)),
+    ]
+    state = "Closed" if poll.closed else f"Closes on {day(closes)} at {closes:%H:%M} UTC"
+    sections = filled(
+        section(asked, keep=Keep.ALWAYS),
+        section(
+            _numbered(poll.questions) or [line("What do you know that hasn't been said?")],
+            "What the table needs to know",
+            Keep.ALWAYS,
+        ),
+        section([line(Span(dotted(state, count_of(answered, "answer")), "bold"))], keep=Keep.ALWAYS),
+        section(
+            [line(dotted("Answers stay hidden until it closes", "AI's questions", f"#{row.id}"))],
+            keep=Keep.ALWAYS,
+            small=True,
+        ),
+    )
+    buttons = (answer_button(row.id, Timing.BEFORE), Button("Close now", "close", row.id))
+    told = plan.speakers[:MOST_TOLD]
+    return Card("🙋 Before the table sits", sections, () if poll.closed else buttons, notify=told)
+
+
+def answer_button(session_id: str, timing: str) -> Button:
+    return Button("Answer", "answer", f"{session_id} {timing}", opens_form=True)
+
+
+def answers_came_card(row: SessionRow) -> Card:
+    told = notice(
+        f"There are answers to the questions of #{row.id}. Reconvene takes them in, with any replies here."
+    )
+    return replace(told, buttons=(Button("Reconvene", "again", row.id),), notify=(row.asker_id,))
+
+
+def asking_first_line(plan: Plan) -> Line:
+    minutes = plan.order.ask_team
+    unit, size = next(
+        each for each in (("day", 24 * 60), ("hour", 60), ("minute", 1)) if minutes % each[1] == 0
+    )
+    words = plan.room_for_answers // TOKENS_A_WORD // 100 * 100
+    return labelled(
+        "Asks the team first",
+        f"for {count_of(minutes // size, unit)}. The price covers about {words:,} words of answers.",
+    )
+
+
+def answer_form(agenda: Agenda, poll: PollRow, earlier: AnswerRow | None, room: int) -> Form:
+    """`room` is the fields that the platform's form holds. Where they are few, the questions share one."""
+    facts = earlier.facts if earlier else {}
+    closing = [*(_vote_fields(agenda, earlier) if poll.timing == Timing.BEFORE else []), _name_field(earlier)]
+    apart = room >= FULL_FORM
+    labels = {f"{QUESTION}{n}": question for n, question in enumerate(poll.questions, 1)} if apart else {}
+    labels[MORE] = (
+        "Anything else that hasn't been said?" if apart else "Your answers, and anything else unsaid"
+    )
+    longest = LONGEST_FACT if apart else LONGEST_FACT * (len(poll.questions) + 1)
+    boxes = [
+        Field(name, label, facts.get(name, ""), required=False, max_length=longest)
+        for name, label in labels.items()
+    ]
+    intro = (*([] if apart else _numbered(poll.questions)), *map(line, _who_sees_what(poll)))
+    return Form("Answer the table", "answer", f"{poll.session_id} {poll.timing}", (*boxes, *closing), intro)
+
+
+def choices_of(agenda: Agenda) -> dict[str, str]:
+    """The sides that a person can vote for, by their values in the form. An open question has none."""
+    if agenda.options:
+        values = [*(f"option_{n}" for n in range(1, len(agenda.options) + 1)), "none_of_these"]
+    else:
+        values = ["support", "oppose"] if FORMATS[agenda.format].framed and not agenda.open_ended else []
+    return {value: side_of(value, agenda.options) for value in values}
+
+
+def _numbered(questions: Sequence[str]) -> list[Line]:
+    return [line(Span(f"{number}.", "bold"), f" {question}") for number, question in enumerate(questions, 1)]
+
+
+def _vote_fields(agenda: Agenda, earlier: AnswerRow | None) -> list[Field]:
+    choices = choices_of(agenda)
+    chosen = next((value for value, side in choices.items() if earlier and side == earlier.side), "")
+    label = "Your reason" if choices else "Your own answer, in a line"
+    reason = Field(
+        REASON, label, earlier.reason if earlier else "", required=False, max_length=LONGEST_REASON
+    )
+    vote = Field(
+        VOTE, "Your vote", chosen, clip(agenda.motion, 100), required=False, choices=tuple(choices.items())
+    )
+    return [vote, reason] if choices else [reason]
+
+
+def _name_field(earlier: AnswerRow | None) -> Field:
+    chosen = NO_NAME if earlier and not earlier.author_id else SHOW_NAME
+    choices = ((SHOW_NAME, "Show my name"), (NO_NAME, "Leave my name off"))
+    return Field(NAME, "Your name", chosen, required=False, choices=choices)
+
+
+def _who_sees_what(poll: PollRow) -> Iterator[str]:
+    when = "After the close" if poll.timing == Timing.BEFORE else "Once someone reconvenes"
+    yield (
+        f"Every field is optional, and only the number of answers shows for now. {when}, your facts go to the "
+        "table's AI models, and everyone who can read this thread can see them."
+    )
+    if poll.timing == Timing.BEFORE:
+        yield "Those people also see the votes and reasons. The models never do."
+    yield (
+        "A name that you leave off is not shown or stored, but a small team may guess from your words. "
+        "Until the answers close, whoever holds the bot's database could work out which is yours."
+    )

@@ -1,0 +1,131 @@
+"""Questions for the team, and the answers.
+
+Answering and closing each begin with a conditional UPDATE of the poll's row. So an answer that races the close
+is either stored before the answers are read, or refused.
+"""
+
+import hmac
+import secrets
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from enum import Enum, auto
+
+from sqlalchemy import ColumnElement, delete, exists, func, or_, update
+from sqlmodel import col, select
+
+from storage.rows import AnswerRow, PollRow, SessionRow, Status, Timing, now
+from storage.transaction import Transaction
+
+MOST_PEOPLE = 200
+
+
+class Taken(Enum):
+    STORED = auto()
+    CLOSED = auto()
+    FULL = auto()
+
+
+def get(db: Transaction, session_id: str, timing: str) -> PollRow | None:
+    return db.get(PollRow, (session_id, timing), populate_existing=True)
+
+
+def open_(
+    db: Transaction,
+    session_id: str,
+    timing: Timing,
+    questions: Sequence[str],
+    closes_at: datetime | None = None,
+) -> PollRow:
+    poll = get(db, session_id, timing) or PollRow(
+        session_id=session_id,
+        timing=timing,
+        questions=list(questions),
+        salt=secrets.token_hex(),
+        closes_at=closes_at,
+    )
+    db.add(poll)
+    db.flush()
+    return poll
+
+
+def answers(db: Transaction, session_id: str, timing: str) -> Sequence[AnswerRow]:
+    """In the order of their keys, which says nothing about who answered when."""
+    return db.exec(select(AnswerRow).where(*_of(AnswerRow, session_id, timing)).order_by(AnswerRow.key)).all()
+
+
+def count(db: Transaction, session_id: str, timing: str) -> int:
+    return db.exec(select(func.count()).where(*_of(AnswerRow, session_id, timing))).one()
+
+
+def answer_of(db: Transaction, poll: PollRow, person: str) -> AnswerRow | None:
+    return db.get(AnswerRow, (poll.session_id, poll.timing, _key(poll, person)))
+
+
+def take(db: Transaction, person: str, answer: AnswerRow) -> Taken:
+    """Store a person's answer in place of their earlier one. An empty one withdraws it."""
+    in_time = or_(col(PollRow.closes_at).is_(None), col(PollRow.closes_at) > now())
+    if not _change(db, answer.session_id, answer.timing, in_time, changes=PollRow.changes + 1, stale=True):
+        return Taken.CLOSED
+    poll = db.get_one(PollRow, (answer.session_id, answer.timing))
+    answer.key = _key(poll, person)
+    if earlier := answer_of(db, poll, person):
+        db.delete(earlier)
+        db.flush()
+    if answer.facts or answer.side or answer.reason:
+        if count(db, poll.session_id, poll.timing) >= MOST_PEOPLE:
+            return Taken.FULL
+        db.add(answer)
+    return Taken.STORED
+
+
+def mark_announced(db: Transaction, session_id: str) -> None:
+    _change(db, session_id, Timing.BEFORE, announced=True)
+
+
+def end_now(db: Transaction, session_id: str) -> bool:
+    """Bring the deadline forward. False means that it has passed already."""
+    return _change(db, session_id, Timing.BEFORE, col(PollRow.closes_at) > now(), closes_at=now())
+
+
+def close(db: Transaction, session_id: str, timing: Timing) -> None:
+    _change(db, session_id, timing, closed=True, salt="", stale=True)
+
+
+def is_waiting() -> ColumnElement[bool]:
+    """A condition on sessions: that one has nothing to do until its team's deadline."""
+    open_now = ~col(PollRow.closed), col(PollRow.announced), col(PollRow.closes_at) > now()
+    return (col(SessionRow.status) == Status.RUNNING) & exists().where(
+        col(PollRow.session_id) == SessionRow.id, *open_now
+    )
+
+
+def stale(db: Transaction, platforms: Collection[str]) -> Sequence[PollRow]:
+    ours = col(SessionRow.platform).in_(platforms)
+    return db.exec(select(PollRow).join(SessionRow).where(col(PollRow.stale) == True, ours)).all()  # noqa: E712
+
+
+def mark_drawn(db: Transaction, drawn: PollRow) -> None:
+    """Its post now shows this state of it. If it has changed meanwhile, it is stale again."""
+    moved_on = (col(PollRow.changes) != drawn.changes) | (col(PollRow.closed) != drawn.closed)
+    db.exec(update(PollRow).where(*_of(PollRow, drawn.session_id, drawn.timing)).values(stale=moved_on))
+
+
+def discard(db: Transaction, session_id: str) -> None:
+    for table in (AnswerRow, PollRow):
+        db.exec(delete(table).where(col(table.session_id) == session_id))
+
+
+def _key(poll: PollRow, person: str) -> str:
+    return hmac.new(poll.salt.encode(), person.encode(), "sha256").hexdigest()
+
+
+def _change(
+    db: Transaction, session_id: str, timing: str, *conditions: ColumnElement[bool], **values: object
+) -> bool:
+    """Set columns of a poll that is still open, if the conditions hold, and say whether they did."""
+    statement = update(PollRow).where(*_of(PollRow, session_id, timing), ~col(PollRow.closed), *conditions)
+    return db.connection().execute(statement.values(**values)).rowcount == 1
+
+
+def _of(table: type[PollRow | AnswerRow], session_id: str, timing: str) -> tuple[ColumnElement[bool], ...]:
+    return col(table.session_id) == session_id, col(table.timing) == timing
