@@ -11,6 +11,8 @@ from bot.engine.flag import LONGEST_OPTION
 from bot.errors import UsageError
 from bot.frozen import Frozen
 
+MOST_UNSAID = 20
+
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Option = Annotated[Words, StringConstraints(max_length=LONGEST_OPTION)]
 
@@ -25,7 +27,7 @@ class Remark(_Written):
 
 
 class Case(_Written):
-    """No model is shown `name`, `answer` or `why`."""
+    """No model is shown `name`, `answer` or `why`, and only the simulated teammate is shown `unsaid`."""
 
     name: Words
     question: Words
@@ -33,6 +35,8 @@ class Case(_Written):
     answer: Words
     why: Words
     evidence: list[Remark] = Field(min_length=1)
+    unsaid: list[Remark] = Field(default_factory=list, max_length=MOST_UNSAID)
+    """Facts that teammates know and have not mentioned."""
 
     @model_validator(mode="after")
     def _answerable(self) -> Self:

@@ -32,6 +32,9 @@ evidence = [{ role = "Lead", text = "It locks at 02:00." }]
         ('why = "The job holds the lock."', "", "why: Field required"),
         ("why =", "hint = 1\nwhy =", "hint: Extra inputs are not permitted"),
         ("It locks at 02:00.", " ", "evidence 1 text: String should have at least 1 character"),
+        ("why =", 'unsaid = [{ role = "Analyst" }]\nwhy =', "unsaid 1 text: Field required"),
+        ("why =", 'unsaid = ["It is the job."]\nwhy =', "unsaid 1: Input should be"),
+        ("why =", "unsaid = [" + '{ role = "A", text = "B" },' * 21 + "]\nwhy =", "unsaid: .* at most 20"),
     ],
 )
 def test_a_bad_case_is_named_with_its_cause(good, bad, cause):
@@ -62,7 +65,20 @@ def test_the_shipped_cases_fit_a_small_model_and_give_nothing_away():
     casebook = shipped_cases()
     cases = casebook.cases
     assert "model-labelled" in casebook.labels
-    assert Counter(case.options.index(case.answer) for case in cases) == {0: 5, 1: 5, 2: 5, 3: 5}
+    places = Counter((len(case.options), case.options.index(case.answer)) for case in cases)
+    assert places == {(3, place): 4 for place in range(3)} | {(4, place): 3 for place in range(4)}
     for extreme in (min, max):
         assert sum(extreme(case.options, key=len) == case.answer for case in cases) <= 7
     assert all(tokens.likely(case.model_dump_json()) < SMALL_PACK for case in cases)
+
+
+def test_the_shipped_halves_cannot_be_told_apart_by_size():
+    cases = shipped_cases().cases
+    said, unsaid = [case for case in cases if not case.unsaid], [case for case in cases if case.unsaid]
+    assert len(said) == len(unsaid) == 12
+    for size in (
+        lambda case: len(case.options),
+        lambda case: len(case.evidence),
+        lambda case: sum(len(remark.text.split()) for remark in case.evidence),
+    ):
+        assert sum(map(size, unsaid)) == pytest.approx(sum(map(size, said)), rel=0.05)
