@@ -1,1 +1,1 @@
-"""Whether a table advises better than one call of the same model, on cases with a right answer."""
+"""Whether a table advises better than plain calls, and gains by asking, on cases with a right answer."""

@@ -1,25 +1,29 @@
 """What `eval` shows: the price first, a line for each case, and the report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from bot.evaluation.report import CaseReport, Report, Score, Way, notices
+from bot.engine.verdict import Band
+from bot.evaluation.report import BandScore, CaseReport, Comparison, Half, HalfReport, Report, Score, notices
+from bot.evaluation.results import Way
 from bot.evaluation.trials import Trial
 from bot.planning.seating import CHAIR
-from bot.ports.cards import Card, Line, line
+from bot.ports.cards import Card, Line, Section, line
 from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import count_of, listed
 from bot.views.parts import bullets, dotted, filled, labelled, section
 from bot.views.plan import price_line
 
-NAMES: dict[Way, str] = {"once": "One call", "blind": "Blind majority", "table": "Full table"}
-FINDINGS: dict[Way | None, str] = {
-    "table": "The table did better than one call on these cases: their intervals do not overlap.",
-    "once": "One call did better than the table on these cases: their intervals do not overlap.",
-    None: "The intervals overlap, so these cases do not show that either is better.",
+NAMES: dict[Way, str] = {
+    "once": "One call",
+    "majority": "Majority of calls",
+    "blind": "Blind majority",
+    "table": "Full table",
+    "asked": "Table after asking",
 }
+HALVES: dict[Half, str] = {"all_said": "With every fact in the thread", "with_unsaid": "With facts unsaid"}
 
 
 def offer_card(trials: Sequence[Trial], remaining: Sequence[Trial]) -> Card:
@@ -30,7 +34,14 @@ def offer_card(trials: Sequence[Trial], remaining: Sequence[Trial]) -> Card:
     return Card(
         _title(plan.agenda.format, len(trials)),
         filled(
-            section([*_seats(seats), labelled("Sent to", listed(providers))]),
+            section(
+                [
+                    *_seats(seats),
+                    _majority(trial.plain_calls for trial in trials),
+                    _asking(trials),
+                    labelled("Sent to", listed(providers)),
+                ]
+            ),
             section(line(f"⚠️ {text}") for text in notices(trials)),
             section([line(resumed), _price(remaining)]),
         ),
@@ -38,14 +49,16 @@ def offer_card(trials: Sequence[Trial], remaining: Sequence[Trial]) -> Card:
 
 
 def progress(number: int, count: int, case: CaseReport) -> str:
-    marks = (f"{NAMES[way].lower()} {answer.mark}" for way, answer in case.ways.items())
+    marks = (f"{name.lower()} {case.ways[way].mark}" for way, name in NAMES.items())
     return dotted(f"{number}/{count} {case.name}", *marks)
 
 
 def report_card(report: Report) -> Card:
     count = len(report.cases)
-    accuracy = [labelled(NAMES[way], _accuracy(score, count)) for way, score in report.scores.items()]
-    paired = f"The table alone was right on {count_of(report.wins, 'case')}, and one call alone on {report.losses}."
+    accuracy = [*_accuracies(report.scores, count), labelled("Chance", f"{report.chance:.0%}")]
+    bands = (labelled(NAMES[way], _bands(scores)) for way, scores in report.bands.items())
+    costs = (labelled(name, _took(report.scores[way])) for way, name in NAMES.items())
+    majority = _majority(case.plain_calls for case in report.cases)
     review = (
         f"fixed {report.votes_fixed} and spoiled {report.votes_spoiled} of {count_of(report.votes, 'vote')}"
     )
@@ -56,13 +69,15 @@ def report_card(report: Report) -> Card:
     return Card(
         _title(report.format, count),
         filled(
-            section([*accuracy, labelled("Chance", f"{report.chance:.0%}")], "Accuracy, with 95% intervals"),
-            section([line(paired), line(FINDINGS[report.better])], "The table against one call"),
+            section(accuracy, "Accuracy, with 95% intervals"),
+            section(map(_comparison, report.comparisons), "Cases that only one of two rows got right"),
+            *(_half(name, half, report) for name, half in report.halves.items()),
+            section(bands, "Wrong verdicts, by confidence"),
             section(inside, "At the table"),
-            section((labelled(NAMES[way], _took(s)) for way, s in report.scores.items()), "Cost and time"),
+            section(costs, "Cost and time"),
             section(_faults(report.cases), "What went wrong"),
             section(line(f"⚠️ {text}") for text in report.notices),
-            section([*_seats(report.seats), line(report.labels)], small=True),
+            section([*_seats(report.seats), majority, line(report.labels)], small=True),
         ),
     )
 
@@ -80,10 +95,27 @@ def _seats(seats: dict[str, str]) -> Iterator[Line]:
     yield labelled(NAMES["once"], id_of(seats[CHAIR]))
 
 
+def _majority(calls: Iterable[int]) -> Line:
+    counts = " or ".join(map(str, sorted(set(calls))))
+    return labelled(NAMES["majority"], f"{counts} such calls a case")
+
+
+def _asking(trials: Sequence[Trial]) -> Line:
+    count = sum(bool(trial.case.unsaid) for trial in trials)
+    what = (
+        f"questions, a simulated teammate and a second table, for {count_of(count, 'case')} with unsaid facts"
+    )
+    return labelled(NAMES["asked"], what if count else "nothing more to buy, as no case has unsaid facts")
+
+
 def _price(trials: Sequence[Trial]) -> Line:
     likely = sum((trial.likely for trial in trials), Decimal(0))
     ceiling = sum((trial.ceiling for trial in trials), Decimal(0))
     return price_line(likely, ceiling, trials[0].plan)
+
+
+def _accuracies(scores: Mapping[Way, Score], count: int) -> list[Line]:
+    return [labelled(name, _accuracy(scores[way], count)) for way, name in NAMES.items()]
 
 
 def _accuracy(score: Score, count: int) -> str:
@@ -96,15 +128,50 @@ def _accuracy(score: Score, count: int) -> str:
     )
 
 
+def _comparison(pair: Comparison) -> Line:
+    p = "p < 0.001" if pair.p < 0.001 else f"p = {pair.p:.3f}"
+    finding = f"{NAMES[pair.better].lower()} did better" if pair.better else "neither is shown to be better"
+    return labelled(
+        f"{NAMES[pair.way]} against {NAMES[pair.against].lower()}",
+        dotted(f"{pair.wins} to {pair.losses}", p, finding),
+    )
+
+
+def _half(name: Half, half: HalfReport, report: Report) -> Section:
+    # With one kind of case, these would repeat the overall figures.
+    lines = _accuracies(half.scores, half.cases) if len(report.halves) > 1 else []
+    provisional = f"{half.provisional['table']} of {half.cases}"
+    if name == "with_unsaid":
+        lines.append(labelled("Facts drawn out", f"{report.drawn_out} of {report.unsaid}"))
+        provisional += f", and {half.provisional['asked']} after asking"
+    return section([*lines, labelled("Provisional verdicts", provisional)], HALVES[name])
+
+
+def _bands(scores: Mapping[Band, BandScore]) -> str:
+    return dotted(*(f"{band} {score.wrong} of {score.verdicts}" for band, score in scores.items()))
+
+
 def _took(score: Score) -> str:
     time = "not timed" if score.seconds is None else f"{score.seconds:.1f} s a case (median)"
     return dotted(f"{dollars(Decimal(str(score.cost)))} in all", time)
 
 
 def _faults(cases: Sequence[CaseReport]) -> list[Line]:
-    causes = [f"The single call {each}" for case in cases if (each := case.ways["once"].failure)]
-    causes += [f"A seat {cause}" for case in cases for cause in case.absent.values()]
+    causes = [cause for case in cases for cause in _causes(case)]
     counted = (f"{cause} ({count_of(count, 'time')})" for cause, count in Counter(causes).most_common())
     return (
         [*bullets(counted), line("These results are kept. --fresh asks everything again.")] if causes else []
     )
+
+
+def _causes(case: CaseReport) -> Iterator[str]:
+    subjects: dict[Way, str] = {
+        "once": "The single call",
+        "majority": "The majority's calls failed, and the first",
+        "asked": "The table after asking",
+    }
+    for way, subject in subjects.items():
+        if failure := case.ways[way].failure:
+            yield f"{subject} {failure}"
+    for cause in (*case.absent.values(), *case.absent_after_asking.values()):
+        yield f"A seat {cause}"

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import ConfigDict, Field, StringConstraints, ValidationError, model_validator
 
 from bot.engine.flag import LONGEST_OPTION
+from bot.engine.turns import MOST_OPTIONS
 from bot.errors import UsageError
 from bot.frozen import Frozen
 
@@ -31,7 +32,7 @@ class Case(_Written):
 
     name: Words
     question: Words
-    options: list[Option] = Field(min_length=2, max_length=4)
+    options: list[Option] = Field(min_length=2, max_length=MOST_OPTIONS)
     answer: Words
     why: Words
     evidence: list[Remark] = Field(min_length=1)

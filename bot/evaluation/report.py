@@ -2,25 +2,36 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import sqrt
-from statistics import NormalDist, fmean, median
+from statistics import fmean, median
 from typing import Literal, get_args
 
+from bot.engine.tally import NONE
+from bot.engine.verdict import Band
 from bot.evaluation.cases import Case
-from bot.evaluation.results import Pick, Result
+from bot.evaluation.results import Pick, Place, Result, Way
+from bot.evaluation.statistics import SIGNIFICANT, mcnemar, wilson
 from bot.evaluation.trials import Trial
 from bot.frozen import Frozen
 
-Way = Literal["once", "blind", "table"]
 Mark = Literal["right", "wrong", "split", "failed"]
+Half = Literal["all_said", "with_unsaid"]
 
-Z = NormalDist().inv_cdf(0.975)
+TABLES: tuple[Way, ...] = ("table", "asked")
+"""The rows that end in a verdict."""
+PAIRS: tuple[tuple[Way, Way], ...] = (
+    ("table", "once"),
+    ("table", "majority"),
+    ("asked", "table"),
+    ("asked", "majority"),
+)
 
 
 class Marked(Frozen):
     mark: Mark
     option: str | None
     failure: str
+    confidence: Band | None
+    provisional: bool
     cost: float
     seconds: float | None
 
@@ -29,7 +40,12 @@ class CaseReport(Frozen):
     name: str
     answer: str
     ways: dict[Way, Marked]
+    plain_calls: int
+    unsaid: int
+    drawn_out: list[int]
+    """The numbers of the unsaid facts that were asked for, from 1."""
     absent: dict[str, str]
+    absent_after_asking: dict[str, str]
 
 
 class Score(Frozen):
@@ -45,6 +61,29 @@ class Score(Frozen):
     seconds: float | None
 
 
+class Comparison(Frozen):
+    way: Way
+    against: Way
+    wins: int
+    """Cases that `way` got right and `against` did not. `losses` are the reverse."""
+    losses: int
+    p: float
+    better: Way | None
+
+
+class BandScore(Frozen):
+    """`wrong` includes splits, as accuracy does."""
+
+    verdicts: int
+    wrong: int
+
+
+class HalfReport(Frozen):
+    cases: int
+    scores: dict[Way, Score]
+    provisional: dict[Way, int]
+
+
 class Report(Frozen):
     format: str
     seats: dict[str, str]
@@ -53,10 +92,16 @@ class Report(Frozen):
     chance: float
     scores: dict[Way, Score]
     wins: int
-    """Cases that the table got right and the single call did not. `losses` are the reverse."""
+    """With `losses`, `p` and `better`, the comparison of the table with one call."""
     losses: int
+    p: float
     better: Way | None
-    """The table or the single call, if its interval lies wholly above the other's."""
+    comparisons: list[Comparison]
+    bands: dict[Way, dict[Band, BandScore]]
+    halves: dict[Half, HalfReport]
+    """A half with no cases is left out."""
+    unsaid: int
+    drawn_out: int
     votes: int
     votes_fixed: int
     votes_spoiled: int
@@ -68,26 +113,32 @@ class Report(Frozen):
 def report_of(trials: Sequence[Trial], results: Sequence[Result], labels: str) -> Report:
     pairs = [(trial.case, result) for trial, result in zip(trials, results, strict=True)]
     cases = [case_report(case, result) for case, result in pairs]
-    scores = {way: _score([case.ways[way] for case in cases]) for way in get_args(Way)}
-    paired = Counter(
-        (case.ways["once"].mark == "right", case.ways["table"].mark == "right") for case in cases
-    )
+    halves: dict[Half, list[CaseReport]] = {
+        "all_said": [case for case in cases if not case.unsaid],
+        "with_unsaid": [case for case in cases if case.unsaid],
+    }
     votes = Counter(
-        (case.options[first] == case.answer, case.options[final] == case.answer)
+        (_words(case, first) == case.answer, _words(case, final) == case.answer)
         for case, result in pairs
         for first, final in result.votes
     )
-    agenda = trials[0].plan.agenda
+    agenda, with_once = trials[0].plan.agenda, _compare(cases, "table", "once")
     return Report(
         format=agenda.format,
         seats={seat.name: seat.model for seat in agenda.everyone},
         labels=labels,
         notices=notices(trials),
         chance=fmean(1 / len(case.options) for case, _ in pairs),
-        scores=scores,
-        wins=paired[False, True],
-        losses=paired[True, False],
-        better=_better(scores["once"], scores["table"]),
+        scores=_scores(cases),
+        wins=with_once.wins,
+        losses=with_once.losses,
+        p=with_once.p,
+        better=with_once.better,
+        comparisons=[_compare(cases, way, against) for way, against in PAIRS],
+        bands={way: _bands([case.ways[way] for case in cases]) for way in TABLES},
+        halves={name: _half(half) for name, half in halves.items() if half},
+        unsaid=sum(case.unsaid for case in cases),
+        drawn_out=sum(len(case.drawn_out) for case in cases),
         votes=votes.total(),
         votes_fixed=votes[False, True],
         votes_spoiled=votes[True, False],
@@ -98,8 +149,16 @@ def report_of(trials: Sequence[Trial], results: Sequence[Result], labels: str) -
 
 
 def case_report(case: Case, result: Result) -> CaseReport:
-    ways = {way: _marked(case, getattr(result, way)) for way in get_args(Way)}
-    return CaseReport(name=case.name, answer=case.answer, ways=ways, absent=result.absent)
+    return CaseReport(
+        name=case.name,
+        answer=case.answer,
+        ways={way: _marked(case, result.picks[way]) for way in get_args(Way)},
+        plain_calls=result.plain_calls,
+        unsaid=len(case.unsaid),
+        drawn_out=[place + 1 for place in result.drawn_out],
+        absent=result.absent,
+        absent_after_asking=result.absent_after_asking,
+    )
 
 
 def notices(trials: Sequence[Trial]) -> tuple[str, ...]:
@@ -107,20 +166,28 @@ def notices(trials: Sequence[Trial]) -> tuple[str, ...]:
     return (*trials[0].plan.notices, *trimmed)
 
 
-def wilson(right: int, count: int) -> tuple[float, float]:
-    """The 95% Wilson score interval, which stays honest with few cases and at 0 or 100%."""
-    centre = (right + Z**2 / 2) / (count + Z**2)
-    margin = Z * sqrt(right * (count - right) / count + Z**2 / 4) / (count + Z**2)
-    return max(0, centre - margin), min(1, centre + margin)
+def _words(case: Case, place: Place) -> str:
+    return NONE if place == "none" else case.options[place]
 
 
-def _marked(case: Case, answer: Pick) -> Marked:
-    option = None if answer.option is None else case.options[answer.option]
+def _marked(case: Case, pick: Pick) -> Marked:
+    option = None if pick.option is None else _words(case, pick.option)
     mark: Mark = "right" if option == case.answer else "wrong"
     if option is None:
-        mark = "failed" if answer.failure else "split"
-    cost, seconds = float(answer.took.cost), answer.took.seconds
-    return Marked(mark=mark, option=option, failure=answer.failure, cost=cost, seconds=seconds)
+        mark = "failed" if pick.failure else "split"
+    return Marked(
+        mark=mark,
+        option=option,
+        failure=pick.failure,
+        confidence=pick.confidence,
+        provisional=pick.provisional,
+        cost=float(pick.took.cost),
+        seconds=pick.took.seconds,
+    )
+
+
+def _scores(cases: Sequence[CaseReport]) -> dict[Way, Score]:
+    return {way: _score([case.ways[way] for case in cases]) for way in get_args(Way)}
 
 
 def _score(answers: Sequence[Marked]) -> Score:
@@ -135,7 +202,21 @@ def _score(answers: Sequence[Marked]) -> Score:
     )
 
 
-def _better(once: Score, table: Score) -> Way | None:
-    if table.interval[0] > once.interval[1]:
-        return "table"
-    return "once" if once.interval[0] > table.interval[1] else None
+def _compare(cases: Sequence[CaseReport], way: Way, against: Way) -> Comparison:
+    paired = Counter((case.ways[way].mark == "right", case.ways[against].mark == "right") for case in cases)
+    wins, losses = paired[True, False], paired[False, True]
+    p, leader = mcnemar(wins, losses), way if wins > losses else against
+    return Comparison(
+        way=way, against=against, wins=wins, losses=losses, p=p, better=leader if p < SIGNIFICANT else None
+    )
+
+
+def _bands(answers: Sequence[Marked]) -> dict[Band, BandScore]:
+    verdicts = Counter(answer.confidence for answer in answers)
+    wrong = Counter(answer.confidence for answer in answers if answer.mark != "right")
+    return {band: BandScore(verdicts=verdicts[band], wrong=wrong[band]) for band in reversed(get_args(Band))}
+
+
+def _half(cases: Sequence[CaseReport]) -> HalfReport:
+    provisional = {way: sum(case.ways[way].provisional for case in cases) for way in TABLES}
+    return HalfReport(cases=len(cases), scores=_scores(cases), provisional=provisional)

@@ -1,12 +1,19 @@
-"""What came of one case. Options go by their place in the case, from 0, so a result holds none of its words."""
+"""What came of one case. Options and facts go by their place in it, from 0, so a result holds none of its words."""
 
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Literal
 
 from bot.engine.table import Failure
-from bot.engine.tally import Stand, Tally, side_of
-from bot.engine.verdict import Verdict
+from bot.engine.tally import Stand, Tally
+from bot.engine.verdict import Band, Verdict
 from bot.frozen import Frozen
+
+Way = Literal["once", "blind", "table", "majority", "asked"]
+"""The rows of the report: the ways of answering that are compared."""
+
+Place = int | Literal["none"]
+"""An option's place, or a vote for none of them."""
 
 
 class Meter(Frozen):
@@ -19,48 +26,60 @@ class Meter(Frozen):
         seconds = None if self.seconds is None or earlier.seconds is None else self.seconds - earlier.seconds
         return Meter(cost=self.cost - earlier.cost, seconds=seconds)
 
+    def plus(self, other: "Meter") -> "Meter":
+        seconds = None if self.seconds is None or other.seconds is None else self.seconds + other.seconds
+        return Meter(cost=self.cost + other.cost, seconds=seconds)
+
 
 class Pick(Frozen):
-    """With neither an option nor a failure, it was a split or an escalation."""
+    """One row's answer. With neither an option nor a failure, it was a split or an escalation."""
 
-    option: int | None = None
+    option: Place | None = None
     failure: str = ""
+    confidence: Band | None = None
+    """Only a table's verdict has a band, or can be provisional."""
+    provisional: bool = False
     took: Meter
 
 
 class Result(Frozen):
-    once: Pick
-    blind: Pick
-    table: Pick
-    votes: tuple[tuple[int, int], ...]
+    picks: dict[Way, Pick]
+    plain_calls: int
+    """How many calls the majority was given."""
+    drawn_out: tuple[int, ...]
+    """The unsaid facts that the chair's questions asked for."""
+    votes: tuple[tuple[Place, Place], ...]
     """Each seat's blind vote and its final one."""
     absent: dict[str, str]
+    absent_after_asking: dict[str, str]
     quotes_found: int
     quotes_dropped: int
 
 
-def result_of(
-    options: Sequence[str],
-    choice: str | Failure,
-    verdict: Verdict,
-    *,
-    once: Meter,
-    blind: Meter,
-    table: Meter,
-) -> Result:
-    """`choice` is the single call's vote."""
-    sides = {vote.seat: vote.sides for vote in verdict.votes if vote.sides}
-    places: dict[str | None, int] = {side: place for place, side in enumerate(options)}
-    first = {seat: Stand(blind_side) for seat, (blind_side, _) in sides.items()}
-    failure = "had no quorum" if verdict.status == "no_quorum" else ""
-    return Result(
-        once=Pick(failure=choice.cause, took=once)
-        if isinstance(choice, Failure)
-        else Pick(option=places[side_of(choice, options)], took=once),
-        blind=Pick(option=places.get(Tally(first).winner) if first else None, failure=failure, took=blind),
-        table=Pick(option=places.get(verdict.decided), failure=failure, took=table),
-        votes=tuple((places[before], places[after]) for before, after in sides.values()),
-        absent=verdict.absent,
-        quotes_found=verdict.quotes_found,
-        quotes_dropped=verdict.quotes_dropped,
-    )
+def pick_of(side: str | Failure | None, options: Sequence[str], took: Meter) -> Pick:
+    if isinstance(side, Failure):
+        return Pick(failure=side.cause, took=took)
+    return Pick(option=_place(side, options) if side else None, took=took)
+
+
+def verdict_pick(verdict: Verdict, options: Sequence[str], took: Meter) -> Pick:
+    if verdict.status == "no_quorum":
+        return Pick(failure="had no quorum", took=took)
+    pick = pick_of(verdict.decided, options, took)
+    return pick.but(confidence=verdict.confidence, provisional=verdict.provisional)
+
+
+def blind_pick(verdict: Verdict, options: Sequence[str], took: Meter) -> Pick:
+    if verdict.status == "no_quorum":
+        return verdict_pick(verdict, options, took)
+    first = {vote.seat: Stand(vote.sides[0]) for vote in verdict.votes if vote.sides}
+    return pick_of(Tally(first).winner if first else None, options, took)
+
+
+def votes_of(verdict: Verdict, options: Sequence[str]) -> tuple[tuple[Place, Place], ...]:
+    sides = (vote.sides for vote in verdict.votes if vote.sides)
+    return tuple((_place(first, options), _place(final, options)) for first, final in sides)
+
+
+def _place(side: str, options: Sequence[str]) -> Place:
+    return options.index(side) if side in options else "none"

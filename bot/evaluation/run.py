@@ -1,7 +1,9 @@
 """Running a trial. As with any session, resuming is running it again: what the journal holds is skipped."""
 
+import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from bot.durable.caller import Caller
@@ -9,12 +11,14 @@ from bot.durable.journal import Journal
 from bot.durable.meter import metered
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.formats import format_of
+from bot.engine.inquiry import inquiry_call
 from bot.engine.table import B, Failure, Host, Table
 from bot.errors import RoundtableError
-from bot.evaluation import once, store
-from bot.evaluation.results import Meter, Result, result_of
+from bot.evaluation import asking, plain, store, teammate
+from bot.evaluation.results import Meter, Pick, Result, blind_pick, pick_of, verdict_pick, votes_of
 from bot.evaluation.trials import Trial
 from bot.planning.estimate import estimate
+from bot.planning.plan import Plan
 from bot.ports.chat import Actor
 from bot.services import Services
 from bot.session.host import SessionHost
@@ -32,23 +36,90 @@ async def run_trial(services: Services, trial: Trial, actor: Actor) -> Result:
 
 
 async def _run(trial: Trial, caller: Caller) -> Result:
-    journal = caller.journal
-    plan, meters = trial.plan, _Meters(journal)
+    plan, options, meters = trial.plan, trial.plan.agenda.options, _Meters(caller.journal)
 
-    said = await SessionHost(plan, caller, Decimal(0), lambda _: None).ask(once.call(plan.agenda))
+    once = await _vote(plan, caller, ["once"])
     start = await meters.read("once")
 
-    host = SessionHost(plan, caller, estimate(plan).last_word, lambda _: None)
-    verdict = await _MeteredTable(plan.agenda, host, meters).sit()
+    verdict = await _MeteredTable(plan.agenda, _table_host(plan, caller), meters).sit()
     # A table without a quorum ends inside its blind round, which is then read here for the first time.
     blind, end = await meters.read("blind"), await meters.read("table")
+    table = verdict_pick(verdict, options, end.since(start))
 
-    choice = said if isinstance(said, Failure) else said.vote
-    result = result_of(
-        plan.agenda.options, choice, verdict, once=start, blind=blind.since(start), table=end.since(start)
+    majority = await _vote(plan, caller, [f"majority/{n}" for n in range(1, trial.plain_calls + 1)])
+    voted = await meters.read("majority")
+
+    asked = await _ask_team(trial, caller, meters, table) if trial.unsaid else _Asked(table)
+    result = Result(
+        picks={
+            "once": pick_of(once, options, start),
+            "blind": blind_pick(verdict, options, blind.since(start)),
+            "table": table,
+            "majority": pick_of(majority, options, voted.since(end)),
+            "asked": asked.pick,
+        },
+        plain_calls=trial.plain_calls,
+        drawn_out=asked.drawn_out,
+        votes=votes_of(verdict, options),
+        absent=verdict.absent,
+        absent_after_asking=asked.absent,
+        quotes_found=verdict.quotes_found,
+        quotes_dropped=verdict.quotes_dropped,
     )
-    await journal.database.run(store.conclude, journal.lease, verdict.status, result)
+    await caller.journal.database.run(store.conclude, caller.journal.lease, verdict.status, result)
     return result
+
+
+async def _vote(plan: Plan, caller: Caller, names: Sequence[str]) -> str | Failure | None:
+    """Make a plain call under each name, all at once, each with the options rotated one further."""
+    host = _host(plan, caller)
+    async with asyncio.TaskGroup() as group:
+        calls = [
+            group.create_task(host.ask(plain.call(plan.agenda, name, at))) for at, name in enumerate(names)
+        ]
+    return plain.most_voted([call.result() for call in calls], plan.agenda.options)
+
+
+@dataclass(frozen=True)
+class _Asked:
+    pick: Pick
+    drawn_out: tuple[int, ...] = ()
+    absent: dict[str, str] = field(default_factory=dict)
+
+
+async def _ask_team(trial: Trial, caller: Caller, meters: "_Meters", table: Pick) -> _Asked:
+    """Its cost is what `--ask-team` would have cost: the questions and one table, without the teammate."""
+    plan, start = trial.plan, await meters.read("majority")
+
+    inquiry = await _host(plan, caller).ask(inquiry_call(plan.agenda))
+    inquiring = (await meters.read("questions")).since(start)
+    if isinstance(inquiry, Failure):
+        return _Asked(Pick(failure=f"had no questions, as the chair {inquiry.cause}", took=inquiring))
+    unchanged = _Asked(table.but(took=table.took.plus(inquiring)))
+    if not inquiry.questions:
+        return unchanged
+
+    said = await caller.call(teammate.call(plan, inquiry.questions, trial.unsaid))
+    answered = await meters.read("teammate")
+    if isinstance(said, Failure):
+        return _Asked(Pick(failure=f"had no answers, as the simulated teammate {said.cause}", took=inquiring))
+    asked_by = teammate.Disclosure.model_validate(said).first_asked_by()
+    if not asked_by:
+        return unchanged
+
+    plan = asking.with_answers(plan, inquiry.questions, trial.unsaid, asked_by)
+    host = asking.SecondSitting(_table_host(plan, caller))
+    verdict = await Table(format_of(plan.agenda), plan.agenda, host).sit()
+    took = (await meters.read("asked")).since(answered).plus(inquiring)
+    return _Asked(verdict_pick(verdict, plan.agenda.options, took), tuple(asked_by), verdict.absent)
+
+
+def _host(plan: Plan, caller: Caller, last_word: Decimal = Decimal(0)) -> Host:
+    return SessionHost(plan, caller, last_word, lambda _: None)
+
+
+def _table_host(plan: Plan, caller: Caller) -> Host:
+    return _host(plan, caller, estimate(plan).last_word)
 
 
 class _Meters:

@@ -1,16 +1,20 @@
 """From cases and table flags to priced plans. Nothing here calls a model or touches the database."""
 
 import hashlib
+import tomllib
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from importlib.resources import files
 
 from bot.engine.evidence import Item
 from bot.engine.formats import FORMATS
 from bot.engine.order import Order
 from bot.errors import UsageError
-from bot.evaluation import once
-from bot.evaluation.cases import Case, Casebook
+from bot.evaluation import asking, plain
+from bot.evaluation.cases import Case, Casebook, Remark
+from bot.evaluation.price import Price, price_of_turn
 from bot.evidence.gather import Gathered
 from bot.evidence.sources import DISCUSSION, Source
 from bot.planning.estimate import estimate
@@ -23,11 +27,15 @@ from bot.spending.prices import whole_cents
 
 @dataclass(frozen=True)
 class Trial:
-    """One case, for the single call and the table together. `key` finds its session again."""
+    """One case, for all the rows together. `key` finds its session again."""
 
     key: str
     case: Case
     plan: Plan
+    unsaid: Sequence[Remark]
+    """The case's unsaid facts, masked like its evidence."""
+    plain_calls: int
+    """How many calls vote in the majority."""
     likely: Decimal
     ceiling: Decimal
 
@@ -40,16 +48,35 @@ def check_order(order: Order) -> None:
         )
     if order.options:
         raise UsageError("Each case brings its own options. Leave out --options.")
+    if order.ask_team:
+        raise UsageError("The table is scored both before and after asking. Leave out --ask-team.")
 
 
 def plan_trials(services: Services, casebook: Casebook, order: Order) -> list[Trial]:
     plans = [_plan(services, case, order) for case in casebook.cases]
-    run, trials = _fingerprint(casebook, plans), []
-    for number, (case, plan) in enumerate(zip(casebook.cases, plans, strict=True), 1):
-        table, (likely, worst) = estimate(plan), once.price(plan)
-        ceiling = whole_cents(table.worst + worst)
-        trials.append(Trial(f"{run}/{number}", case, plan, table.likely + likely, ceiling))
-    return trials
+    run = _fingerprint(casebook, plans)
+    return [
+        _priced(f"{run}/{number}", case, plan, _masked(services, case.unsaid))
+        for number, (case, plan) in enumerate(zip(casebook.cases, plans, strict=True), 1)
+    ]
+
+
+def prompts() -> dict[str, str]:
+    return tomllib.loads(files("bot.evaluation").joinpath("prompts.toml").read_text(encoding="utf-8"))
+
+
+def _priced(key: str, case: Case, plan: Plan, unsaid: Sequence[Remark]) -> Trial:
+    table, once = estimate(plan), plain.call(plan.agenda, "once")
+    calls = plain.calls_for(table.likely, price_of_turn(plan, once).likely)
+    total = (
+        Price(table.likely, table.worst) + price_of_turn(plan, once, 1 + calls) + asking.price(plan, unsaid)
+    )
+    return Trial(key, case, plan, unsaid, calls, total.likely, whole_cents(total.worst))
+
+
+def _masked(services: Services, remarks: Sequence[Remark]) -> list[Remark]:
+    mask = services.masker()
+    return [remark.but(role=mask(remark.role), text=mask(remark.text)) for remark in remarks]
 
 
 def _plan(services: Services, case: Case, order: Order) -> Plan:
@@ -57,11 +84,11 @@ def _plan(services: Services, case: Case, order: Order) -> Plan:
     items = [Item(source=mask(remark.role), text=mask(remark.text)) for remark in case.evidence]
     planner = Planner(services.catalog, Gathered(len(items), [Source(DISCUSSION, items, is_discussion=True)]))
     order = order.but(question=mask(case.question), options=tuple(map(mask, case.options)))
-    # A web search would give the table evidence that the single call lacks.
+    # A web search would give the table evidence that a plain call lacks.
     plan = unframed(planner.plan(order), planner, "").but(searcher="")
     # A resumed table must shuffle as it did before.
     seed = zlib.crc32(case.name.encode())
-    return plan.with_agenda(seed=seed, prompts=plan.agenda.prompts | once.prompts())
+    return plan.with_agenda(seed=seed, prompts=plan.agenda.prompts | prompts())
 
 
 def _fingerprint(casebook: Casebook, plans: list[Plan]) -> str:

@@ -27,7 +27,7 @@ evidence = [{ role = "Lead", text = "It locks at 02:00." }]
         ('answer = "Batch the job"', 'answer = "Batch"', "the answer must repeat one of the options exactly"),
         ('"Migrate"', '"batch the job"', "two options are the same"),
         (', "Migrate"', "", "options: List should have at least 2 items"),
-        ('"Migrate"', '"B", "C", "D", "E"', "options: List should have at most 4 items"),
+        ('"Migrate"', '"B", "C", "D", "E", "F", "G", "H", "I"', "options: List should have at most 8 items"),
         ("Migrate", "x" * 101, "options 2: .* at most 100"),
         ('why = "The job holds the lock."', "", "why: Field required"),
         ("why =", "hint = 1\nwhy =", "hint: Extra inputs are not permitted"),
