@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
@@ -91,6 +92,72 @@ class Access(Group):
     privacy_url: Annotated[str, Field(pattern=r"^(https?://\S+)?$")] = ""
     web_search: bool = False
     providers: dict[str, frozenset[str]] = Field(default_factory=dict)
+
+
+_SITE = re.compile(
+    r"(?:(?P<scheme>https?)://)?(?P<host>[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])\.?(?::(?P<port>\d{1,5}))?/?"
+)
+
+
+def _a_site(text: str) -> str:
+    """One spelling for each site: in lower case, with its scheme, and without that scheme's usual port."""
+    site = _SITE.fullmatch(text.lower())
+    if not site or int(site["port"] or 0) > 65535:
+        raise PydanticCustomError(
+            "site", 'Write a host with no path or *, such as "wiki.example.com" or "http://wiki:8080"'
+        )
+    scheme = site["scheme"] or "https"
+    usual = 443 if scheme == "https" else 80
+    port = int(site["port"] or usual)
+    return f"{scheme}://{site['host']}" + ("" if port == usual else f":{port}")
+
+
+def _a_repository(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+/(\*|(?!\.\.?$)[\w.-]+)", text, re.ASCII):
+        raise PydanticCustomError("repository", 'Write "owner/name", or "owner/*" for all of an owner\'s')
+    return text.lower()
+
+
+def _a_variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Z0-9_]+", name):
+        raise PydanticCustomError("variable", "Write a variable's name, in capitals. Its value goes in .env")
+    return name
+
+
+Site = Annotated[str, AfterValidator(_a_site)]
+GITHUB_TOKEN = "ROUNDTABLE_GITHUB_TOKEN"
+
+
+class AllowedLinks(Group):
+    repositories: frozenset[Annotated[str, AfterValidator(_a_repository)]] = frozenset()
+    hosts: frozenset[Site] = frozenset()
+
+
+class LinkSettings(AllowedLinks):
+    """Its own lists hold in every channel, and each of `channels` adds to them. Empty lists allow nothing."""
+
+    channels: dict[str, AllowedLinks] = Field(default_factory=dict)
+    headers_env: dict[Site, dict[HeaderName, Annotated[str, AfterValidator(_a_variable)]]] = Field(
+        default_factory=dict
+    )
+    github_url: Site = "https://github.com"
+    github_api_url: Annotated[str, Field(pattern=r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$")] = ""
+
+    def allowed(self, channels: Iterable[str]) -> AllowedLinks:
+        """What is allowed everywhere, with what is allowed in any of these channels."""
+        lists = [self, *(self.channels[each] for each in channels if each in self.channels)]
+        return AllowedLinks.model_construct(
+            repositories=frozenset(name for each in lists for name in each.repositories),
+            hosts=frozenset(site for each in lists for site in each.hosts),
+        )
+
+    @property
+    def anywhere(self) -> AllowedLinks:
+        return self.allowed(self.channels)
+
+    @property
+    def secret_variables(self) -> list[str]:
+        return [GITHUB_TOKEN, *(name for headers in self.headers_env.values() for name in headers.values())]
 
 
 # The settings that each cloud needs, with the form of each and an example.
@@ -185,6 +252,7 @@ class FileSettings(Group):
     limits: Limits = Limits()
     caps: Caps = Caps()
     access: Access = Access()
+    links: LinkSettings = LinkSettings()
     providers: dict[str, ProviderSettings] = Field(default_factory=dict)
     aliases: dict[str, str] = Field(default_factory=dict)
     prices: dict[str, PriceSettings] = Field(default_factory=dict)

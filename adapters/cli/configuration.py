@@ -22,7 +22,7 @@ from adapters.documents.text import decode
 from bot.errors import UsageError
 from bot.ports.documents import UnreadableError
 from bot.ports.setup import PlatformSetup, Values
-from bot.settings import FileSettings, ProviderSettings, Settings, over_shipped
+from bot.settings import GITHUB_TOKEN, FileSettings, LinkSettings, ProviderSettings, Settings, over_shipped
 
 ENV_FILE = Path(".env")
 BEDROCK_KEY = "AWS_BEARER_TOKEN_BEDROCK"
@@ -41,6 +41,8 @@ class Configuration:
     platform_values: Values = field(repr=False)
     header_values: Mapping[str, SecretStr]
     """The value of each variable that is named in the `headers_env` of a provider that is on."""
+    link_values: Mapping[str, SecretStr]
+    """GitHub's token and the values of the headers in `links.headers_env`, by variable, where they are set."""
 
     def secret_headers(self, provider: str) -> dict[str, str]:
         named = self.settings.providers[provider].headers_env
@@ -65,7 +67,8 @@ class Configuration:
     @property
     def secrets(self) -> list[str]:
         tokens = [self.platform_values.get(name) for each in self.platforms for name in token_names(each)]
-        keys = [key.get_secret_value() for key in (*self.keys.values(), *self.header_values.values())]
+        held = (*self.keys.values(), *self.header_values.values(), *self.link_values.values())
+        keys = [key.get_secret_value() for key in held]
         keys += [key.rpartition(" ")[2] for key in keys if " " in key]  # The token of "Bearer TOKEN".
         return [secret for secret in (*tokens, *keys) if secret]
 
@@ -73,7 +76,7 @@ class Configuration:
     def variables(self) -> list[str]:
         """The name of every variable that is read."""
         keys = (name for provider in self.settings.providers.values() for name in provider.secret_variables)
-        return list(dict.fromkeys([*keys, *variable_names()]))
+        return list(dict.fromkeys([*keys, *self.settings.links.secret_variables, *variable_names()]))
 
 
 def load(variables: Mapping[str, str] | None = None, toml: str | None = None) -> Configuration:
@@ -100,7 +103,8 @@ def load(variables: Mapping[str, str] | None = None, toml: str | None = None) ->
     settings = Settings.model_validate(dict(file) | extra)
     keys = _keys(settings, written, values)
     header_values = _header_values({name: providers[name] for name in keys}, values)
-    return Configuration(env, settings, keys, written, dotenv, for_platforms, header_values)
+    link_values = _link_values(settings.links, values)
+    return Configuration(env, settings, keys, written, dotenv, for_platforms, header_values, link_values)
 
 
 def read_dotenv(path: Path) -> dict[str, str]:
@@ -154,17 +158,36 @@ def _with_variables(
 def _header_values(
     providers: Mapping[str, ProviderSettings], values: Mapping[str, str]
 ) -> dict[str, SecretStr]:
-    found = {}
-    for name, provider in providers.items():
-        for header, variable in provider.headers_env.items():
-            if variable not in values:
-                raise UsageError(
-                    f"Provider {name} takes its {header} header from {variable}. Set that in .env."
-                )
-            if not re.fullmatch(r"[ -~]*", values[variable]):
-                raise UsageError(f"{variable} holds a character that no header has, such as a curly quote.")
-            found[variable] = SecretStr(values[variable])
+    return {
+        variable: _header_value(f"Provider {name}", header, variable, values)
+        for name, provider in providers.items()
+        for header, variable in provider.headers_env.items()
+    }
+
+
+def _link_values(links: LinkSettings, values: Mapping[str, str]) -> dict[str, SecretStr]:
+    found = {
+        variable: _header_value(site, header, variable, values)
+        for site, headers in links.headers_env.items()
+        for header, variable in headers.items()
+    }
+    if GITHUB_TOKEN in values:
+        found[GITHUB_TOKEN] = _key(GITHUB_TOKEN, values)
     return found
+
+
+def _header_value(receiver: str, header: str, variable: str, values: Mapping[str, str]) -> SecretStr:
+    if variable not in values:
+        raise UsageError(f"{receiver} takes its {header} header from {variable}. Set that in .env.")
+    if not re.fullmatch(r"[ -~]*", values[variable]):
+        raise UsageError(f"{variable} holds a character that no header has, such as a curly quote.")
+    return SecretStr(values[variable])
+
+
+def _key(variable: str, values: Mapping[str, str]) -> SecretStr:
+    if not re.fullmatch(TOKEN, values.get(variable, "")):
+        raise UsageError(f"{variable} holds a character that no key has, such as a space or a curly quote.")
+    return SecretStr(values.get(variable, ""))
 
 
 def _keys(settings: Settings, written: Mapping[str, Any], values: Mapping[str, str]) -> dict[str, SecretStr]:
@@ -181,11 +204,7 @@ def _keys(settings: Settings, written: Mapping[str, Any], values: Mapping[str, s
                 f"providers.{name}.headers_env holds variables' names, in capitals. The values go in .env."
             )
         if provider.key_env in values or (not provider.key_env and name in named):
-            keys[name] = SecretStr(values.get(provider.key_env, ""))
-            if not re.fullmatch(TOKEN, keys[name].get_secret_value()):
-                raise UsageError(
-                    f"{provider.key_env} holds a character that no key has, such as a space or a curly quote."
-                )
+            keys[name] = _key(provider.key_env, values)
             needs_none = provider.api == "local" or (provider.cloud and not provider.base_url)
             if not needs_none and not provider.base_url.startswith(("http://", "https://")):
                 raise UsageError(f"The base URL of provider {name} must begin with https:// or http://.")
@@ -198,9 +217,9 @@ def _explain(error: ErrorDetails) -> str:
         return f"{name} needs 3 to 5 seats."
     if error["type"] != "extra_forbidden":
         return f"{name}: {error['msg']}."
-    section: Any = FileSettings
-    if len(error["loc"]) > 1:
-        section = FileSettings.model_fields[str(error["loc"][0])].annotation
-    group = (get_args(section) or [section])[-1]
+    group: Any = FileSettings
+    for key in error["loc"][:-1]:
+        # In a table of groups, such as `providers`, the key is a name of the admin's choosing.
+        group = get_args(group)[-1] if get_args(group) else group.model_fields[key].annotation
     nearest = get_close_matches(str(error["loc"][-1]), group.model_fields, 1, 0)[0]
     return f"{name} is not a setting. Did you mean {nearest}?"

@@ -1,0 +1,37 @@
+"""What the product asks of whatever reads a link to the web."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.errors import RoundtableError
+from bot.ports.chat import Place
+from bot.ports.documents import Document
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """What a link leads to: a `document` that is ready, or else a file's `data` for a `Reader` to convert.
+
+    `name` is what people call it, such as "acme/billing#12", and `url` is where they open it.
+    """
+
+    name: str
+    url: str
+    document: Document | None = None
+    data: bytes = b""
+    file_name: str = ""
+    media_type: str = ""
+
+
+class UnreadLinkError(RoundtableError):
+    """Its message is a clause that follows the link: "its host is not on the admin's list"."""
+
+
+class Links(Protocol):
+    def refusal(self, url: str, place: Place) -> str:
+        """Why this link will not be fetched for this place, as a clause, or "" if it will. It makes no request."""
+
+    async def fetch(self, url: str, place: Place, max_bytes: int) -> Fetched:
+        """Raises `UnreadLinkError` for a link that is refused or cannot be read. Links in it are not followed."""
+
+    async def close(self) -> None: ...

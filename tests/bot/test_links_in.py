@@ -1,0 +1,59 @@
+import time
+
+import pytest
+
+from adapters.slack.markup import resolve
+from bot.evidence.links import links_in
+
+A, B = "https://a.example/plan", "http://b.example:8080/x?y=1&z=2#top"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("{}", "Merge {}?", "See {}.", "{}, then", "({})", "(see {}).", "[{}]", "<{}>", '"{}"', "'{}'"),
+        *("“{}”", "*{}*", "**{}**!", "_{}_", "~~{}~~", "||{}||", "`{}`", "{}…", "见{}。", "{}—and"),
+        *("[the plan]({})", "[the plan](<{}>)", '[the plan]({} "Title")', "[{0}]({0})", "<{}|the plan>"),
+        *("| a |{}| b |", "```\ncode\n```\n{}", "an open ``` fence {}", "plan:{}\nnext"),
+    ],
+)
+@pytest.mark.parametrize("address", [A, B])
+def test_an_address_is_found_as_people_type_it(typed, address):
+    assert links_in(typed.format(address)) == [address]
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "https://a.example/wiki/Python_(language)",
+        "https://a.example/?tags[]=x",
+        "http://[::1]:8080/",
+        "https://a.example/d/1x_",
+        "https://a.example/2020/https://b.example/",
+        "HTTPS://A.example/Größe",
+    ],
+)
+def test_an_address_keeps_its_own_punctuation(address):
+    assert links_in(f"Read it ({address}).") == [address]
+
+
+def test_addresses_come_in_order_and_once():
+    assert links_in(f"{B},{A} and {B}.") == [B, A]
+
+
+@pytest.mark.parametrize("text", [f"```\ncurl {A}\n```", f"```{A}```", "https://...", "ftp://a.example/x"])
+def test_code_blocks_and_other_schemes_hold_no_link(text):
+    assert links_in(text) == []
+
+
+def test_a_link_with_a_label_in_slack_is_found():
+    assert links_in(resolve(f"<{A}|the plan> and <{B.replace('&', '&amp;')}>", {})) == [A, B]
+
+
+@pytest.mark.parametrize(
+    "piece", ["http://(", "http://a[", "http://a(b[", "```", "_", "http://.", ",http://"]
+)
+def test_a_long_text_takes_little_time(piece):
+    began = time.process_time()
+    links_in(piece * 50_000)
+    assert time.process_time() - began < 1
