@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from adapters.cli import configuration, worker
 from storage.database import Database, is_shared
-from tests import postgres
+from tests import postgres, shortcuts
 from tests.harness import Team, isolate
 from tests.standins.models import Models
 from tests.standins.models_limits import Clock
@@ -25,6 +25,24 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     if postgres.SERVER and item.get_closest_marker("sqlite_only"):
         pytest.skip("concerns SQLite alone")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shortcuts():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        shortcuts.share_certificates(monkeypatch)
+        yield
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    return shortcuts.migrated_file(tmp_path_factory.mktemp("template"))
+
+
+@pytest.fixture
+def _databases_copied(monkeypatch, sqlite_template):
+    """A test that uses neither `database` nor `models` migrates each new database that it opens."""
+    shortcuts.copy_new_databases(monkeypatch, sqlite_template)
 
 
 @pytest.fixture(scope="session")
@@ -54,14 +72,14 @@ def _isolated(monkeypatch, tmp_path, database_url):
 
 
 @pytest.fixture
-def database():
+def database(_databases_copied):
     database = Database(os.environ["ROUNDTABLE_DATABASE_URL"])
     yield database
     database.close()
 
 
 @pytest.fixture
-async def models(monkeypatch):
+async def models(monkeypatch, _databases_copied):
     """Scripted models behind the real SDKs, with Anthropic's key set. `models.answer` is the script."""
     async with Models(Script()) as models:
         for name, value in models.env("anthropic").items():

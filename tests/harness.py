@@ -18,6 +18,7 @@ from adapters.cli.serve import serve
 from bot.spending.catalog import Catalog
 from storage.database import Database
 from storage.rows import SessionRow
+from tests import forked
 from tests.standins.server import until
 from tests.standins.workspace import BOT, YES
 
@@ -25,6 +26,7 @@ ROOT = Path(__file__).parent.parent
 QUESTION = "Should we move billing to PostgreSQL this quarter?"
 OPENER = "Billing was locked for 25 minutes on Saturday. It is the third time since August."
 ENDED = re.compile(r"Finished ·|was stopped|given up|Cancelled\.|Expired ")
+PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
 
 on_slack = pytest.mark.parametrize("team", ["slack"], indirect=True)
 on_discord = pytest.mark.parametrize("team", ["discord"], indirect=True)
@@ -43,10 +45,20 @@ def configure(toml):
 
 
 async def spawn(*arguments, **options):
-    """The `roundtable` command, in the test's folder and with its environment."""
-    environment = os.environ | {"PYTHONPATH": str(ROOT), "COLUMNS": "200"}
+    """The `roundtable` command in a new interpreter, in the test's folder and with its environment."""
     command = (sys.executable, "-m", "adapters.cli", *map(str, arguments))
-    return await asyncio.create_subprocess_exec(*command, env=environment, **options)
+    return await asyncio.create_subprocess_exec(*command, env=_environment(), **options)
+
+
+async def fork(*arguments):
+    """Like `spawn`, with its output captured and its imports already done, which saves seconds."""
+    if forked.AVAILABLE:
+        return await forked.start(arguments, _environment())
+    return await spawn(*arguments, **PIPES)
+
+
+def _environment():
+    return os.environ | {"PYTHONPATH": str(ROOT), "COLUMNS": "200"}
 
 
 class Ran:
@@ -59,9 +71,13 @@ class Ran:
 
 
 async def roundtable(*arguments, typed=""):
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
-    process = await spawn(*arguments, **pipes)
-    out, err = await process.communicate(typed.encode())
+    """Run a command to its end. It is forked in a test, and gets a new interpreter in a benchmark."""
+    if forked.AVAILABLE and "PYTEST_CURRENT_TEST" in os.environ:
+        process = await forked.start(arguments, _environment(), typed)
+        out, err = await process.communicate()
+    else:
+        process = await spawn(*arguments, **PIPES)
+        out, err = await process.communicate(typed.encode())
     assert "Traceback" not in err.decode()
     return Ran(process.returncode, out.decode(), err.decode())
 

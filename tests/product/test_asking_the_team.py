@@ -12,7 +12,7 @@ from bot.evidence.answers import TeamAnswer, answer_items
 from bot.evidence.pack import bound
 from storage import polls
 from storage.rows import AnswerRow, now
-from tests.harness import QUESTION, bill, id_of, on_slack, roundtable, spawn, sql, stored
+from tests.harness import QUESTION, bill, fork, id_of, on_slack, roundtable, sql, stored
 from tests.standins.server import until
 from tests.standins.workspace import NO, YES
 
@@ -56,7 +56,7 @@ def everything_stored():
 async def test_five_people_answer_across_a_kill_and_the_verdict_shows_both_votes(team):
     workspace, thread = team.workspace, team.thread()
     workspace.say("Analyst", "I have doubts.", team.channel, thread)
-    process = await spawn("serve", stderr=asyncio.subprocess.PIPE)
+    process = await fork("serve")
     try:
         await until(lambda: workspace.connected)
         card, post = await questions(team, thread=thread)
@@ -75,7 +75,7 @@ async def test_five_people_answer_across_a_kill_and_the_verdict_shows_both_votes
         process.kill()
         _, log = await process.communicate()
         await until(lambda: not workspace.connected)
-        process = await spawn("serve", stderr=asyncio.subprocess.PIPE)
+        process = await fork("serve")
         await until(lambda: workspace.connected)
         await answer(team, "Analyst", post, more="Writes peak at forty.", vote="oppose")
         await answer(

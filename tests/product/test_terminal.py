@@ -14,7 +14,7 @@ from adapters.cli import archive, configuration
 from adapters.cli.ask import AskOptions, again, ask, demo, text_of
 from bot.errors import RoundtableError, UsageError
 from tests import samples
-from tests.harness import QUESTION, bill, roundtable, spawn, sql
+from tests.harness import PIPES, QUESTION, bill, roundtable, spawn, sql
 from tests.standins.models import Failure
 from tests.standins.server import until
 
@@ -63,8 +63,7 @@ async def test_exit_statuses(models):
 
 async def test_ctrl_c_stops_the_table(models):
     models.answer.on("statement", "*", Failure.HANG)
-    pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.PIPE}
-    process = await spawn("ask", QUESTION, "--yes", "--json", **pipes)
+    process = await spawn("ask", QUESTION, "--yes", "--json", **PIPES)
     await until(lambda: models.answer.count("statement") == 4, 90)
     process.send_signal(signal.SIGINT)
     out, err = await process.communicate()
