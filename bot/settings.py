@@ -94,13 +94,13 @@ class Access(Group):
     providers: dict[str, frozenset[str]] = Field(default_factory=dict)
 
 
-_SITE = re.compile(
-    r"(?:(?P<scheme>https?)://)?(?P<host>[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])\.?(?::(?P<port>\d{1,5}))?/?"
-)
+_SITE = re.compile(r"(?:(?P<scheme>https?)://)?(?P<host>[\w-]+(?:\.[\w-]+)*)\.?(?::(?P<port>\d{1,5}))?/?")
 
 
 def _a_site(text: str) -> str:
     """One spelling for each site: in lower case, with its scheme, and without that scheme's usual port."""
+    if not text.isascii():
+        raise PydanticCustomError("site", "Write a host with letters beyond a to z in its xn-- form")
     site = _SITE.fullmatch(text.lower())
     if not site or int(site["port"] or 0) > 65535:
         raise PydanticCustomError(
@@ -110,6 +110,14 @@ def _a_site(text: str) -> str:
     usual = 443 if scheme == "https" else 80
     port = int(site["port"] or usual)
     return f"{scheme}://{site['host']}" + ("" if port == usual else f":{port}")
+
+
+def _a_site_with_a_path(text: str) -> str:
+    if not text:
+        return ""
+    if not (url := re.fullmatch(r"(https?://[^/]+)((?:/[\w.-]+)*)/?", text)):
+        raise PydanticCustomError("url", 'Write a whole address, such as "https://git.example.com/api/v3"')
+    return _a_site(url[1]) + url[2]
 
 
 def _a_repository(text: str) -> str:
@@ -141,7 +149,7 @@ class LinkSettings(AllowedLinks):
         default_factory=dict
     )
     github_url: Site = "https://github.com"
-    github_api_url: Annotated[str, Field(pattern=r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$")] = ""
+    github_api_url: Annotated[str, AfterValidator(_a_site_with_a_path)] = ""
 
     def allowed(self, channels: Iterable[str]) -> AllowedLinks:
         """What is allowed everywhere, with what is allowed in any of these channels."""

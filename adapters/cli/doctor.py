@@ -11,6 +11,7 @@ from importlib.metadata import version
 from adapters.cli import configuration
 from adapters.cli.checks import calls, models, settings
 from adapters.cli.checks.channel import try_channel
+from adapters.cli.checks.links import check_links
 from adapters.cli.checks.log import CheckLog
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed
@@ -42,7 +43,7 @@ def settings_load() -> bool:
 async def doctor(
     config: Configuration, channel: str = "", yes: bool = False, *, call_models: bool = False
 ) -> bool:
-    """`call_models` without a `channel` leaves the platforms out."""
+    """`call_models` without a `channel` leaves the platforms and the links out."""
     with_platforms = bool(channel) or not call_models
     start_logging(config.secrets, logging.CRITICAL)
     print(f"Roundtable {version('roundtable-bot')}, Python {host.python_version()}, {host.system()}\n")
@@ -50,6 +51,7 @@ async def doctor(
     report.add(Check("failed" if lack else "ok", "Settings", lack))
     report.extend(settings.check_names_and_permissions(config))
     report.add(await _check_database(config))
+    report.extend(await check_links(config) if with_platforms else ())
     async with AsyncExitStack() as stack:
         platforms = await _check_platforms(config, stack, report) if with_platforms else []
         offered = (

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from adapters.cli import configuration
 from adapters.cli.checks.entries import NoWorkspaceError, check_entry
+from adapters.cli.checks.links import check_links
 from adapters.cli.checks.log import CheckLog
 from adapters.cli.checks.models import WORKSPACE
 from adapters.cli.checks.settings import lacking
 from adapters.cli.configuration import ENV_FILE, Configuration
-from adapters.cli.console import prompt
+from adapters.cli.console import agreed, prompt
 from adapters.cli.environment import address_names
 from adapters.cli.logs import start_logging
 from adapters.cli.platforms import registered
@@ -19,6 +20,7 @@ from adapters.cli.saving import save_settings, save_variables, with_settings
 from bot.errors import UsageError
 from bot.ports.actions import Check
 from bot.ports.setup import PlatformSetup
+from bot.settings import GITHUB_TOKEN
 from bot.spending.catalog import Catalog
 
 CAPS = {
@@ -45,6 +47,7 @@ async def setup(config: Configuration, choices: Mapping[str, str], *, guided: bo
     accepted = [await _check_and_save(name, value) for name, value in given.items()]
     if guided:
         await _ask_for_settings(configuration.load(), skipping=given)
+        await _ask_for_links(configuration.load())
     save_variables({})
     save_settings(config.env.config_file, {})
     _say_what_is_next(configuration.load(), guided)
@@ -94,12 +97,36 @@ async def _ask_for_settings(config: Configuration, skipping: Collection[str]) ->
     }
     print()
     for name, question in questions.items():
-        while (
-            name not in skipping
-            and (answer := prompt(f"{question}:"))
-            and not await _check_and_save(name, answer)
-        ):
-            pass
+        if name not in skipping:
+            await _ask_for_setting(name, question)
+
+
+async def _ask_for_links(config: Configuration) -> None:
+    links = config.settings.links
+    print()
+    try:
+        if not agreed("Choose GitHub repositories and sites whose links a table may read?"):
+            return
+    except UsageError:  # This is the last question, and a script of answers may end before it.
+        return
+    print(
+        "Every channel will be able to read these. docs/links.md shows how to list one for some channels only."
+    )
+    repositories, hosts = (", ".join(sorted(each)) or "none" for each in (links.repositories, links.hosts))
+    await _ask_for_setting("links.repositories", f"Repositories, as owner/name or owner/* [{repositories}]")
+    if configuration.load().settings.links.anywhere.repositories:
+        await _ask_for_setting("links.github_url", f"Your GitHub's address [{links.github_url}]")
+        await _ask_for_variable(
+            GITHUB_TOKEN, "A token that may read their Contents, Issues and Pull requests", hidden=True
+        )
+    await _ask_for_setting("links.hosts", f"Hosts of pages and documents, such as wiki.example.com [{hosts}]")
+    saved = configuration.load()
+    CheckLog(saved.secrets).extend(await check_links(saved))
+
+
+async def _ask_for_setting(name: str, question: str) -> None:
+    while (answer := prompt(f"{question}:")) and not await _check_and_save(name, answer):
+        pass
 
 
 def _choose(subject: str, offered: Collection[str], usual: list[str]) -> list[str]:
@@ -126,7 +153,7 @@ async def _ask_for_variable(name: str, question: str, *, hidden: bool) -> bool:
 async def _check_and_save(name: str, value: str, *, may_ask: bool = False) -> bool:
     """Save a variable, or a setting that is named as `table.key`, unless its check fails."""
     path, in_file = configuration.load().env.config_file, "." in name
-    setting = {name: _amount(value) if name.startswith("caps.") else value}
+    setting = {name: _typed(name, value)}
     try:
         tried = (
             configuration.load(toml=with_settings(path, setting))
@@ -160,6 +187,12 @@ async def _ask_for_workspace(key_name: str, key: str) -> bool:
             save_variables(both)
             return True
     return False
+
+
+def _typed(name: str, text: str) -> object:
+    if name in ("links.repositories", "links.hosts"):
+        return [] if text.lower() == "none" else text.replace(",", " ").split()
+    return _amount(text) if name.startswith("caps.") else text
 
 
 def _amount(text: str) -> float | str:

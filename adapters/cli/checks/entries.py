@@ -7,9 +7,11 @@ from adapters.cli.checks import models
 from adapters.cli.configuration import Configuration
 from adapters.cli.platforms import registered
 from adapters.cli.wiring import open_providers, sign_in_deadline
+from adapters.links.github.checks import check_github
 from bot.errors import UsageError
 from bot.ports.actions import Check
 from bot.ports.chat import ChatError
+from bot.settings import GITHUB_TOKEN
 from bot.spending.catalog import Catalog, provider_of
 
 LOOK_UP_SECONDS = 10
@@ -21,6 +23,12 @@ class NoWorkspaceError(UsageError):
 
 async def check_entry(config: Configuration, name: str) -> Sequence[Check]:
     """Raises `UsageError` for a value that is refused. One that could not be checked gets a warning."""
+    # Until a repository is listed, the settings may not yet say which GitHub the token is for.
+    if name == GITHUB_TOKEN and config.settings.links.anywhere.repositories:
+        [check] = await check_github(config.settings.links, config.link_values)
+        if check.state == "failed":
+            raise UsageError(check.detail)
+        return [check]
     try:
         for platform in registered():
             if any(variable.name == name and variable.question for variable in platform.variables):

@@ -1,0 +1,177 @@
+"""Requests to GitHub's REST API: its token, its rate limit, its pages and its redirects."""
+
+import asyncio
+import math
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+from urllib.parse import quote
+
+from pydantic import SecretStr, TypeAdapter, ValidationError
+from yarl import URL
+
+from adapters.links import addresses
+from adapters.links.github.shapes import Repository
+from adapters.links.github.targets import GITHUB_COM, REPOSITORY
+from adapters.links.web import Answer, Web
+from bot.ports.links import UnreadLinkError
+from bot.settings import GITHUB_TOKEN, LinkSettings
+from bot.text import count_of
+
+VERSION = "2022-11-28"
+JSON = "application/vnd.github+json"
+PER_PAGE = 100
+MAX_PAGES = 3
+MAX_WAIT_SECONDS = 3
+SMALL_ANSWER_BYTES = 1_000_000
+
+_NEW_PATH = re.compile(
+    rf"/(?:repos/(?P<name>{REPOSITORY})|repositories/(?P<id>[0-9]{{1,20}}))"
+    r"(?:/(?:issues|pulls)/(?P<number>[0-9]{1,10}))?(?:/.*)?"
+)
+_PAGE_LINK = re.compile(r'[?&]page=([0-9]{1,6})(?:&[^<>]{0,200})?>; *rel="(next|last)"')
+
+Shape = TypeVar("Shape")
+
+
+class NotFoundError(UnreadLinkError):
+    """GitHub says the same of what the token may not see."""
+
+
+class RefusedError(UnreadLinkError):
+    """The token is wrong, or lacks a permission."""
+
+
+class MovedError(UnreadLinkError):
+    """The repository was renamed, or the issue was transferred and has a new `number`."""
+
+    def __init__(self, repository: str, number: int | None) -> None:
+        super().__init__("it has moved")
+        self.repository, self.number = repository, number
+
+
+@dataclass
+class Listing(Generic[Shape]):
+    """`skipped` counts the items on pages that were passed over, and `more` says that the end was not reached."""
+
+    items: list[Shape] = field(default_factory=list)
+    skipped: int = 0
+    more: bool = False
+
+
+def api_url(settings: LinkSettings) -> str:
+    if settings.github_api_url:
+        return settings.github_api_url
+    if settings.github_url == GITHUB_COM or settings.github_url.endswith(".ghe.com"):
+        return settings.github_url.replace("://", "://api.")
+    return f"{settings.github_url}/api/v3"
+
+
+class Api:
+    def __init__(self, web: Web, settings: LinkSettings, variables: Mapping[str, SecretStr]) -> None:
+        self.site = settings.github_url
+        self._web, self._base, self._token = web, URL(api_url(settings)), variables.get(GITHUB_TOKEN)
+        self._turn = asyncio.Lock()  # GitHub asks for one request at a time.
+        self._limited_until = 0.0
+
+    async def read(self, shape: type[Shape], path: str, max_bytes: int = SMALL_ANSWER_BYTES) -> Shape:
+        return _parsed(shape, await self.get(path, max_bytes))
+
+    async def read_list(
+        self, shape: type[Shape], path: str, max_bytes: int, *, newest: bool
+    ) -> Listing[Shape]:
+        """Up to `MAX_PAGES`. Lists come oldest first, so `newest` goes from the first page to the last ones."""
+        listing, page = Listing[Shape](), 1
+        for pages_left in reversed(range(MAX_PAGES)):
+            answer = await self.get(path, max_bytes, {"per_page": PER_PAGE, "page": page})
+            listing.items += _parsed(list[shape], answer)  # type: ignore[valid-type]
+            # Only the pages' numbers are taken from the header, and not its addresses.
+            pages = {rel: int(number) for number, rel in _PAGE_LINK.findall(answer.headers.get("Link", ""))}
+            listing.more = "next" in pages
+            if not (listing.more and pages_left):
+                break
+            passed_over = max(0, pages.get("last", 0) - pages_left - page) if newest else 0
+            listing.skipped += passed_over * PER_PAGE
+            page += passed_over + 1
+        return listing
+
+    async def get(
+        self, path: str, max_bytes: int, query: Mapping[str, str | int] | None = None, accept: str = JSON
+    ) -> Answer:
+        """`path` is not yet percent-encoded."""
+        url = self._base.with_path(self._base.raw_path.rstrip("/") + quote(path), encoded=True).with_query(
+            query
+        )
+        answer = await self._send(url, accept, max_bytes)
+        if answer.redirect and path.startswith("/repos/"):
+            raise await self._moved(addresses.parse(answer.redirect, url))
+        if answer.status != 200:
+            raise self._error(answer)
+        return answer
+
+    async def _send(self, url: URL, accept: str, max_bytes: int) -> Answer:
+        headers = {"Accept": accept, "X-GitHub-Api-Version": VERSION}
+        if self._token:
+            headers["Authorization"] = f"Bearer {self._token.get_secret_value()}"
+        async with self._turn:
+            for _ in range(2):
+                if (wait := self._limited_until - time.monotonic()) > MAX_WAIT_SECONDS:
+                    break
+                await asyncio.sleep(wait)
+                answer = await self._web.get(url, headers, max_bytes)
+                if (seconds := _seconds_limited(answer)) is None:
+                    return answer
+                self._limited_until = time.monotonic() + seconds
+        minutes = count_of(max(1, math.ceil((self._limited_until - time.monotonic()) / 60)), "minute")
+        remedy = "" if self._token else f", and an admin can raise it by setting {GITHUB_TOKEN}"
+        raise UnreadLinkError(f"GitHub's rate limit is used up for {minutes}{remedy}")
+
+    async def _moved(self, location: URL) -> UnreadLinkError:
+        """GitHub often gives the new place by the repository's id, which has to be turned into a name."""
+        found = _NEW_PATH.fullmatch(location.path.removeprefix(self._base.path.rstrip("/")))
+        if not found or addresses.site_of(location) != addresses.site_of(self._base):
+            return UnreadLinkError("GitHub redirects it to an address outside its API")
+        name = found["name"] or (await self.read(Repository, f"/repositories/{found['id']}")).full_name
+        return MovedError(name, int(found["number"]) if found["number"] else None)
+
+    def _error(self, answer: Answer) -> UnreadLinkError:
+        unseen = (
+            "the bot's token may not see it"
+            if self._token
+            else f"it is private and {GITHUB_TOKEN} is not set"
+        )
+        match answer.status:
+            case 401 if self._token:
+                return RefusedError(f"GitHub refused {GITHUB_TOKEN}, which is wrong or has expired")
+            case 401:
+                return RefusedError(f"GitHub wants a token, and {GITHUB_TOKEN} is not set")
+            case 403 if "X-GitHub-SSO" in answer.headers:
+                return RefusedError(f"{GITHUB_TOKEN} is not authorised for the organisation's single sign-on")
+            case 403:
+                return RefusedError(f"GitHub refused it, so {GITHUB_TOKEN} may lack a permission")
+            case 404:
+                return NotFoundError(f"it does not exist, or {unseen}")
+            case 410:
+                return UnreadLinkError("it has been deleted")
+        return UnreadLinkError(f"GitHub answered with status {answer.status}")
+
+
+def _parsed(shape: type[Shape], answer: Answer) -> Shape:
+    try:
+        return TypeAdapter(shape).validate_json(answer.body)
+    except ValidationError:
+        raise UnreadLinkError("the answer is not one that GitHub's API gives") from None
+
+
+def _seconds_limited(answer: Answer) -> float | None:
+    """How long GitHub wants no requests, if this answer is its rate limit. Its advice is a minute when unsaid."""
+    if answer.status not in (403, 429):
+        return None
+    after, reset = answer.headers.get("Retry-After", ""), answer.headers.get("X-RateLimit-Reset", "")
+    if after.isdecimal():
+        return min(float(after), 3600)
+    if answer.headers.get("X-RateLimit-Remaining") == "0" and reset.isdecimal():
+        return min(float(reset) - time.time(), 3600)
+    return 60 if answer.status == 429 or b"rate limit" in answer.body else None

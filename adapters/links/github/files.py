@@ -1,0 +1,55 @@
+"""A file in a repository, or some of its lines."""
+
+from dataclasses import replace
+from urllib.parse import quote
+
+from adapters.links.github.api import Api, NotFoundError
+from adapters.links.github.targets import File
+from adapters.links.web import Answer
+from bot.ports.links import Fetched, UnreadLinkError
+from bot.text import count_of
+
+RAW = "application/vnd.github.raw+json"
+MAX_BRANCH_SEGMENTS = 5
+
+
+async def read_file(api: Api, file: File, max_bytes: int) -> Fetched:
+    path, answer = await _find(api, file, max_bytes)
+    # What has no contents of its own is described in JSON, even when the raw form is asked for.
+    if answer.media_type == "application/json" and b'"git_url"' in answer.body and b'"_links"' in answer.body:
+        raise UnreadLinkError("it is a folder or a submodule, and not a file")
+    if answer.body.startswith(b"version https://git-lfs.github.com/spec/"):
+        raise UnreadLinkError("it is kept in Git LFS")
+    url = f"{api.site}/{file.repository}/blob/{quote('/'.join(file.segments))}"
+    whole = Fetched(f"{file.repository}/{path}", url, data=answer.body, file_name=file.segments[-1])
+    return _excerpt(whole, *file.lines) if file.lines else whole
+
+
+async def _find(api: Api, file: File, max_bytes: int, branch_segments: int = 1) -> tuple[str, Answer]:
+    """Tries ever longer beginnings of the link as the branch."""
+    branch, path = "/".join(file.segments[:branch_segments]), "/".join(file.segments[branch_segments:])
+    try:
+        return path, await api.get(
+            f"/repos/{file.repository}/contents/{path}", max_bytes, {"ref": branch}, RAW
+        )
+    except NotFoundError:
+        if "/" not in path or branch_segments == MAX_BRANCH_SEGMENTS:
+            raise
+    return await _find(api, file, max_bytes, branch_segments + 1)
+
+
+def _excerpt(whole: Fetched, first: int, last: int) -> Fetched:
+    lines = whole.data.splitlines(keepends=True)
+    if first > len(lines):
+        raise UnreadLinkError(f"it has only {count_of(len(lines), 'line')}")
+    last = min(last, len(lines))
+    label, anchor = (
+        (f"line {first}", f"L{first}") if first == last else (f"lines {first}–{last}", f"L{first}-L{last}")
+    )
+    return replace(
+        whole,
+        name=f"{whole.name}, {label}",
+        url=f"{whole.url}#{anchor}",
+        data=b"".join(lines[first - 1 : last]),
+        file_name="excerpt.txt",  # Some lines of a page or a notebook are neither.
+    )

@@ -1,0 +1,90 @@
+"""GitHub's answers as the parts of a document. Each label says who wrote the part, or which file it is of."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from adapters.links.github.shapes import ChangedFile, Comment, Issue, Post, Pull, Review, ReviewComment
+from bot.ports.documents import Part
+from bot.text import clip, count_of
+
+_CODE_OR_HIDDEN = re.compile(r"```.*?(?:```|\Z)|`[^`\n]++`|<!--.*?(?:(?P<hidden>-->)|\Z)", re.DOTALL)
+_REVIEWS = {
+    "APPROVED": "Approved.",
+    "CHANGES_REQUESTED": "Requested changes.",
+    "DISMISSED": "This review was dismissed.",
+}
+
+
+def opening(issue: Issue) -> list[Part]:
+    facts = _pull_facts(issue) if isinstance(issue, Pull) else [f"Issue: {issue.title}", _state(issue)]
+    if labels := [each if isinstance(each, str) else each.name for each in issue.labels]:
+        facts.append(f"Labels: {', '.join(labels)}")
+    return [
+        Part("\n".join(facts), "title and state"),
+        Part(_shown(issue), _signed("description", issue, issue.created_at)),
+    ]
+
+
+def conversation(comments: Sequence[Comment], reviews: Sequence[Review] = ()) -> list[Part]:
+    """In the order in which it was written."""
+    dated = [(each.created_at, _comment(each)) for each in comments]
+    dated += [(each.submitted_at, _review(each, each.submitted_at)) for each in reviews if each.submitted_at]
+    return [part for _, part in sorted(dated, key=lambda each: each[0].timestamp())]
+
+
+def file_list(files: Sequence[ChangedFile]) -> Part:
+    lines = (
+        f"- {each.filename}: {each.status}{f' from {each.previous_filename}' if each.previous_filename else ''}, "
+        f"+{each.additions:,} -{each.deletions:,}"
+        for each in files
+    )
+    return Part("\n".join(lines), "changed files")
+
+
+def diff(file: ChangedFile) -> Part:
+    # The fence keeps its lines from being taken for bullets. It is of tildes since a README's diff holds backticks.
+    return Part(f"~~~diff\n{file.patch}\n~~~", f"diff of {clip(file.filename, 200)}")
+
+
+def _state(issue: Issue) -> str:
+    reason = issue.state_reason if issue.state == "closed" else None
+    return f"State: {issue.state}" + (f" as {reason.replace('_', ' ')}" if reason else "")
+
+
+def _pull_facts(pull: Pull) -> list[str]:
+    state = "merged" if pull.merged else "closed without merging" if pull.state == "closed" else "open"
+    if state == "open":
+        state += (", a draft" if pull.draft else "") + (", with conflicts" if pull.mergeable is False else "")
+    return [
+        f"Pull request: {pull.title}",
+        f"State: {state}",
+        f"From {pull.head.ref} into {pull.base.ref}: "
+        f"{count_of(pull.changed_files, 'file')}, +{pull.additions:,} -{pull.deletions:,}",
+    ]
+
+
+def _comment(comment: Comment) -> Part:
+    kind = "comment"
+    if isinstance(comment, ReviewComment):
+        kind += f" on {clip(comment.path, 200)}"
+        if comment.line:
+            kind += f" line {comment.line}"
+        elif comment.original_line:
+            kind += f" line {comment.original_line} (since changed)"
+    return Part(_shown(comment), _signed(kind, comment, comment.created_at))
+
+
+def _review(review: Review, submitted: datetime) -> Part:
+    text = f"{_REVIEWS.get(review.state, '')}\n{_shown(review)}".strip()
+    return Part(text, _signed("review", review, submitted))
+
+
+def _signed(kind: str, post: Post, written: datetime) -> str:
+    return f"{kind} by {post.user.login if post.user else 'a deleted account'}, {written.astimezone(UTC):%Y-%m-%d}"
+
+
+def _shown(post: Post) -> str:
+    """Its text without the HTML comments that GitHub hides, such as a template's instructions."""
+    text = (post.body or "").replace("\r\n", "\n")
+    return _CODE_OR_HIDDEN.sub(lambda found: "" if found["hidden"] else found[0], text).strip()

@@ -1,0 +1,124 @@
+"""Which links may be fetched for a place. Each step of a fetch comes back here to be checked."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+
+from pydantic import SecretStr
+from yarl import URL
+
+from adapters.links import addresses, pages
+from adapters.links.github.api import Api, MovedError
+from adapters.links.github.discussions import read_discussion
+from adapters.links.github.files import read_file
+from adapters.links.github.targets import Discussion, Target, is_listed, path_on_github, target_of
+from adapters.links.logins import is_login_address
+from adapters.links.web import Web
+from bot.ports.chat import TERMINAL, Place
+from bot.ports.links import Fetched, Links, UnreadLinkError
+from bot.settings import AllowedLinks, LinkSettings
+
+FETCH_SECONDS = 30
+MAX_REDIRECTS = 5
+
+OFF = "links are not read until an admin allows them"
+
+
+def open_links(settings: LinkSettings, variables: Mapping[str, SecretStr]) -> Links:
+    """`variables` holds those of `settings.secret_variables` that are set. Nothing connects before a fetch."""
+    return ListedLinks(settings, variables)
+
+
+class ListedLinks:
+    def __init__(self, settings: LinkSettings, variables: Mapping[str, SecretStr]) -> None:
+        self._settings, self._variables = settings, variables
+        self._web = Web()
+        self._github = Api(self._web, settings, variables)
+
+    def refusal(self, url: str, place: Place) -> str:
+        try:
+            self._admit(url, self._allowed(place))
+        except UnreadLinkError as error:
+            return str(error)
+        return ""
+
+    async def fetch(self, url: str, place: Place, max_bytes: int) -> Fetched:
+        allowed = self._allowed(place)
+        admitted = self._admit(url, allowed)
+        try:
+            async with asyncio.timeout(FETCH_SECONDS):
+                if isinstance(admitted, URL):
+                    return await self._from_host(admitted, allowed, max_bytes)
+                return await self._from_github(admitted, allowed, max_bytes)
+        except TimeoutError:
+            raise UnreadLinkError(f"it took longer than {FETCH_SECONDS:g} seconds") from None
+
+    async def close(self) -> None:
+        await self._web.aclose()
+
+    def _allowed(self, place: Place) -> AllowedLinks:
+        if place.platform == TERMINAL:
+            return self._settings.anywhere
+        return self._settings.allowed([place.channel, place.thread])
+
+    def _admit(self, text: str, allowed: AllowedLinks) -> Target | URL:
+        """What to ask GitHub's API for, or the page to request. Raises `UnreadLinkError` if neither is allowed."""
+        if not (self._settings.anywhere.repositories or self._settings.anywhere.hosts):
+            raise UnreadLinkError(OFF)
+        url = addresses.parse(text)
+        path = path_on_github(url, self._settings.github_url)
+        target = target_of(path, url.fragment) if path else None
+        if target and is_listed(target.repository, allowed.repositories):
+            return target
+        if listed := addresses.among(url, allowed.hosts):
+            return listed
+        if target:
+            raise UnreadLinkError("its repository is not on the admin's list for this channel")
+        if path:
+            raise UnreadLinkError("on GitHub, only an issue, a pull request or a file is read")
+        raise UnreadLinkError("its host is not on the admin's list for this channel")
+
+    async def _from_host(self, link: URL, allowed: AllowedLinks, max_bytes: int) -> Fetched:
+        url = link
+        for _ in range(MAX_REDIRECTS + 1):
+            answer = await self._web.get(url, self._headers(url), max_bytes)
+            if not answer.redirect:
+                return await asyncio.to_thread(pages.page, link, url, answer)
+            admitted = self._admit_redirect(answer.redirect, url, allowed)
+            if not isinstance(admitted, URL):
+                return await self._from_github(admitted, allowed, max_bytes)
+            url = admitted
+        raise UnreadLinkError(pages.LOGIN if is_login_address(url) else "it redirects too many times")
+
+    def _admit_redirect(self, location: str, source: URL, allowed: AllowedLinks) -> Target | URL:
+        url = None
+        try:
+            url = addresses.parse(location, source)
+            return self._admit(str(url), allowed)
+        except UnreadLinkError:
+            if url and is_login_address(url):
+                raise UnreadLinkError(pages.LOGIN) from None
+            raise UnreadLinkError(
+                "it redirects to an address that is not on the admin's list for this channel"
+            ) from None
+
+    def _headers(self, url: URL) -> dict[str, str]:
+        named = self._settings.headers_env.get(addresses.site_of(url), {})
+        return {header: self._variables[variable].get_secret_value() for header, variable in named.items()}
+
+    async def _from_github(self, target: Target, allowed: AllowedLinks, max_bytes: int) -> Fetched:
+        for _ in range(MAX_REDIRECTS + 1):
+            try:
+                if isinstance(target, Discussion):
+                    return await read_discussion(self._github, target, max_bytes)
+                return await read_file(self._github, target, max_bytes)
+            except MovedError as moved:
+                # The new repository is not named, since even its name may be private.
+                if not is_listed(moved.repository, allowed.repositories):
+                    raise UnreadLinkError(
+                        "it has moved to a repository that is not on the admin's list for this channel"
+                    ) from None
+                target = replace(target, repository=moved.repository)
+                if isinstance(target, Discussion) and moved.number:
+                    target = replace(target, number=moved.number)
+        raise UnreadLinkError("it has moved too many times")
