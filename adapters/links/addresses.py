@@ -21,7 +21,7 @@ def parse(text: str, base: URL | None = None) -> URL:
         if url.raw_user is not None or url.raw_password is not None:
             raise UnreadLinkError("it has a name or a password in its address")
         return url.with_host(url.raw_host.removesuffix("."))
-    except ValueError:
+    except (ValueError, IndexError):  # yarl raises the second for brackets before an @ with no host.
         raise UnreadLinkError(INVALID) from None
 
 

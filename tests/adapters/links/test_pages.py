@@ -105,6 +105,7 @@ async def test_no_redirect_leads_to_an_unlisted_host(links, site, other, status)
         ("https://evil.example\\@wiki.acme.example/", "it is not a valid web address"),
         ("https://wiki.acme.example%2F.evil.example/", UNLISTED),
         ("https://wiki.acme.example:99999/", "it is not a valid web address"),
+        ("https://@[::1]@", "it is not a valid web address"),
         ("file://wiki.acme.example/a", "it is not a valid web address"),
         ("https://wiki.acme.example/" + "a" * 5000, "it is not a valid web address"),
     ],
