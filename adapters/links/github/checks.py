@@ -67,9 +67,8 @@ async def _is_refused(api: Api, path: str) -> bool:
     try:
         await api.get(path, SMALL_ANSWER_BYTES, {"per_page": 1})
     except UnreadLinkError as error:
-        return isinstance(
-            error, RefusedError
-        )  # An empty repository, or one without issues, gives other errors.
+        # An empty repository, or one without issues, gives other errors.
+        return isinstance(error, RefusedError)
     return False
 
 

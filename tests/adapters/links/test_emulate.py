@@ -2,13 +2,11 @@
 
 import asyncio
 import base64
-import json
-import shutil
-import socket
-import subprocess
 
 import aiohttp
 import pytest
+
+from tests.standins.emulate import emulating
 
 TOKEN, REPO = "dummy-token", "lead/billing"
 SEED = {
@@ -22,15 +20,8 @@ SEED = {
 
 @pytest.fixture
 def emulator(tmp_path):
-    if not (program := shutil.which("emulate")):
-        pytest.skip("emulate is not on PATH: install emulate@0.12.2 from npm, with Node 24")
-    (seed := tmp_path / "seed.json").write_text(json.dumps(SEED))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    options = ["--service", "github", "--host", "127.0.0.1", "--port", port, "--seed", seed]
-    with subprocess.Popen([program, "start", *options], stdout=subprocess.DEVNULL) as process:
-        yield process, f"http://127.0.0.1:{port}"
-        process.kill()
+    with emulating("github", SEED, tmp_path) as started:
+        yield started
 
 
 @pytest.fixture
