@@ -158,6 +158,7 @@ class StandIn(Guild):
         self._open_forms[interaction.person] = modal["custom_id"], interaction.channel.id, boxes
 
     async def submit(self, person, *, repeat=1, **fields):
+        await until(lambda: person in self.forms)
         custom_id, channel, boxes = self._open_forms.pop(person)
         filled = [_filled(boxes[name], value) for name, value in (self.forms.pop(person) | fields).items()]
         data = {"custom_id": custom_id, "components": [{"type": 18, "component": box} for box in filled]}

@@ -190,6 +190,7 @@ class StandIn(Workspace):
         return await self._deliver("interactive", body if private else body | {"message": self.wire(post)})
 
     async def submit(self, person, *, repeat=1, **fields):
+        await until(lambda: person in self.forms)
         view, filled = self.views.pop(person), self.forms.pop(person) | fields
         inputs = inputs_of(view)
         values = {

@@ -125,7 +125,7 @@ class Workspace(Server, ABC):
 
     @abstractmethod
     async def submit(self, person, *, repeat=1, **fields):
-        """Send the person's open form, with these fields changed. A choice is given by its value."""
+        """Wait for the person's form, and send it with these fields changed. A choice is given by its value."""
 
     @abstractmethod
     async def drop_socket(self):
