@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 SCRIPTS = ROOT / ".uv" / ("Scripts" if os.name == "nt" else "bin")
 CHECKS = (["ruff", "format", "--check"], ["ruff", "check"], ["mypy"], ["lint-imports", "--no-logo"])
+# Scenarios spend part of their time waiting, so four workers suit even two cores. An idle one takes another's tests.
+PYTEST = ["pytest", "-q", "-n", "4", "--dist", "worksteal"]
 
 
 def uv_run(*extras: str) -> list[str]:
@@ -32,7 +34,7 @@ def main(arguments: list[str]) -> int:
     if arguments == ["check"]:
         return max(subprocess.call([*uv_run("--all-extras"), *check], cwd=ROOT) for check in CHECKS)
     if arguments[:1] == ["test"]:
-        return subprocess.call([*uv_run("--all-extras"), "pytest", "-q", "-n", "4", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([*uv_run("--all-extras"), *PYTEST, *arguments[1:]], cwd=ROOT)
     if arguments[:1] == ["bench"] and arguments[1:]:
         module = f"tests.benchmarks.{arguments[1]}"
         return subprocess.call([*uv_run("--all-extras"), "python", "-m", module, *arguments[2:]], cwd=ROOT)
