@@ -11,6 +11,10 @@ class AccessError(RoundtableError):
     pass
 
 
+class UnverifiedError(AccessError):
+    pass
+
+
 def admit(settings: Settings, actor: Actor, place: Place, *, members_only: bool) -> None:
     """Raise `AccessError` unless this person may use the bot here. A denial beats an allowance."""
     if place.platform == TERMINAL:
@@ -23,11 +27,15 @@ def admit(settings: Settings, actor: Actor, place: Place, *, members_only: bool)
         )
     if here & access.deny_channels or (access.allow_channels and not here & access.allow_channels):
         raise AccessError("Roundtable is not switched on in this channel. An admin can allow it.")
-    named = actor.id in access.allow_people | access.admins | access.approvers
+    named = actor.id in access.allow_people or {actor.id, *actor.roles} & (access.admins | access.approvers)
     listed = named or actor.roles & access.allow_roles or not (access.allow_people or access.allow_roles)
     if actor.id in access.deny_people or actor.roles & access.deny_roles or not listed:
         raise AccessError("You are not allowed to use Roundtable here. An admin can add you.")
     if members_only and actor.outsider and not (named or access.outsiders):
+        if actor.unverified:  # They may well be a member, and must not be called a guest.
+            raise UnverifiedError(
+                "I could not look you up just now, so nothing was done. Try again in a minute."
+            )
         raise AccessError("Guests, bots and people from other organisations cannot do this. Ask a member to.")
 
 

@@ -9,7 +9,9 @@ from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from bot.commands.consent import post_owed_cards
 from bot.services import Runner, Services
+from bot.upkeep.erasure import finish_due
 from bot.upkeep.polls import redraw_polls
 from bot.upkeep.reminders import send_due
 from bot.upkeep.retention import expire_evidence
@@ -27,6 +29,8 @@ def clock(services: Services, runner: Runner) -> AbstractContextManager[None]:
     """Keeps the chores of `serve` going."""
     return repeating(
         (partial(sweep, services, runner), TICK_SECONDS),
+        (partial(post_owed_cards, services, runner, older_than=2 * TICK_SECONDS), TICK_SECONDS),
+        (partial(finish_due, services), TICK_SECONDS),
         (partial(send_due, services), TICK_SECONDS),
         (partial(redraw_polls, services), TICK_SECONDS),
         (partial(expire_evidence, services), RETENTION_SECONDS),

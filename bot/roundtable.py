@@ -1,7 +1,9 @@
 """The one function that every action is handed to."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
+from time import monotonic
 
 from bot.access import AccessError, admit
 from bot.commands import answers, config, consent, export, forget, outcomes, revision, revisit, search
@@ -19,14 +21,14 @@ from bot.ports.cards import notice
 from bot.ports.chat import Actor, Place
 from bot.services import Runner, Services
 from storage import sessions
-from storage.errors import StorageError
+from storage.errors import ReplacedError, StorageError
 
 log = logging.getLogger(__name__)
 
 UNEXPECTED = (
     "Something went wrong on my side. Try again, and if it persists, whoever runs me can check the log."
 )
-UNVERIFIED = "I could not look you up just now, so nothing was done. Try again in a minute."
+RETRY_SECONDS = 0.5
 
 
 async def _again(invocation: Invocation, event: str, session_id: str) -> None:
@@ -79,6 +81,8 @@ class Roundtable:
             await self._handle(action, responder)
         except (RoundtableError, StorageError) as error:
             await responder.tell(notice(str(error)))
+        except ReplacedError:
+            await responder.tell(notice("That table was stopped, changed or erased meanwhile."))
         except Exception:
             log.exception("a %s failed", type(action).__name__)
             await responder.tell(notice(UNEXPECTED))
@@ -94,30 +98,43 @@ class Roundtable:
 
     async def _handle(self, action: Action, responder: Responder) -> None:
         services, runner = self._services, self._runner
+        if isinstance(action, Connected | Reaction):
+            await self._through_outages(action, responder)
+            return
+        admit(services.settings, action.actor, action.place, members_only=False)
+        invocation = Invocation(services, runner, action.actor, action.place, responder)
+        match action:
+            case Command():
+                await _command(invocation, action)
+            case Press():
+                await BUTTONS[action.action](invocation, action)
+            case Submission():
+                await FORMS[action.action](invocation, action)
+
+    async def _through_outages(self, action: Connected | Reaction, responder: Responder) -> None:
+        """A reaction is sent only once, so it is kept for as long as a card lasts, until the database takes it."""
+        ends, told = monotonic() + self._services.settings.limits.card_minutes * 60, False
+        while True:
+            try:
+                return await self._react(action)
+            except StorageError as error:
+                if monotonic() > ends:
+                    raise
+                if not told:
+                    await responder.tell(
+                        notice(f"Your reaction will count as soon as it can be saved. {error}")
+                    )
+                told = True
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _react(self, action: Connected | Reaction) -> None:
+        services, runner = self._services, self._runner
         if isinstance(action, Connected):
             await consent.catch_up(services, runner, action.platform)
-        elif isinstance(action, Reaction):
-            if row := await services.database.run(
-                sessions.with_card, action.platform, action.where, action.message
-            ):
-                if action.approves and action.actor.unverified:
-                    raise AccessError(UNVERIFIED)
-                await consent.answer(services, runner, row, action.actor, action.approves)
-        else:
-            admit(services.settings, action.actor, action.place, members_only=False)
-            invocation = Invocation(services, runner, action.actor, action.place, responder)
-            try:
-                match action:
-                    case Command():
-                        await _command(invocation, action)
-                    case Press():
-                        await BUTTONS[action.action](invocation, action)
-                    case Submission():
-                        await FORMS[action.action](invocation, action)
-            except AccessError:
-                if action.actor.unverified:  # They may well be a member, and must not be called a guest.
-                    raise AccessError(UNVERIFIED) from None
-                raise
+        elif row := await services.database.run(
+            sessions.with_card, action.platform, action.where, action.message
+        ):
+            await consent.answer(services, runner, row, action.actor, action.approves)
 
 
 async def _command(invocation: Invocation, command: Command) -> None:

@@ -5,20 +5,27 @@ import sqlite3
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import Engine, make_url
+from sqlalchemy import Engine, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from storage import sqlite
 from storage.errors import StorageError, explain
 from storage.retries import Retrier
+from storage.rows import now
+from storage.search import fts5
 from storage.transaction import Transaction
 from storage.upgrade import upgrade
+from storage.wiping import Wiper
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+SLOW_SECONDS, LONGEST_REST = 0.5, 0.1
 
 BAD_URL = (
     "ROUNDTABLE_DATABASE_URL should look like sqlite:////path/to/roundtable.db "
@@ -39,6 +46,10 @@ class Database:
             raise explain(error) from None  # The cause can quote a part of the URL.
         # One thread is the quickest way to use SQLite, and on either database it keeps writes in order.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="database")
+        self._wiping = ThreadPoolExecutor(1, thread_name_prefix="wiping")
+        self._wiper: Wiper | None = None
+        self.troubled_at: datetime | None = None
+        """When a transaction last failed, or was held up."""
 
     async def run(
         self, work: Callable[Concatenate[Transaction, P], R], /, *args: P.args, **kwargs: P.kwargs
@@ -50,31 +61,80 @@ class Database:
         job = self._thread.submit(self._transact, lambda db: work(db, *args, **kwargs), time.monotonic())
         return await asyncio.shield(asyncio.wrap_future(job))
 
-    async def purge(self, *, rebuild: bool) -> None:
-        """Remove the copies of deleted rows from SQLite's write-ahead log.
+    async def run_gently(
+        self, work: Callable[Concatenate[Transaction, P], R], /, *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """`run`, for one of a long series. It rests afterwards, so that other processes get the lock too."""
+        began = time.monotonic()
+        result = await self.run(work, *args, **kwargs)
+        await asyncio.sleep(min(time.monotonic() - began, LONGEST_REST))
+        return result
 
-        `rebuild` rewrites the file too, since SQLite leaves stray copies when it moves rows between pages.
+    async def purge(self, *, rebuild: bool) -> None:
+        """Remove the copies of deleted rows from SQLite's file and log, without holding up other work.
+
+        `rebuild` first writes the search index afresh, since that keeps the words of removed decisions.
         """
-        if not self.shared:
-            await asyncio.wrap_future(self._thread.submit(sqlite.purge, self.engine, rebuild))
+        if self.shared:
+            return
+        if rebuild:
+            await self.run(fts5.begin_rebuild)
+            while await self.run_gently(fts5.rebuild_some):
+                pass
+        await asyncio.wrap_future(self._wiping.submit(self._wipe))
 
     def close(self) -> None:
+        self._wiping.shutdown()
         self._thread.shutdown()
         self.engine.dispose()
+        if self._wiper:
+            self._wiper.close()
+            self._wiper = None
+
+    def _wipe(self) -> None:
+        try:
+            self._wiper = self._wiper or Wiper(str(self.engine.url.database))
+            self._wiper.wipe()
+        except (sqlite3.Error, OSError) as error:
+            raise explain(error) from error
 
     def _transact(self, work: Callable[[Transaction], R], asked_at: float) -> R:
+        began = time.monotonic()
         try:
             if self._retrier:
                 return self._retrier.transact(work, asked_at)
             with Transaction(self.engine, expire_on_commit=False) as db, db.begin():
                 return work(db)
         except (DatabaseError, sqlite3.Error) as error:
+            self.troubled_at = now()
             raise explain(error) from error
+        finally:
+            if time.monotonic() - began > SLOW_SECONDS:
+                self.troubled_at = now()
 
 
 def is_shared(url: str) -> bool:
     """Whether it is PostgreSQL, which several machines can use at once."""
     return url.startswith(("postgresql://", "postgres://", "postgresql+psycopg://"))
+
+
+def is_missing(url: str) -> bool:
+    """Whether there is no database here that Roundtable has used. Looking creates nothing."""
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError):
+        raise StorageError(BAD_URL) from None
+    if address.get_backend_name() == "sqlite" and address.database:
+        file = Path(address.database).expanduser()
+        if not (file.is_file() and file.stat().st_size):
+            return True
+    engine = engine_for(url)
+    try:
+        return not inspect(engine).has_table("sessions")
+    except (DatabaseError, sqlite3.Error) as error:
+        raise explain(error) from None
+    finally:
+        engine.dispose()
 
 
 def engine_for(url: str) -> Engine:

@@ -1,14 +1,26 @@
 """Taking words out of the database: on request, and when raw evidence has been kept long enough."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete, update
+from sqlalchemy import ColumnElement, Text, cast, delete, update
 from sqlmodel import col, select
 
 from storage import archive, polls, search, sessions, steps
-from storage.rows import DecisionRow, OutcomeRow, PlanRow, ReminderRow, SessionRow, Status, now
+from storage.rows import DecisionRow, OutcomeRow, PlanRow, ReminderRow, SessionRow, Status, StepRow, now
 from storage.transaction import Transaction
+
+INDEX = "search index"
+"""The subject of a purge that has to rebuild the index too."""
+
+
+@dataclass(frozen=True)
+class Searched:
+    session_id: str
+    mentions: bool
+    lacks_ids: bool
 
 
 def matching(db: Transaction, /, **columns: str) -> Sequence[str]:
@@ -18,31 +30,63 @@ def matching(db: Transaction, /, **columns: str) -> Sequence[str]:
 
 
 def erase(db: Transaction, session_ids: Sequence[str]) -> None:
-    """Remove the sessions' text. Their amounts stay, so that erasing cannot reset a cap."""
+    """Remove the sessions' text. Their amounts stay, so that erasing cannot reset a cap.
+
+    The ids of their posts stay too, until `drop_posts`.
+    """
     for session_id in session_ids:
         if decision := archive.get(db, session_id):
             search.remove(db, decision)
-            before = col(DecisionRow.scope) == decision.scope, col(DecisionRow.superseded_by) == session_id
-            db.exec(update(DecisionRow).where(*before).values(superseded_by=decision.superseded_by))
+            db.exec(
+                update(DecisionRow)
+                .where(*_just_before(decision))
+                .values(superseded_by=decision.superseded_by)
+            )
             db.delete(decision)
-        steps.discard(db, session_id)
+        is_post = col(StepRow.name).startswith(steps.POSTS)
+        db.exec(delete(StepRow).where(col(StepRow.session_id) == session_id, ~is_post))
         polls.discard(db, session_id)
         for table in (PlanRow, OutcomeRow, ReminderRow):
             db.exec(delete(table).where(col(table.session_id) == session_id))
         forgotten = {"status": Status.FORGOTTEN, "closed": True, "card_id": "", "epoch": SessionRow.epoch + 1}
         sessions.change(db, session_id, **forgotten)
-    db.flush()
-    search.scrub(db)
 
 
-def anonymise(db: Transaction, person: str) -> None:
-    """Take a person's id, name and notes off the ledger and off the outcomes that they recorded."""
+def drop_posts(db: Transaction, session_id: str) -> None:
+    steps.discard(db, session_id, steps.POSTS)
+
+
+def anonymise(db: Transaction, person: str) -> list[str]:
+    """Take a person's id, name and notes off the ledger and their outcomes. Returns those outcomes' sessions."""
     db.exec(update(SessionRow).where(col(SessionRow.asker_id) == person).values(asker_id="", asker_name=""))
-    for outcome in db.exec(select(OutcomeRow).where(OutcomeRow.by_id == person)).all():
+    outcomes = db.exec(select(OutcomeRow).where(OutcomeRow.by_id == person)).all()
+    for outcome in outcomes:
         decision = archive.get(db, outcome.session_id)
         if decision and decision.outcome_note == outcome.note:
             archive.set_outcome(db, decision, decision.outcome, "")
         outcome.by_id = outcome.by_name = outcome.note = ""
+    return [outcome.session_id for outcome in outcomes]
+
+
+def mentioning(db: Transaction, person: str, after: str, limit: int) -> list[Searched]:
+    """The next tables in the order of their ids, and whether each one's plan or verdict holds a person's id."""
+    query = (
+        select(PlanRow.session_id, cast(PlanRow.body, Text), cast(DecisionRow.verdict, Text))
+        .outerjoin(DecisionRow, col(DecisionRow.session_id) == PlanRow.session_id)
+        .where(PlanRow.session_id > after)
+    )
+    found, wanted = [], json.dumps(person)
+    for session_id, plan, verdict in db.exec(query.order_by(col(PlanRow.session_id)).limit(limit)):
+        body = json.loads(plan)
+        lacks_ids = bool(body.get("messages")) and not body.get("speakers")
+        found.append(Searched(session_id, wanted in plan or wanted in (verdict or ""), lacks_ids))
+    return found
+
+
+def drop_pictures(db: Transaction, session_id: str) -> None:
+    """They cannot be masked, so they are kept only while a table may still have them transcribed."""
+    if (stored := db.get(PlanRow, session_id)) and stored.body.get("scans"):
+        stored.body = stored.body | {"scans": []}
 
 
 def stale_plans(db: Transaction, before: datetime, limit: int) -> Sequence[PlanRow]:
@@ -52,11 +96,31 @@ def stale_plans(db: Transaction, before: datetime, limit: int) -> Sequence[PlanR
     return db.exec(query.limit(limit)).all()
 
 
-def plans_citing(db: Transaction, session_id: str) -> Sequence[PlanRow]:
-    return db.exec(select(PlanRow).where(PlanRow.cites == session_id)).all()
+def superseded_by(db: Transaction, decision: DecisionRow) -> Sequence[str]:
+    return db.exec(select(DecisionRow.session_id).where(*_just_before(decision))).all()
+
+
+def showing_as_precedent(db: Transaction, row: SessionRow) -> set[str]:
+    """The sessions that have this one's verdict among their evidence, or on a card that is still open."""
+    citing = db.exec(select(PlanRow.session_id).where(PlanRow.cites == row.id))
+    still_open = select(SessionRow.id).where(SessionRow.closed == False, SessionRow.channel == row.channel)  # noqa: E712
+    offered = col(PlanRow.session_id).in_(still_open), col(PlanRow.body)["precedent"].as_string() == row.id
+    return {*citing, *db.exec(select(PlanRow.session_id).where(*offered))}
+
+
+def later_in_thread(db: Transaction, row: SessionRow, thread: str) -> Sequence[str]:
+    """The sessions that can have reconvened this one, which sat in `thread`."""
+    here = {"platform": row.platform, "workspace": row.workspace, "channel": row.channel, "thread": thread}
+    return db.exec(
+        select(SessionRow.id).filter_by(**here).where(SessionRow.created_at > row.created_at)
+    ).all()
 
 
 def keep_track_of(db: Transaction, session_id: str) -> None:
     """Raw words are being added to a session. If retention has been through it already, it must come again."""
     passed = col(PlanRow.session_id) == session_id, col(PlanRow.raw_since).is_(None)
     db.exec(update(PlanRow).where(*passed).values(raw_since=now()))
+
+
+def _just_before(decision: DecisionRow) -> tuple[ColumnElement[bool], ...]:
+    return col(DecisionRow.scope) == decision.scope, col(DecisionRow.superseded_by) == decision.session_id

@@ -45,7 +45,6 @@ _BY_WORDS = {
     "too many": _NO_CONNECTION_LEFT,
     "connection slots": _NO_CONNECTION_LEFT,
     "No space left": _FULL,
-    "disk is full": _FULL,
     "resolve host": _UNREACHABLE,
     "connection": _UNREACHABLE,
 }

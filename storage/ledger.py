@@ -99,13 +99,15 @@ class Total:
     cost: Decimal
     saved: Decimal
     calls: int
+    name: str = ""
+    """A person's name. Their `key` is their id."""
 
 
 def totals(db: Transaction, /, by: Grouping, since: datetime, **only: str) -> list[Total]:
     """Spending in groups, from the sessions whose columns equal `only`."""
     key = {
         "day": func.date(CallRow.created_at),
-        "person": col(SessionRow.asker_name),
+        "person": col(SessionRow.asker_id),
         "channel": col(SessionRow.channel),
         "model": col(CallRow.model),
     }[by]
@@ -116,4 +118,15 @@ def totals(db: Transaction, /, by: Grouping, since: datetime, **only: str) -> li
         .group_by(key)
         .order_by(key.desc() if by == "day" else func.sum(CallRow.cost).desc(), key)
     )
-    return [Total(str(name), cost, saved, calls) for name, cost, saved, calls in db.exec(query)]
+    names = _names(db, since) if by == "person" else {}
+    return [
+        Total(str(each), cost, saved, calls, names.get(each, ""))
+        for each, cost, saved, calls in db.exec(query)
+    ]
+
+
+def _names(db: Transaction, since: datetime) -> dict[str, str]:
+    """The latest name of each person who has spent since then."""
+    spent = col(SessionRow.id).in_(select(CallRow.session_id).where(CallRow.created_at >= since))
+    query = select(col(SessionRow.asker_id), col(SessionRow.asker_name)).where(spent)
+    return dict(db.exec(query.order_by(col(SessionRow.created_at))).all())

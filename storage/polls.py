@@ -29,6 +29,10 @@ def get(db: Transaction, session_id: str, timing: str) -> PollRow | None:
     return db.get(PollRow, (session_id, timing), populate_existing=True)
 
 
+def exist(db: Transaction, session_id: str) -> bool:
+    return any(get(db, session_id, timing) for timing in Timing)
+
+
 def open_(
     db: Transaction,
     session_id: str,
@@ -104,6 +108,10 @@ def stale(db: Transaction, platforms: Collection[str]) -> Sequence[PollRow]:
     return db.exec(select(PollRow).join(SessionRow).where(col(PollRow.stale) == True, ours)).all()  # noqa: E712
 
 
+def mark_stale(db: Transaction, session_id: str) -> None:
+    db.exec(update(PollRow).where(col(PollRow.session_id) == session_id).values(stale=True))
+
+
 def mark_drawn(db: Transaction, drawn: PollRow) -> None:
     """Its post now shows this state of it. If it has changed meanwhile, it is stale again."""
     moved_on = (col(PollRow.changes) != drawn.changes) | (col(PollRow.closed) != drawn.closed)
@@ -113,6 +121,17 @@ def mark_drawn(db: Transaction, drawn: PollRow) -> None:
 def discard(db: Transaction, session_id: str) -> None:
     for table in (AnswerRow, PollRow):
         db.exec(delete(table).where(col(table.session_id) == session_id))
+
+
+def discard_by(db: Transaction, person: str) -> set[str]:
+    """Remove a person's answers, and return their sessions. A nameless one is found only while its poll is open."""
+    keys = [_key(poll, person) for poll in db.exec(select(PollRow).where(~col(PollRow.closed)))]
+    theirs = (col(AnswerRow.author_id) == person) | col(AnswerRow.key).in_(keys)
+    removal = delete(AnswerRow).where(theirs).returning(col(AnswerRow.session_id))
+    session_ids = set(db.connection().scalars(removal))
+    for session_id in session_ids:
+        mark_stale(db, session_id)
+    return session_ids
 
 
 def _key(poll: PollRow, person: str) -> str:

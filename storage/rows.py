@@ -213,3 +213,28 @@ class AnswerRow(SQLModel, table=True):
     """By the form's field."""
     side: str = ""
     reason: str = ""
+
+
+class Task(StrEnum):
+    ERASE = "erase"
+    DROP_PRECEDENT = "drop precedent"
+    DROP_ANSWERS_TO = "drop answers to"
+    DROP_ANSWERS_BY = "drop answers by"
+    DROP_WORDS_BY = "drop words by"
+    DELETE_POSTS = "delete posts"
+    REDRAW = "redraw"
+    REDRAW_VERDICT = "redraw verdict"
+    PURGE = "purge"
+
+
+class ErasureRow(SQLModel, table=True):
+    """Something that an erasure has yet to do, mostly to one session."""
+
+    __tablename__ = "erasures"
+
+    job: str = Field(primary_key=True)
+    task: str = Field(primary_key=True)
+    session_id: str = Field(primary_key=True)
+    subject: str = Field(primary_key=True)
+    """The id of the table or the person whose words are dropped."""
+    due_at: datetime

@@ -46,6 +46,10 @@ def with_card(db: Transaction, platform: str, where: str, message: str) -> Sessi
     return next((row for row in rows if where in (row.channel, row.thread)), None)
 
 
+def platform_of(db: Transaction, channel: str) -> str:
+    return db.exec(select(SessionRow.platform).where(SessionRow.channel == channel).limit(1)).first() or ""
+
+
 def change(db: Transaction, session_id: str, *conditions: ColumnElement[bool], **values: object) -> bool:
     """Set columns if the conditions hold, and say whether they did."""
     statement = update(SessionRow).where(col(SessionRow.id) == session_id, *conditions).values(**values)
@@ -103,6 +107,12 @@ def expire(db: Transaction, platforms: Collection[str], moment: datetime) -> Non
 
 def unclosed(db: Transaction, platforms: Collection[str]) -> Sequence[SessionRow]:
     return db.exec(select(SessionRow).where(*_open_on(platforms)).order_by(col(SessionRow.created_at))).all()
+
+
+def without_card(db: Transaction, platforms: Collection[str]) -> Sequence[SessionRow]:
+    """The sessions whose plan is stored, and whose card has yet to be posted."""
+    owed = col(SessionRow.status) == Status.PLANNED, col(SessionRow.card_id) == ""
+    return db.exec(select(SessionRow).where(*_open_on(platforms), *owed)).all()
 
 
 def due(db: Transaction, platforms: Collection[str]) -> Sequence[str]:

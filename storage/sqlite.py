@@ -1,12 +1,9 @@
 """Connecting to SQLite."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
-
-from storage.errors import StorageError, explain
 
 BUSY_SECONDS = 10
 
@@ -36,15 +33,3 @@ def engine_for(url: URL) -> Engine:
         connection.connection.execute("BEGIN IMMEDIATE")
 
     return engine
-
-
-def purge(engine: Engine, rebuild: bool) -> None:
-    try:
-        with closing(engine.raw_connection()) as connection:
-            if rebuild:
-                connection.execute("VACUUM")
-            busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-    except sqlite3.Error as error:
-        raise explain(error) from error
-    if busy:
-        raise StorageError("It is erased, but another program is keeping a copy in the database's log open.")

@@ -7,8 +7,11 @@ from sqlalchemy import bindparam, delete, insert, update
 from sqlmodel import col, select
 
 from storage.errors import ReplacedError
-from storage.rows import SessionRow, StepRow
+from storage.rows import SessionRow, Status, StepRow
 from storage.transaction import Transaction
+
+POSTS = "post/"
+"""How the names of the steps for posts begin."""
 
 
 @dataclass(frozen=True)
@@ -22,9 +25,12 @@ class Lease:
 # These run some fifty times a table, and building a statement costs several times more than running it.
 _STEP = col(StepRow.session_id) == bindparam("session"), col(StepRow.name) == bindparam("step")
 _HOLD = update(SessionRow).where(
-    col(SessionRow.id) == bindparam("session"), col(SessionRow.epoch) == bindparam("held")
+    col(SessionRow.id) == bindparam("session"),
+    col(SessionRow.epoch) == bindparam("held"),
+    col(SessionRow.status) != Status.FORGOTTEN,
 )
 _FIND = select(col(StepRow.body)).where(*_STEP)
+_STATUS = select(col(SessionRow.status)).where(col(SessionRow.id) == bindparam("session"))
 _AMEND = update(StepRow).where(*_STEP)
 _INSERT = insert(StepRow)
 _READ = select(col(StepRow.name), col(StepRow.body)).where(_STEP[0])
@@ -63,6 +69,17 @@ def begin(db: Transaction, lease: Lease, name: str, body: dict[str, Any]) -> boo
 
 def amend(db: Transaction, session_id: str, name: str, body: dict[str, Any]) -> bool:
     return db.connection().execute(_AMEND, {"session": session_id, "step": name, "body": body}).rowcount > 0
+
+
+def receipt(db: Transaction, session_id: str, name: str, body: dict[str, Any]) -> bool:
+    """Complete a step that was begun. False means that the session has been erased since."""
+    amend(db, session_id, name, body)
+    return db.connection().scalar(_STATUS, {"session": session_id}) != Status.FORGOTTEN
+
+
+def note(db: Transaction, session_id: str, name: str) -> None:
+    """Write a step that has nothing to say but its name."""
+    db.merge(StepRow(session_id=session_id, name=name, body={}))
 
 
 def discard(db: Transaction, session_id: str, prefix: str = "") -> None:

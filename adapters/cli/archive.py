@@ -13,28 +13,35 @@ from bot.commands import outcomes
 from bot.commands import search as finding
 from bot.commands import usage as spending
 from bot.commands.export import one, whole_log
+from bot.commands.forget import find_erasable
 from bot.commands.invocation import Invocation
-from bot.commands.lookup import find_decision, find_session
+from bot.commands.lookup import find_decision
 from bot.decision import OUTCOMES
 from bot.errors import RoundtableError, UsageError
 from bot.ports.cards import File
 from bot.text import count_of
-from bot.upkeep import erasure
+from bot.upkeep.erasure import Request, erase
 from bot.views.json_output import decision_report, search_report
-from storage import erasure as stored
 from storage.backup import backup as copy_database
+from storage.database import is_missing
+from storage.erasure import matching
 
 JSON_PAGE = 50
 
 
 @asynccontextmanager
-async def _invocation(config: Configuration, *, online: bool = False) -> AsyncIterator[Invocation]:
-    """`online` also signs in to the platforms, so that the bot's posts can be changed."""
+async def _invocation(
+    config: Configuration,
+    *,
+    online: bool = False,
+    otherwise: str = "The bot's posts will be left as they are.",
+) -> AsyncIterator[Invocation]:
+    """`online` also signs in to the platforms, and `otherwise` is what to say if that fails."""
     async with AsyncExitStack() as stack:
         try:
             chats = await open_chats(platforms_for(config), stack) if online else {}
         except RoundtableError as error:
-            print(f"The bot's posts will be left as they are. {error}", file=sys.stderr)
+            print(f"{otherwise} {error}", file=sys.stderr)
             chats = {}
         yield operator(await stack.enter_async_context(open_services(config, chats, models=False)))
 
@@ -84,37 +91,51 @@ async def export(config: Configuration, target: str, shape: str, channel: str, o
 
 async def usage(config: Configuration, since: datetime | None, as_json: bool) -> None:
     start = since.replace(tzinfo=UTC) if since else spending.this_month()
-    async with _invocation(config) as invocation:
+    async with _invocation(config, online=not as_json, otherwise="Channels are shown by id.") as invocation:
         if as_json:
             print_json(spending.usage_report(await spending.totals(invocation, start), start))
         else:
             await spending.usage(invocation, "", start)
 
 
-async def forget(config: Configuration, session_id: str, channel: str, person: str, yes: bool) -> bool:
-    if [bool(session_id), bool(channel), bool(person)].count(True) != 1:
-        raise UsageError("Give one of: a table's id, --channel ID or --person ID.")
+async def forget(
+    config: Configuration, session_id: str, channel: str, person: str, yes: bool, author: str = ""
+) -> bool:
+    """Returns whether the erasure is finished."""
+    if [bool(session_id), bool(channel), bool(person), bool(author)].count(True) != 1:
+        raise UsageError("Give one of: a table's id, --channel ID, --person ID or --author ID.")
+    _require_database(config)
     async with _invocation(config, online=True) as invocation:
-        database = invocation.services.database
+        database, person = invocation.services.database, person or author
         if session_id:
-            ids: Sequence[str] = [(await find_session(invocation, session_id)).id]
+            request = Request.for_table((await find_erasable(invocation, session_id)).id)
+        elif channel:
+            request = Request(f"channel {channel}", await database.run(matching, channel=channel))
         else:
-            ids = await database.run(
-                stored.matching, **({"channel": channel} if channel else {"asker_id": person})
-            )
-        if not (yes or agreed(f"Erase {count_of(len(ids), 'table')} for good?")):
+            ids = await database.run(matching, asker_id=person)
+            request = Request(f"person {person}", ids, person, everywhere=bool(author))
+        others = ", and this person's words in all others," if author else ""
+        if not (yes or agreed(f"Erase {count_of(len(request.session_ids), 'table')}{others} for good?")):
             return False
-        print(await erasure.erase(invocation.services, ids, person))
-    return True
+        report = await erase(invocation.services, request)
+    print(report.text)
+    return report.finished
 
 
 async def backup(config: Configuration, target: Path | None) -> None:
     target = target or Path(f"roundtable-{datetime.now(UTC):%Y%m%d-%H%M%S}.db")
     if target.exists():
         raise UsageError(f"{target} exists already. Give a new file's name.")
+    _require_database(config)
     async with _invocation(config) as invocation:
         copy_database(invocation.services.database.engine, target)
     print(target)
+
+
+def _require_database(config: Configuration) -> None:
+    """Opening a database creates it, and work on a new, empty one would pass for success."""
+    if is_missing(config.database_url):
+        raise UsageError("There is no Roundtable database at ROUNDTABLE_DATABASE_URL. Check it for a typo.")
 
 
 def _write(file: File, path: Path | None) -> None:

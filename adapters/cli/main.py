@@ -196,12 +196,15 @@ def forget(
     session: Id = "",
     channel: Annotated[str, Option(help="Erase every table in this channel, by its id.")] = "",
     person: Annotated[str, Option(help="Erase every table that this person asked for, by their id.")] = "",
+    author: Annotated[
+        str, Option(help="Like --person, and also take what they said out of other people's tables.")
+    ] = "",
     yes: Yes = False,
 ) -> None:
     """Erase a table, a channel's tables or a person's."""
     from adapters.cli import archive, console
 
-    console.run(lambda config: archive.forget(config, session, channel, person, yes))
+    console.run(lambda config: archive.forget(config, session, channel, person, yes, author))
 
 
 @app.command()

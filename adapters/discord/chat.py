@@ -66,12 +66,21 @@ class DiscordChat:
         return _posted(place, str(sent.id))
 
     async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
-        """History leaves out the nonce, so the message is known by its author, its time and its words."""
+        return await self.find_marked(place, self.mark(card, key), since)
+
+    def mark(self, card: Card, key: str) -> str:
+        """History leaves out the nonce, so a message is known by its words, as an embed or as plain text."""
+        embed = _digest({"content": render.mentions(card), "embeds": [render.embed(card).to_dict()]})
+        return f"{embed} {_digest({'content': render.content(card)})}"
+
+    async def find_marked(self, place: Place, mark: str, since: datetime) -> Posted | None:
         with explained(history.PERMISSION):
             own = await History(self._client, place).own(self._clock.at(since) - MARGIN)
-        embed = _words({"content": render.mentions(card), "embeds": [render.embed(card).to_dict()]})
-        content = _words({"content": render.content(card)})
-        return next((_posted(place, each["id"]) for each in own if _words(each) in (embed, content)), None)
+        return next((_posted(place, each["id"]) for each in own if _digest(each) in mark.split()), None)
+
+    async def channel_name(self, channel: str) -> str:
+        with explained():
+            return str((await self._client.http.get_channel(channel)).get("name") or "")
 
     async def edit(self, place: Place, message: str, card: Card) -> None:
         target = self._message(place, message)
@@ -148,7 +157,7 @@ def _posted(place: Place, message: str) -> Posted:
     return Posted(message, message_link(place.workspace, container(place), message))
 
 
-def _words(payload: Payload) -> tuple[str, ...]:
+def _digest(payload: Payload) -> str:
     embed: Payload = next(iter(payload.get("embeds", ())), {})
     parts = (
         payload.get("content"),
@@ -157,4 +166,4 @@ def _words(payload: Payload) -> tuple[str, ...]:
         embed.get("description"),
         embed.get("footer", {}).get("text"),
     )
-    return tuple(part or "" for part in parts)
+    return sha256(ascii([part or "" for part in parts]).encode()).hexdigest()

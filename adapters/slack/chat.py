@@ -111,11 +111,20 @@ class SlackChat:
         return self._posted(place, message["ts"])
 
     async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
+        return await self.find_marked(place, self.mark(card, key), since)
+
+    def mark(self, card: Card, key: str) -> str:
+        return key
+
+    async def find_marked(self, place: Place, mark: str, since: datetime) -> Posted | None:
         async for payload in self._since(place, since - CLOCK_SKEW):
             marks = (payload.get("metadata") or {}).get("event_payload") or {}
-            if self._api.me.wrote(payload) and marks.get("key") == key:
+            if self._api.me.wrote(payload) and marks.get("key") == mark:
                 return self._posted(place, payload["ts"])
         return None
+
+    async def channel_name(self, channel: str) -> str:
+        return (await self._directory.names([channel])).get(channel, "")
 
     async def edit(self, place: Place, message: str, card: Card) -> None:
         await send(self._api, "chat.update", self._attributed(card), channel=place.channel, ts=message)

@@ -75,7 +75,16 @@ class TerminalChat:
         return Posted(key)
 
     async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
-        return Posted(key) if key in self._shown else None
+        return await self.find_marked(place, key, since)
+
+    def mark(self, card: Card, key: str) -> str:
+        return key
+
+    async def find_marked(self, place: Place, mark: str, since: datetime) -> Posted | None:
+        return Posted(mark) if mark in self._shown else None
+
+    async def channel_name(self, channel: str) -> str:
+        return ""
 
     async def edit(self, place: Place, message: str, card: Card) -> None:
         """What is printed cannot be changed, so a card's last section becomes the status line."""

@@ -2,21 +2,25 @@
 
 import zlib
 from contextlib import suppress
+from datetime import timedelta
 
-from bot.access import AccessError, admit, catalog_for, may_approve
+from bot.access import AccessError, UnverifiedError, admit, catalog_for, may_approve
 from bot.commands.invocation import Invocation
 from bot.durable.outbox import Outbox
 from bot.errors import RoundtableError
 from bot.planning.plan import load_plan, place_of
 from bot.ports.cards import notice
-from bot.ports.chat import Actor, ChatError
+from bot.ports.chat import Actor, ChatError, RefusedError, UnsureError
 from bot.proposal.card import post_card
 from bot.proposal.pricing import with_remedy
 from bot.services import Runner, Services
+from bot.settings import Settings
 from bot.spending import caps
 from bot.spending.caps import CapError
 from storage import sessions
-from storage.rows import SessionRow, Status
+from storage.errors import ReplacedError
+from storage.rows import PlanRow, SessionRow, Status, now
+from storage.transaction import Transaction
 
 
 async def answer(services: Services, runner: Runner, row: SessionRow, actor: Actor, approves: bool) -> None:
@@ -30,6 +34,8 @@ async def answer(services: Services, runner: Runner, row: SessionRow, actor: Act
         try:
             admit(services.settings, actor, place_of(row), members_only=True)
             await start(services, runner, row)
+        except UnverifiedError:
+            raise  # It is no refusal, so their ✅ still counts when the card is next read.
         except RoundtableError as error:
             # Discord has no private answer to a reaction, so a refusal is posted beside the card.
             outbox = await Outbox.open(services, row)
@@ -46,7 +52,7 @@ async def start(services: Services, runner: Runner, row: SessionRow) -> None:
             f"This channel's evidence may no longer go to {barred[0]}. Ask again for a new card."
         )
     try:
-        confirmed = await services.database.run(caps.confirm, row.id, row.card_id, services.settings.caps)
+        confirmed = await services.database.run(_confirm, row, services.settings)
     except CapError as error:
         raise await with_remedy(error, services, row, plan) from None
     if confirmed:
@@ -57,21 +63,31 @@ async def confirm_if_cheap(invocation: Invocation, session_id: str) -> None:
     threshold = invocation.services.settings.caps.auto_confirm
     if threshold is not None:
         row, plan = await invocation.services.database.run(load_plan, session_id)
-        if row.ceiling <= threshold and not plan.order.confirm and plan.bounded:
+        if row.card_id and row.ceiling <= threshold and not plan.order.confirm and plan.bounded:
             await start(invocation.services, invocation.runner, row)
 
 
 async def catch_up(services: Services, runner: Runner, platform: str) -> None:
-    """Honour the reactions that were added while the bot was not listening. ❌ beats ✅."""
+    """Honour the reactions that were added while the bot was not listening."""
     for row in await services.database.run(sessions.unclosed, [platform]):
-        if row.card_id and row.status in (Status.PLANNED, Status.RUNNING):
-            with suppress(ChatError):
-                answers = await services.chats[platform].answers(place_of(row), row.card_id)
-                posted = (await Outbox.open(services, row)).sent()
-                for actor, approves in sorted(answers, key=lambda each: each[1]):
-                    # Someone who was told that the table has not started must not find that it has.
-                    if not (approves and any(name.startswith(_refusal(row, actor)) for name in posted)):
-                        await answer(services, runner, row, actor, approves)
+        with suppress(ChatError):
+            await _read_reactions(services, runner, row)
+
+
+async def post_owed_cards(services: Services, runner: Runner, older_than: float) -> None:
+    """Post the cards that an outage or a restart kept back, for plans stored at least so many seconds ago."""
+    life = timedelta(minutes=services.settings.limits.card_minutes, seconds=-older_than)
+    for row in await services.database.run(sessions.without_card, list(services.chats)):
+        if row.expires_at > now() + life:
+            continue
+        try:
+            await post_card(services, row.id)
+        except RefusedError:
+            await services.database.run(sessions.halt, row.id)
+        except (UnsureError, ReplacedError):
+            continue
+        with suppress(ChatError):  # It may have arrived long before we knew.
+            await _read_reactions(services, runner, (await services.database.run(sessions.load, row.id))[0])
 
 
 async def recover(services: Services, runner: Runner) -> None:
@@ -82,6 +98,30 @@ async def recover(services: Services, runner: Runner) -> None:
                 await post_card(services, row.id)
     for platform in services.chats:
         await catch_up(services, runner, platform)
+
+
+async def _read_reactions(services: Services, runner: Runner, row: SessionRow) -> None:
+    """❌ beats ✅."""
+    if row.card_id and row.status in (Status.PLANNED, Status.RUNNING):
+        answers = await services.chats[row.platform].answers(place_of(row), row.card_id)
+        posted = (await Outbox.open(services, row)).sent()
+        for actor, approves in sorted(answers, key=lambda each: each[1]):
+            # Someone who was told that the table has not started must not find that it has.
+            if not (approves and any(name.startswith(_refusal(row, actor)) for name in posted)):
+                await answer(services, runner, row, actor, approves)
+
+
+def _confirm(db: Transaction, row: SessionRow, settings: Settings) -> bool:
+    """A web search that has been switched off since the card was drawn is left out."""
+    if not caps.confirm(db, row.id, row.card_id, settings.caps):
+        return False
+    _, plan = load_plan(db, row.id)
+    if plan.searcher and not (
+        settings.access.web_search and settings.providers[plan.models[plan.searcher].provider].searches
+    ):
+        notices = (*plan.notices, "No web search: it was switched off before ✅.")
+        db.get_one(PlanRow, row.id).body = plan.but(searcher="", notices=notices).stored()
+    return True
 
 
 def _refusal(row: SessionRow, actor: Actor) -> str:

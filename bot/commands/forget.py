@@ -4,9 +4,11 @@ from bot.access import AccessError, is_admin
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_session
 from bot.errors import RoundtableError
+from bot.planning.plan import place_of
 from bot.ports.actions import Press
 from bot.ports.cards import Button, Card, notice
-from bot.upkeep.erasure import erase
+from bot.upkeep.erasure import Request, erase, is_unfinished
+from storage import sessions
 from storage.rows import SessionRow, Status
 
 
@@ -22,11 +24,24 @@ async def ask_to_forget(invocation: Invocation, text: str) -> None:
 
 async def forget(invocation: Invocation, press: Press) -> None:
     row = await _erasable(invocation, press.value)
-    await invocation.responder.tell(notice(await erase(invocation.services, [row.id])))
+    report = await erase(invocation.services, Request.for_table(row.id))
+    await invocation.responder.tell(notice(report.text))
+
+
+async def find_erasable(invocation: Invocation, typed: str) -> SessionRow:
+    """Like `find_session`, but it also finds a table whose erasure was cut short."""
+    row = await invocation.services.database.run(sessions.get, typed.strip("#.,").lower())
+    if (
+        row
+        and invocation.scope in (None, place_of(row).scope)
+        and await is_unfinished(invocation.services, row.id)
+    ):
+        return row
+    return await find_session(invocation, typed)
 
 
 async def _erasable(invocation: Invocation, typed: str) -> SessionRow:
-    row = await find_session(invocation, typed)
+    row = await find_erasable(invocation, typed)
     if invocation.actor.id != row.asker_id and not is_admin(
         invocation.services.settings.access, invocation.actor, invocation.place
     ):

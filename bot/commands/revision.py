@@ -1,7 +1,5 @@
 """The card's buttons. A changed plan is priced again and gets a new card, so an earlier ✅ cannot carry over."""
 
-from contextlib import suppress
-
 from bot.access import AccessError, admit, may_approve
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision, find_session
@@ -13,10 +11,10 @@ from bot.engine.turns import MOST_OPTIONS
 from bot.errors import RoundtableError, UsageError
 from bot.evidence.pack import with_added
 from bot.planning.flags import USUAL_WAIT
-from bot.planning.plan import Plan, load_plan, place_of
+from bot.planning.plan import Plan, load_plan
 from bot.ports.actions import Press, Submission
 from bot.ports.cards import Field, File, Form, notice
-from bot.ports.chat import ChatError
+from bot.ports.chat import UnsureError
 from bot.proposal.card import propose
 from bot.text import clip
 from storage.rows import SessionRow, Status
@@ -90,11 +88,11 @@ async def add_precedent(invocation: Invocation, press: Press) -> None:
 
 
 async def _replace(invocation: Invocation, row: SessionRow, plan: Plan) -> None:
-    if not await propose(invocation.services, row, plan):
-        raise RoundtableError(MOVED_ON)
-    with suppress(ChatError):
-        stub = notice(f"{invocation.actor.name} changed table #{row.id}. Its new card is below.")
-        await invocation.services.chats[row.platform].edit(place_of(row), row.card_id, stub)
+    try:
+        if not await propose(invocation.services, row, plan, invocation.actor.name):
+            raise RoundtableError(MOVED_ON)
+    except UnsureError as error:
+        raise RoundtableError(f"The change is saved, and its new card will come by itself. {error}") from None
 
 
 async def _own(invocation: Invocation, session_id: str) -> tuple[SessionRow, Plan]:

@@ -1,5 +1,7 @@
 """`usage`: where the money went."""
 
+import asyncio
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, get_args
@@ -7,10 +9,11 @@ from typing import Any, get_args
 from bot.access import is_admin
 from bot.commands.invocation import Invocation
 from bot.ports.cards import Card, line
+from bot.ports.chat import ChatError
 from bot.spending.prices import dollars
 from bot.text import count_of
 from bot.views.parts import filled, labelled, section
-from storage import ledger
+from storage import ledger, sessions
 from storage.ledger import Grouping, Total
 from storage.rows import now
 from storage.transaction import Transaction
@@ -52,12 +55,13 @@ async def usage(invocation: Invocation, _: str, since: datetime | None = None) -
         if saved >= 0
         else f"Caching cost {dollars(-saved)} more than it saved."
     )
+    labels = {by: await _labels(invocation, by, rows[:ROWS]) for by, rows in groups.items()}
     tables = (
         section(
             [
                 *(
-                    labelled(row.key or "erased", f"{dollars(row.cost)}, {count_of(row.calls, 'call')}")
-                    for row in rows[:ROWS]
+                    labelled(label, f"{dollars(row.cost)}, {count_of(row.calls, 'call')}")
+                    for row, label in zip(rows, labels[by], strict=False)
                 ),
                 line(f"and {len(rows) - ROWS} more" if len(rows) > ROWS else ""),
             ],
@@ -73,9 +77,33 @@ async def usage(invocation: Invocation, _: str, since: datetime | None = None) -
 def usage_report(groups: dict[Grouping, list[Total]], since: datetime) -> dict[str, Any]:
     cost, saved = _sums(groups["day"])
     return {"since": f"{since:%Y-%m-%d}", "cost": float(cost), "saved_by_caching": float(saved)} | {
-        f"by_{by}": [{by: row.key, "cost": float(row.cost), "calls": row.calls} for row in rows]
-        for by, rows in groups.items()
+        f"by_{by}": [_entry(by, row) for row in rows] for by, rows in groups.items()
     }
+
+
+def _entry(by: Grouping, row: Total) -> dict[str, Any]:
+    who = {"person": row.name, "person_id": row.key} if by == "person" else {by: row.key}
+    return who | {"cost": float(row.cost), "calls": row.calls}
+
+
+async def _labels(invocation: Invocation, by: Grouping, rows: list[Total]) -> list[str]:
+    """People and channels go by name. An id is added where two share one, and stands in where there is none."""
+    names = [row.name for row in rows]
+    if by == "channel":
+        names = list(await asyncio.gather(*(_channel_name(invocation, row.key) for row in rows)))
+    return [
+        f"{name} ({row.key})" if name and names.count(name) > 1 else name or row.key or "erased"
+        for row, name in zip(rows, names, strict=True)
+    ]
+
+
+async def _channel_name(invocation: Invocation, channel: str) -> str:
+    services = invocation.services
+    if chat := services.chats.get(await services.database.run(sessions.platform_of, channel)):
+        with suppress(ChatError):
+            if name := await chat.channel_name(channel):
+                return f"#{name}"
+    return ""
 
 
 def _sums(rows: list[Total]) -> tuple[Decimal, Decimal]:

@@ -42,7 +42,11 @@ class Journal:
         """Raise `ReplacedError` if this run may no longer act."""
         await self.database.run(steps.hold, self.lease)
 
-    async def receipt(self, name: str, body: dict[str, Any]) -> None:
-        """Complete a step that was begun. It needs no lease, since it records what has already happened."""
-        await self.database.run(steps.amend, self.lease.session_id, name, body)
+    async def receipt(self, name: str, body: dict[str, Any]) -> bool:
+        """Complete a step that was begun. It needs no lease, since it records what has already happened.
+
+        False means that the session has been erased since.
+        """
+        alive = await self.database.run(steps.receipt, self.lease.session_id, name, body)
         self.steps[name] = body
+        return alive

@@ -2,20 +2,23 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from bot.durable.journal import Journal
 from bot.planning.plan import place_of
 from bot.ports.cards import Card
-from bot.ports.chat import Chat, Place, Posted, RefusedError, UnsureError
+from bot.ports.chat import Chat, ChatError, GoneError, Place, Posted, RefusedError, UnsureError
 from bot.services import Services
+from storage.errors import ReplacedError
 from storage.rows import SessionRow, now
+from storage.steps import POSTS
 
 R = TypeVar("R")
 
-POSTS = "post/"
 PAUSES = (0.2, 1, 3)
 SECONDS_TO_LAND = 3
 
@@ -68,21 +71,47 @@ class Outbox:
             if name.startswith(POSTS) and "id" in step
         }
 
+    async def find_unconfirmed(self) -> int:
+        """Add to `sent` the posts that arrived after their sender was stopped. Returns how many stay in doubt."""
+        in_doubt = 0
+        for name, step in list(self._journal.steps.items()):
+            if not name.startswith(POSTS) or "id" in step:
+                continue
+            if "mark" not in step:  # The first release noted only the time.
+                in_doubt += 1
+                continue
+            place, since = replace(self._origin, thread=step["thread"]), datetime.fromisoformat(step["since"])
+            await asyncio.sleep(SECONDS_TO_LAND - (now() - since).total_seconds())
+            try:
+                if posted := await patiently(partial(self.chat.find_marked, place, step["mark"], since)):
+                    await self._journal.receipt(name, _receipt(place, posted))
+            except RefusedError as error:
+                in_doubt += not isinstance(error, GoneError)
+        return in_doubt
+
     async def _post(self, name: str, place: Place, card: Card, broadcast: bool) -> Posted:
         step, key, posted = (
             self._journal.steps.get(name, {}),
             f"{self._journal.lease.session_id}/{name}",
             None,
         )
-        if "id" not in step and not await self._journal.begin(name, {"since": now().isoformat()}):
-            step = await self._earlier_attempt(name)
         if "id" in step:
             return Posted(step["id"], step["url"])
-        if step:
-            posted = await self.chat.find(place, card, key, datetime.fromisoformat(step["since"]))
+        intent = {"since": now().isoformat(), "thread": place.thread, "mark": self.chat.mark(card, key)}
+        if not await self._journal.begin(name, intent):
+            step = await self._earlier_attempt(name)
+            if "id" in step:
+                return Posted(step["id"], step["url"])
+            mark, since = step.get("mark", intent["mark"]), step["since"]
+            posted = await self.chat.find_marked(place, mark, datetime.fromisoformat(since))
+            if not posted and step.get("mark") != intent["mark"]:
+                await self._journal.write(name, intent | {"since": since})
         self._tried[name] = now()
         posted = posted or await self.chat.post(place, card, key, broadcast=broadcast)
-        await self._journal.receipt(name, {"id": posted.id, "url": posted.url, "thread": place.thread})
+        if not await self._journal.receipt(name, _receipt(place, posted)):
+            with suppress(ChatError):  # The table was erased while this was on its way.
+                await patiently(partial(self.chat.delete, place, posted.id))
+            raise ReplacedError
         return posted
 
     async def _earlier_attempt(self, name: str) -> dict[str, Any]:
@@ -93,3 +122,7 @@ class Outbox:
         latest = self._tried.get(name) or datetime.fromisoformat(step["since"])
         await asyncio.sleep(SECONDS_TO_LAND - (now() - latest).total_seconds())
         return await self._journal.reread(name)
+
+
+def _receipt(place: Place, posted: Posted) -> dict[str, str]:
+    return {"id": posted.id, "url": posted.url, "thread": place.thread}

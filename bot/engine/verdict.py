@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field
 
@@ -66,9 +66,6 @@ class Dissent(Frozen):
     text: str
     label: str = ""
     citation: Citation | None = None
-
-
-Cited = TypeVar("Cited", Point, Dissent)
 
 
 class Detail(Frozen):
@@ -140,16 +137,3 @@ class Verdict(Frozen):
         said = {(each.seat, each.text) for each in self.dissent}
         rest = {(each.seat, each.text): each for each in objections if (each.seat, each.text) not in said}
         return self.but(objections=tuple(rest.values()), more_dissent=len(rest))
-
-    def uncited(self, item_id: str) -> "Verdict":
-        """The verdict with no citation of an item, and so none of that item's words."""
-
-        def strip(each: Cited) -> Cited:
-            return each.but(citation=None) if each.citation and each.citation.id == item_id else each
-
-        record = tuple(speech.but(points=tuple(map(strip, speech.points))) for speech in self.record)
-        return self.but(
-            record=record,
-            dissent=tuple(map(strip, self.dissent)),
-            objections=tuple(map(strip, self.objections)),
-        )

@@ -101,11 +101,6 @@ class Plan(Frozen):
         cites = self.precedent if self.precedent_item else ""
         return PlanRow(session_id=session_id, body=self.stored(), cites=cites)
 
-    def without_precedent(self) -> "Plan":
-        return self.with_agenda(
-            evidence=tuple(each for each in self.agenda.evidence if each.id != self.precedent_item)
-        )
-
     def with_motion(self, motion: str, options: Sequence[str]) -> "Plan":
         """Where seats vote on a motion that is not the question as typed, the asker's words become evidence."""
         question, evidence = self.order.question, self.agenda.evidence

@@ -152,6 +152,15 @@ class Chat(Protocol):
     async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
         """The message that a `post` begun at `since` left behind, if it arrived."""
 
+    def mark(self, card: Card, key: str) -> str:
+        """What `find_marked` knows a post by. It holds none of the post's words, so it can outlast them."""
+
+    async def find_marked(self, place: Place, mark: str, since: datetime) -> Posted | None:
+        """`find`, for someone who no longer has the card."""
+
+    async def channel_name(self, channel: str) -> str:
+        """Empty if it has none that may be shown."""
+
     async def edit(self, place: Place, message: str, card: Card) -> None: ...
 
     async def delete(self, place: Place, message: str) -> None: ...

@@ -1,19 +1,26 @@
 """Storing a plan, and posting the card that asks for ✅."""
 
+import asyncio
 from contextlib import suppress
 from datetime import timedelta
+from weakref import WeakValueDictionary
 
 from bot.durable.outbox import Outbox, patiently
-from bot.planning.plan import Plan, load_plan, place_of
-from bot.ports.chat import ChatError
+from bot.planning.plan import Plan, place_of
+from bot.ports.cards import notice
+from bot.ports.chat import ChatError, RefusedError
 from bot.proposal.pricing import price
 from bot.services import Services
 from bot.views.plan import plan_card
-from storage import archive, sessions
+from storage import archive, erasure, sessions
+from storage.errors import StorageError
 from storage.rows import SessionRow, now
 
+# The clock must not send a card again while a command waits out a rate limit to send it.
+_posting = WeakValueDictionary[str, asyncio.Lock]()
 
-async def propose(services: Services, row: SessionRow, plan: Plan) -> bool:
+
+async def propose(services: Services, row: SessionRow, plan: Plan, editor: str = "") -> bool:
     """Store the next revision of a plan and post its card. False means that the session has moved on."""
     plan = await price(services, row, plan)
     expires = now() + timedelta(minutes=services.settings.limits.card_minutes)
@@ -25,14 +32,32 @@ async def propose(services: Services, row: SessionRow, plan: Plan) -> bool:
     }
     if not await services.database.run(sessions.propose, plan.row(row.id), row.revision, **amounts):
         return False
-    await post_card(services, row.id)
+    try:
+        with suppress(StorageError):  # The plan is stored, so the clock will post its card.
+            await post_card(services, row.id, editor)
+    except ChatError:
+        if not row.revision:  # A first card that cannot be posted ends its session.
+            await services.database.run(erasure.drop_pictures, row.id)
+        raise
     return True
 
 
-async def post_card(services: Services, session_id: str) -> None:
-    """Safe to repeat, so a restart can finish what a command began."""
-    row, plan = await services.database.run(load_plan, session_id)
-    outbox, place = await Outbox.open(services, row), place_of(row)
+async def post_card(services: Services, session_id: str, editor: str = "") -> None:
+    """Safe to repeat, so the clock can finish what a command began."""
+    async with _posting.setdefault(session_id, asyncio.Lock()):
+        await _post(services, session_id, editor)
+
+
+async def _post(services: Services, session_id: str, editor: str) -> None:
+    row, body = await services.database.run(sessions.load, session_id)
+    if not body:
+        return
+    plan, outbox, place = Plan.model_validate(body), await Outbox.open(services, row), place_of(row)
+    # The old card goes first, so that there is never one that invites a ✅ which would not count.
+    if not row.card_id and (old := outbox.sent().get(f"card {row.revision - 1}")):
+        stub = notice(f"{editor or 'Someone'} changed table #{row.id}. Its new card is below.")
+        with suppress(RefusedError):
+            await patiently(lambda: outbox.chat.edit(place, old[1].id, stub))
     precedent = await services.database.run(archive.get, plan.precedent) if plan.precedent else None
     card = plan_card(row, plan, precedent=precedent, minutes=services.settings.limits.card_minutes)
     posted = await outbox.post(f"card {row.revision}", place, card)

@@ -12,6 +12,7 @@ from bot.evidence.sources import Source
 from bot.planning.plan import Plan
 from bot.planning.planner import Planner
 from bot.text import count_of
+from bot.upkeep.borrowed import asked_for
 from storage import archive, polls, sessions
 from storage.rows import Timing
 from storage.transaction import Transaction
@@ -36,6 +37,7 @@ def answers_to(db: Transaction, earlier: Decision) -> Answers:
             if poll := polls.get(db, session_id, timing):
                 answers = [team_answer(row) for row in polls.answers(db, session_id, timing) if row.facts]
                 fitted, cut = answer_items(poll.questions, answers, earlier.plan.room_for_answers)
+                fitted = [item.but(source=item.source + asked_for(session_id)) for item in fitted]
                 people, items, trimmed = people + len(answers), [*fitted, *items], trimmed or cut
         session_id = sessions.load(db, session_id)[1].get("follows", "")
     latest = polls.get(db, newest, Timing.AFTER)

@@ -11,7 +11,7 @@ from bot.engine.evidence import Item
 from bot.engine.table import Failure
 from bot.evidence import sources
 from bot.evidence.masking import Masker
-from bot.evidence.pack import Skip, bound, numbered
+from bot.evidence.pack import Skip, bound, with_added
 from bot.planning.plan import Plan
 from bot.planning.requests import ADDITION_ROOM, Requests
 from bot.ports.documents import Document, Part
@@ -41,16 +41,16 @@ async def close_pack(plan: Plan, caller: Caller, mask: Masker, kept_back: Decima
             for n, (_, _, key, request) in enumerate(wanted)
         ]
 
-    items, skipped, given = list(plan.agenda.evidence), list(plan.skipped), list(plan.given)
+    items, skipped, given = plan.agenda.evidence, list(plan.skipped), list(plan.given)
     for (source, url, _, request), task in zip(wanted, tasks, strict=True):
         if isinstance(answer := task.result(), Failure):
             skipped.append(Skip(source=source, reason=f"the model {answer.cause}"))
             continue
         found = _findings(answer) if request.search else _transcript(source, url, answer["text"], mask)
         kept = _within_room(found)
+        items = with_added(items, kept)
         if any(scan.given and scan.source == source for scan in plan.scans):
-            given += [f"E{len(items) + number}" for number in range(1, len(kept) + 1)]
-        items += kept
+            given += [item.id for item in items[len(items) - len(kept) :]]
         if not found or len(kept) < len(found):
             reason = (
                 f"only {len(kept)} of {len(found)} passages fit the room priced for it"
@@ -58,7 +58,7 @@ async def close_pack(plan: Plan, caller: Caller, mask: Masker, kept_back: Decima
                 else "it found nothing"
             )
             skipped.append(Skip(source=source, reason=reason))
-    return plan.with_agenda(evidence=numbered(items)).but(
+    return plan.with_agenda(evidence=items).but(
         skipped=tuple(skipped), given=tuple(given), scans=(), searcher=""
     )
 

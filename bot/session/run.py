@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from bot.decision import decision_row
-from bot.durable.caller import CALLS, Caller
+from bot.durable.caller import CALLS
 from bot.durable.journal import Journal, current_session
 from bot.durable.outbox import Outbox
 from bot.engine.formats import format_of
@@ -19,8 +19,9 @@ from bot.session.additions import close_pack
 from bot.session.asking import put_questions, with_answers
 from bot.session.ending import announce
 from bot.session.host import SessionHost
+from bot.session.lookout import WatchfulCaller
 from bot.session.thread import Thread
-from storage import archive, polls, sessions, steps
+from storage import archive, erasure, erasure_jobs, polls, sessions, steps
 from storage.errors import ReplacedError, StorageError
 from storage.rows import SessionRow, Status, Timing
 from storage.steps import Lease
@@ -49,7 +50,7 @@ async def run_session(services: Services, session_id: str) -> None:
         if body and row.stalls <= MOST_DELIVERIES:
             ended = await _run(services, row, Plan.model_validate(body), journal)
         if ended:
-            await services.database.run(steps.hold, journal.lease, closed=True)
+            await services.database.run(_close, journal.lease)
     except* ReplacedError:
         log.info("this run was stopped or replaced")
     except* UnsureError:
@@ -81,8 +82,12 @@ async def _seated(
     services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread
 ) -> AsyncIterator[tuple[Plan, SessionHost]]:
     """Holds one of the places for a table. Gives the plan with its pack closed, and the host that pays for calls."""
-    caller = Caller(
-        services, journal, plan.agenda.prompts["reminder"], lambda why: thread.show(f"In session · {why}")
+    caller = WatchfulCaller(
+        services,
+        journal,
+        plan.agenda.prompts["reminder"],
+        lambda why: thread.show(f"In session · {why}"),
+        row,
     )
     last_word = estimate(plan).last_word
     async with services.queue.turn(
@@ -113,6 +118,12 @@ async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal
     await services.database.run(_conclude, journal.lease, row, closed, verdict)
 
 
+def _close(db: Transaction, lease: Lease) -> None:
+    steps.hold(db, lease, closed=True)
+    erasure.drop_pictures(db, lease.session_id)
+    erasure_jobs.hasten(db, lease.session_id)
+
+
 def _give_up(db: Transaction, lease: Lease) -> None:
     steps.hold(db, lease, status=Status.FAILED)
     polls.close(db, lease.session_id, Timing.BEFORE)
@@ -128,8 +139,7 @@ async def _with_late_messages(verdict: Verdict, plan: Plan, thread: Thread) -> V
 def _conclude(db: Transaction, lease: Lease, row: SessionRow, plan: Plan, verdict: Verdict) -> None:
     """The verdict is saved before anything is posted, so that no fault of the platform can lose it."""
     steps.hold(db, lease, status=verdict.status, stalls=0)
-    if plan.precedent_item and archive.get(db, plan.precedent) is None:  # It was erased while this table sat.
-        plan, verdict = plan.without_precedent(), verdict.uncited(plan.precedent_item)
+    if erasure_jobs.waiting_for(db, row.id):  # Its seats may have quoted what was erased while it sat.
         steps.discard(db, row.id, CALLS)
     if plan.follows and verdict.status != "no_quorum":
         plan = plan.but(follows=archive.newest(db, plan.follows))

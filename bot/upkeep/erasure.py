@@ -1,73 +1,155 @@
-"""Erasing tables: their posts, their words, and what later tables quoted from them."""
+"""Erasing tables, and a person's words. Whoever asks does the job, and the clock finishes what a fault leaves."""
 
+import logging
+from collections import Counter
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass
 
-from bot.decision import load_decision
-from bot.durable.caller import CALLS
-from bot.durable.outbox import Outbox, patiently
-from bot.engine.verdict import Verdict
-from bot.planning.plan import Plan
-from bot.ports.chat import TERMINAL, ChatError, GoneError
+from bot.ports.chat import TERMINAL, UnsureError
 from bot.services import Services
 from bot.text import count_of
-from bot.upkeep.pins import refresh
-from storage import archive, erasure, sessions, steps
-from storage.rows import PlanRow, SessionRow
+from bot.upkeep import borrowed, posts
+from storage import erasure, erasure_jobs, polls, sessions
+from storage.errors import ReplacedError, StorageError
+from storage.rows import ErasureRow, Task
 from storage.transaction import Transaction
 
+log = logging.getLogger(__name__)
 
-async def erase(services: Services, session_ids: Sequence[str], person: str = "") -> str:
-    """Delete the sessions' posts where that is possible, erase their text, and say how it went.
+_CARRIES_ON = "The running bot will finish it, and so will the same command."
+_WITHDRAWALS = (Task.DROP_PRECEDENT, Task.DROP_ANSWERS_TO, Task.DROP_ANSWERS_BY, Task.DROP_WORDS_BY)
 
-    `person` is also taken off the ledger and the outcomes.
+
+@dataclass(frozen=True)
+class Request:
+    """`name` is what was asked for, such as "table k3f9".
+
+    `person` is taken off the ledger, the outcomes and the answers, and with `everywhere` out of all evidence.
     """
-    left = 0
-    for session_id in session_ids:
-        row, _ = await services.database.run(sessions.load, session_id)
-        left += await _delete_posts(services, row)
-    neighbours = await services.database.run(_erase, session_ids, person)
-    await services.database.purge(rebuild=True)
-    for session_id in neighbours:
-        await refresh(services, session_id, repin=True)
-    remains = f" {count_of(left, 'post')} could not be deleted: remove them by hand." if left else ""
-    return f"Erased {count_of(len(session_ids), 'table')}. The ledger keeps only the amounts.{remains}"
+
+    name: str
+    session_ids: Sequence[str]
+    person: str = ""
+    everywhere: bool = False
+
+    @property
+    def job(self) -> str:
+        return erasure_jobs.named(self.name)
+
+    @classmethod
+    def for_table(cls, session_id: str) -> "Request":
+        return cls(f"table {session_id}", [session_id])
 
 
-async def _delete_posts(services: Services, row: SessionRow) -> int:
-    """Returns how many are left. The card goes last, since the others may be its thread."""
-    if row.platform not in services.chats:
-        rows = await services.database.run(steps.read, row.id)
-        return 0 if row.platform == TERMINAL else sum("id" in step for step in rows.values())
-    outbox, left = await Outbox.open(services, row), 0
-    for _, (place, posted) in sorted(outbox.sent().items(), key=lambda each: each[0].startswith("card")):
-        try:
-            await patiently(partial(outbox.chat.delete, place, posted.id))
-        except ChatError as error:
-            left += not isinstance(error, GoneError)
-    return left
+@dataclass(frozen=True)
+class Report:
+    """`text` says what was done and what was not. If it is not `finished`, the clock goes on with it."""
+
+    text: str
+    finished: bool
 
 
-def _erase(db: Transaction, session_ids: Sequence[str], person: str) -> list[str]:
-    """Also takes the verdicts out of later tables' evidence. Returns the decisions that showed their words."""
-    neighbours: list[str] = []
-    for session_id in session_ids:
-        if decision := load_decision(db, session_id):
-            neighbours += filter(None, [decision.plan.follows, decision.row.superseded_by])
-        for stored in erasure.plans_citing(db, session_id):
-            _drop_precedent(db, stored)
-    if person:
-        erasure.anonymise(db, person)
-    erasure.erase(db, session_ids)
-    return neighbours
-
-
-def _drop_precedent(db: Transaction, stored: PlanRow) -> None:
-    """From a later table's evidence, and from what its seats quoted."""
-    plan = Plan.model_validate(stored.body)
-    stored.body, stored.cites = plan.without_precedent().stored(), ""
-    if later := archive.get(db, stored.session_id):
-        later.verdict = (
-            Verdict.model_validate(later.verdict).uncited(plan.precedent_item).model_dump(mode="json")
+async def erase(services: Services, request: Request) -> Report:
+    database, said = services.database, [f"Erased {count_of(len(request.session_ids), 'table')}."]
+    found = await borrowed.search_for(database, request.person) if request.person else borrowed.Found()
+    await database.run(_begin, request, found.session_ids)
+    if request.everywhere:
+        others = len(set(found.session_ids) - set(request.session_ids))
+        said.append(f"Took their words out of {count_of(others, 'other table')}.")
+        if found.unsearchable:
+            said.append(
+                f"{count_of(found.unsearchable, 'table')} could not be searched, as no authors' ids were stored."
+            )
+    try:
+        unreached = await finish(services, request.job)
+    except StorageError as error:
+        return Report(f"The erasure is not finished. {error} {_CARRIES_ON}", finished=False)
+    left = Counter(row.task for row in await database.run(erasure_jobs.left, request.job))
+    said.append("The ledger keeps only the amounts.")
+    if unreached:
+        said.append(f"{count_of(unreached, 'post')} could not be deleted or edited: remove them by hand.")
+    if away := left[Task.DELETE_POSTS] + left[Task.REDRAW] + left[Task.REDRAW_VERDICT]:
+        said.append(f"The platform could not be reached for the posts of {count_of(away, 'table')}.")
+    if sitting := sum(left[task] for task in _WITHDRAWALS):
+        said.append(
+            f"What was quoted in {count_of(sitting, 'table')} still in session goes at the end of it."
         )
-        steps.discard(db, stored.session_id, CALLS)
+    return Report(" ".join([*said, _CARRIES_ON] if left else said), finished=not left)
+
+
+async def is_unfinished(services: Services, session_id: str) -> bool:
+    """Whether this table's erasure was begun and has work left."""
+    return bool(await services.database.run(erasure_jobs.left, Request.for_table(session_id).job))
+
+
+async def finish_due(services: Services) -> None:
+    for job in await services.database.run(erasure_jobs.claim_due):
+        if unreached := await finish(services, job):
+            log.warning("an erasure could not delete or edit some posts", extra={"posts": unreached})
+
+
+async def finish(services: Services, job: str) -> int:
+    """Do all of a job that can be done now. Returns how many posts the platform refused to change."""
+    database, unreached = services.database, 0
+    for row in await database.run(erasure_jobs.left, job, Task.ERASE):
+        await database.run_gently(_erase, row)
+    for row in await database.run(erasure_jobs.left, job, *_WITHDRAWALS):
+        await database.run_gently(borrowed.withdraw, row)
+    for row in await database.run(
+        erasure_jobs.left, job, Task.DELETE_POSTS, Task.REDRAW, Task.REDRAW_VERDICT
+    ):
+        unreached += await _change_posts(services, row)
+    for row in await database.run(erasure_jobs.left, job, Task.PURGE):
+        await database.purge(rebuild=row.subject == erasure.INDEX)
+        await database.run(erasure_jobs.done, row)
+    return unreached
+
+
+def _begin(db: Transaction, request: Request, quoting: Sequence[str]) -> None:
+    job, person = request.job, request.person
+    for session_id in request.session_ids:
+        erasure_jobs.add(db, job, Task.ERASE, session_id)
+    for session_id in quoting:
+        erasure_jobs.add(
+            db, job, Task.DROP_WORDS_BY if request.everywhere else Task.DROP_ANSWERS_BY, session_id, person
+        )
+    if person:
+        for session_id in {*erasure.anonymise(db, person), *polls.discard_by(db, person)}:
+            erasure_jobs.add(db, job, Task.REDRAW_VERDICT, session_id)
+    erasure_jobs.add(db, job, Task.PURGE, subject=erasure.INDEX)
+
+
+def _erase(db: Transaction, row: ErasureRow) -> None:
+    borrowed.call_in(db, row.job, row.session_id)
+    erasure.erase(db, [row.session_id])
+    erasure_jobs.add(db, row.job, Task.DELETE_POSTS, row.session_id)
+    erasure_jobs.done(db, row)
+
+
+async def _change_posts(services: Services, row: ErasureRow) -> int:
+    session, _ = await services.database.run(sessions.load, row.session_id)
+    unreached = 0
+    if session.platform in services.chats:
+        try:
+            if row.task == Task.DELETE_POSTS:
+                unreached = await posts.delete_all(services, session)
+            else:
+                unreached = await posts.redraw(
+                    services,
+                    session,
+                    replies=row.task == Task.REDRAW,
+                    repin=row.subject == borrowed.SUCCESSOR,
+                )
+        except (UnsureError, ReplacedError):
+            return 0
+    elif session.platform != TERMINAL:
+        return 0
+    await services.database.run(_posts_changed, row)
+    return unreached
+
+
+def _posts_changed(db: Transaction, row: ErasureRow) -> None:
+    if row.task == Task.DELETE_POSTS:
+        erasure.drop_posts(db, row.session_id)
+        erasure_jobs.add_purge(db, row.job)  # A post's name can hold a seat's.
+    erasure_jobs.done(db, row)

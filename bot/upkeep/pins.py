@@ -6,7 +6,7 @@ from functools import partial
 from bot.decision import Decision, load_decision
 from bot.durable.outbox import Outbox, patiently
 from bot.planning.plan import place_of
-from bot.ports.chat import Chat, RefusedError
+from bot.ports.chat import Chat, GoneError, RefusedError
 from bot.services import Services
 from bot.views.plan import finished_status, status_card
 from bot.views.verdict import result_sections, verdict_card
@@ -14,11 +14,11 @@ from bot.views.verdict import result_sections, verdict_card
 VERDICT_POSTS = ("verdict", "verdict in channel")
 
 
-async def refresh(services: Services, session_id: str, *, repin: bool = False) -> None:
-    """Redraw a verdict, and unpin it if it has been superseded."""
+async def refresh(services: Services, session_id: str, *, repin: bool = False) -> int:
+    """Redraw a verdict, and unpin it if it has been superseded. Returns how many edits were refused."""
     decision = await services.database.run(load_decision, session_id)
     if decision is None or decision.session.platform not in services.chats:
-        return
+        return 0
     outbox = await Outbox.open(services, decision.session)
     chat, sent = outbox.chat, outbox.sent()
     posts = [
@@ -30,12 +30,16 @@ async def refresh(services: Services, session_id: str, *, repin: bool = False) -
             row, decision.plan, finished_status(row), stoppable=False, result=result_sections(decision)
         )
         posts.append((place_of(row), row.card_id, card))
+    refused = 0
     for place, message, card in posts:
-        with suppress(RefusedError):
+        try:
             await patiently(partial(chat.edit, place, message, card))
+        except RefusedError as error:
+            refused += not isinstance(error, GoneError)
         if decision.later or (repin and decision.verdict.status != "no_quorum"):
             with suppress(RefusedError):
                 await patiently(partial(chat.unpin if decision.later else chat.pin, place, message))
+    return refused
 
 
 def card_stands_in(chat: Chat, decision: Decision) -> bool:

@@ -5,19 +5,21 @@ from datetime import timedelta
 from bot.durable.caller import CALLS
 from bot.planning.plan import Plan
 from bot.services import Services
-from storage import erasure, polls, steps
-from storage.rows import now
+from bot.upkeep.erasure import finish
+from storage import erasure, erasure_jobs, polls, steps
+from storage.rows import Task, now
 from storage.transaction import Transaction
 
 BATCH = 50
+JOB = "retention"
 
 
 async def expire_evidence(services: Services) -> None:
-    keep, removed = timedelta(days=services.settings.limits.evidence_days), False
-    while await services.database.run(_strip_evidence, keep):
-        removed = True
-    if removed:
-        await services.database.purge(rebuild=False)
+    while await services.database.run_gently(
+        _strip_evidence, timedelta(days=services.settings.limits.evidence_days)
+    ):
+        pass
+    await finish(services, JOB)
 
 
 def _strip_evidence(db: Transaction, keep: timedelta) -> int:
@@ -27,5 +29,9 @@ def _strip_evidence(db: Transaction, keep: timedelta) -> int:
         plan = Plan.model_validate(stored.body).with_agenda(evidence=()).but(scans=())
         stored.body, stored.raw_since = plan.stored(), None
         steps.discard(db, stored.session_id, CALLS)
+        if polls.exist(db, stored.session_id):  # Its verdict may show a teammate's reason, or take answers.
+            erasure_jobs.add(db, JOB, Task.REDRAW_VERDICT, stored.session_id)
         polls.discard(db, stored.session_id)
+    if stale:
+        erasure_jobs.add_purge(db, JOB)
     return len(stale)

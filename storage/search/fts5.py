@@ -8,17 +8,21 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import delete, select, text
+from sqlalchemy import select, text
 
 from storage.search import words
 from storage.search.query import Query
-from storage.search.rows import documents, scope_key, vocabulary
+from storage.search.rows import documents, scope_key
 from storage.search.terms import Term
 from storage.transaction import Transaction
 
-_ADD = text("INSERT INTO search_index (rowid, tokens) VALUES (:number, :tokens)")
-_REMOVE = text("INSERT INTO search_index (search_index, rowid, tokens) VALUES ('delete', :number, :tokens)")
-_CLEAR = text("INSERT INTO search_index (search_index) VALUES ('delete-all')")
+REBUILT_AT_ONCE = 200
+
+# While the index is being written afresh, its successor holds the documents up to the number in `search_done`.
+_INDEX, _SUCCESSOR = "search_index", "search_successor"
+_ADD = "INSERT INTO {0} (rowid, tokens) VALUES (:number, :tokens)"
+_REMOVE = "INSERT INTO {0} ({0}, rowid, tokens) VALUES ('delete', :number, :tokens)"
+_DEFINITION = text("SELECT sql FROM sqlite_master WHERE name = :name")
 # One array crosses into Python several times faster than a row for each number.
 _NEWEST = text(
     "SELECT json_group_array(rowid) FROM (SELECT rowid FROM search_index WHERE search_index MATCH :match"
@@ -31,29 +35,41 @@ def in_use(db: Transaction) -> bool:
 
 
 def add(db: Transaction, document: Mapping[Any, Any]) -> None:
-    db.connection().execute(_ADD, _entry(document))
+    _write(db, _ADD, document)
 
 
 def remove(db: Transaction, document: Mapping[Any, Any]) -> None:
-    db.connection().execute(_REMOVE, _entry(document))
+    _write(db, _REMOVE, document)
 
 
-def scrub(db: Transaction) -> None:
-    """Write the whole index afresh, so that `secure_delete` zeroes every page that it had.
+def begin_rebuild(db: Transaction) -> None:
+    """Start to write the index afresh, from the beginning, since removing an entry leaves its words in it.
 
-    A row that once moved between pages can leave a copy in the old page's free space, which deleting the
-    row does not reach. FTS5's 'optimize' leaves such copies too, and on SQLite 3.40 it adds levels to the
-    index each time, until after about a thousand calls the index is reported as corrupt.
+    FTS5's 'optimize' would do that in one long transaction, and on SQLite 3.40 it adds levels to the index
+    each time, until after about a thousand calls the index is reported as corrupt.
     """
     connection = db.connection()
-    for table in (documents, vocabulary):
-        connection.execute(text(f"CREATE TEMP TABLE kept AS SELECT * FROM {table.name}"))
-        connection.execute(delete(table))
-        connection.execute(text(f"INSERT INTO {table.name} SELECT * FROM kept"))
-        connection.execute(text("DROP TABLE kept"))
-    connection.execute(_CLEAR)
-    for batch in connection.execute(select(documents)).mappings().partitions(1000):
-        connection.execute(_ADD, [_entry(document) for document in batch])
+    module = connection.execute(_DEFINITION, {"name": _INDEX}).scalar_one().partition(" USING ")[2]
+    for name in (_SUCCESSOR, "search_done"):
+        connection.exec_driver_sql(f"DROP TABLE IF EXISTS {name}")
+    connection.exec_driver_sql(f"CREATE VIRTUAL TABLE {_SUCCESSOR} USING {module}")
+    connection.exec_driver_sql("CREATE TABLE search_done AS SELECT -1 AS number")
+
+
+def rebuild_some(db: Transaction) -> bool:
+    """Returns whether there is more to do. The last step puts the new index in the place of the old."""
+    connection, done = db.connection(), _rebuilt_up_to(db)
+    if done is None:
+        return False
+    following = select(documents).where(documents.c.number > done).order_by(documents.c.number)
+    if batch := connection.execute(following.limit(REBUILT_AT_ONCE)).mappings().all():
+        connection.execute(text(_ADD.format(_SUCCESSOR)), list(map(_entry, batch)))
+        connection.execute(text("UPDATE search_done SET number = :last"), {"last": batch[-1]["number"]})
+        return True
+    for name in (_INDEX, "search_done"):
+        connection.exec_driver_sql(f"DROP TABLE {name}")
+    connection.exec_driver_sql(f"ALTER TABLE {_SUCCESSOR} RENAME TO {_INDEX}")
+    return False
 
 
 def newest(db: Transaction, query: Query, terms: Iterable[Term], among: range, limit: int) -> list[int]:
@@ -66,6 +82,19 @@ def newest(db: Transaction, query: Query, terms: Iterable[Term], among: range, l
     )
     values = {"match": match, "start": among.start, "stop": among.stop, "limit": limit}
     return list(json.loads(db.connection().execute(_NEWEST, values).scalar_one()))
+
+
+def _write(db: Transaction, statement: str, document: Mapping[Any, Any]) -> None:
+    entry, done = _entry(document), _rebuilt_up_to(db)
+    db.connection().execute(text(statement.format(_INDEX)), entry)
+    if done is not None and document["number"] <= done:
+        db.connection().execute(text(statement.format(_SUCCESSOR)), entry)
+
+
+def _rebuilt_up_to(db: Transaction) -> int | None:
+    if db.connection().scalar(_DEFINITION, {"name": _SUCCESSOR}) is None:
+        return None
+    return int(db.connection().exec_driver_sql("SELECT number FROM search_done").scalar_one())
 
 
 def _entry(document: Mapping[Any, Any]) -> dict[str, object]:

@@ -52,9 +52,3 @@ def remove(db: Transaction, decision: DecisionRow) -> None:
         spelling.unlearn(db, document["scope"], document["spellings"].split())
         if fts5.in_use(db):
             fts5.remove(db, document)
-
-
-def scrub(db: Transaction) -> None:
-    """Leave no trace of removed words in SQLite's pages. It takes time in proportion to the archive."""
-    if fts5.in_use(db):
-        fts5.scrub(db)

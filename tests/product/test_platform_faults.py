@@ -166,7 +166,9 @@ async def test_a_locked_database_gives_a_clear_error_and_nothing_is_bought(team,
 @on_slack
 async def test_a_full_disk_pauses_a_table_and_no_spending_goes_unrecorded(team, monkeypatch):
     def full(*_, **__):
-        raise OperationalError("UPDATE", {}, sqlite3.OperationalError("database or disk is full"))
+        error = sqlite3.OperationalError("database or disk is full")
+        error.sqlite_errorcode = sqlite3.SQLITE_FULL
+        raise OperationalError("UPDATE", {}, error)
 
     card = await team.card()
     with monkeypatch.context() as patch:
