@@ -80,6 +80,7 @@ def receipt(db: Transaction, session_id: str, name: str, body: dict[str, Any]) -
 def note(db: Transaction, session_id: str, name: str) -> None:
     """Write a step that has nothing to say but its name."""
     db.merge(StepRow(session_id=session_id, name=name, body={}))
+    db.flush()
 
 
 def discard(db: Transaction, session_id: str, prefix: str = "") -> None:

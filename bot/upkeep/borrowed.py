@@ -71,6 +71,7 @@ def withdraw(db: Transaction, task: ErasureRow) -> None:
     if row.status == Status.DRAFT or (under_way and held_any):
         return
     if held_any:
+        steps.discard(db, row.id, _marker(task))
         if row.closed:
             steps.discard(db, row.id, CALLS)
         erasure_jobs.add(db, task.job, Task.REDRAW, row.id)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests import samples
-from tests.harness import QUESTION, on_discord, on_slack, stored
+from tests.harness import QUESTION, on_discord, on_slack, sql, stored
 from tests.standins.server import until
 from tests.standins.workspace import YES
 
@@ -96,3 +96,36 @@ async def test_until_there_is_an_admin_the_set_up_shows_anyone_their_id(team):
     shown = await team.private("setup")
 
     assert f"put your id, {team.workspace.user_id('Lead')}, in access.admins" in shown.text
+
+
+@on_slack
+async def test_a_web_search_that_is_switched_off_before_the_tick_does_not_run(team):
+    await team.start("[access]\nweb_search = true")
+    card = await team.card(f"{QUESTION} --format=council")
+    assert "one web search" in card.text
+    await team.start("[access]\nweb_search = false")
+
+    assert (await team.confirm(card)).pinned
+    assert (team.script.count("search"), "switched off before ✅" in card.text) == (0, True)
+
+
+@on_discord
+@pytest.mark.parametrize("kind", ["admins", "approvers"])
+async def test_an_allow_list_lets_in_whoever_is_named_by_role(team, kind):
+    team.workspace.roles["Lead"] = ["11"]
+    await team.start(f'[access]\nallow_people = ["someone else"]\n{kind} = [11]')
+
+    assert await team.card()
+    assert "not allowed" in await team.refusal(QUESTION, "Analyst")
+
+
+async def test_usage_keeps_namesakes_apart_and_names_channels(team):
+    lead, analyst = map(team.workspace.user_id, ("Lead", "Analyst"))
+    await team.start(f'[access]\nadmins = ["{lead}"]')
+    for person in ("Lead", "Analyst"):
+        await team.card(person=person)
+    sql("UPDATE sessions SET asker_name = 'Lead'")
+    shown = (await team.private("usage")).text
+
+    assert all(words in shown for words in (f"Lead ({lead})", f"Lead ({analyst})", "#general"))
+    assert team.channel not in shown

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sqlite3
+from contextlib import closing, contextmanager
 
 import pytest
 from sqlalchemy.exc import OperationalError
@@ -220,3 +221,66 @@ async def test_a_card_whose_reactions_could_not_be_placed_still_works(team):
     await until(lambda: stored(card).card_id)
 
     assert (await team.confirm(card)).pinned
+
+
+@contextmanager
+def locked():
+    with closing(sqlite3.connect("roundtable.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+
+
+@on_slack
+@pytest.mark.sqlite_only
+async def test_a_tick_and_a_cross_that_meet_a_locked_database_count(team, monkeypatch):
+    monkeypatch.setattr("storage.sqlite.BUSY_SECONDS", 0.05)
+    waiting, running = await team.card(), await in_review(team)
+    with locked():
+        for card, emoji in ((waiting, YES), (running, NO)):
+            await team.workspace.react("Lead", card, emoji)
+        await asyncio.sleep(0.4)
+
+    assert ((await team.ending(waiting)).pinned, await team.ending(running)) == (True, None)
+    assert team.script.count("review") == 8
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("patience", [0.05, 10], ids=["the run fails", "the run waits"])
+async def test_after_a_lock_the_card_is_read_before_the_next_call(team, monkeypatch, patience):
+    monkeypatch.setattr("storage.sqlite.BUSY_SECONDS", patience)
+    card = await team.card(f"{QUESTION} --quick")
+    team.models.latency = 0.3
+    await team.workspace.react("Lead", card, YES)
+    await until(lambda: team.script.count("statement") == 4)
+    with locked():
+        card.reactions[NO].add("Lead")  # No event brings it.
+        bought = len(team.models.calls)
+        await asyncio.sleep(1)
+
+    assert await team.ending(card) is None
+    assert (stored(card).status, len(team.models.calls)) == ("stopped", bought)
+
+
+@on_slack
+@pytest.mark.parametrize("operation", ["post", "edit"])
+async def test_after_an_edit_during_an_outage_the_new_card_comes_by_itself(team, operation):
+    old = await team.card()
+    team.workspace.fail(operation, "outage", times=5)
+    await team.workspace.press("Lead", old, "Edit motion")
+    await until(lambda: team.workspace.forms)
+    await team.workspace.submit("Lead", motion="Should we wait a year?")
+    assert "The change is saved" in (await team.workspace.whisper("Lead")).text
+    new = await team.workspace.post("wait a year")
+
+    assert team.workspace.posts("React ✅") == [new]
+    assert (await team.confirm(new)).pinned
+
+
+@on_slack
+async def test_the_old_verdict_is_marked_even_if_the_new_one_cannot_be_posted(team):
+    first = await team.decide(f"{QUESTION} --quick")
+    card = await team.card(id_of(first), verb="again")
+    team.workspace.fail("post", "forbidden", times=100)
+
+    assert await team.confirm(card) is None
+    assert (first.pinned, f"Superseded by #{id_of(card)}" in first.text) == (False, True)

@@ -1,0 +1,296 @@
+"""Erased means erased: from the file, from other tables and from the thread, whatever goes wrong on the way."""
+
+import asyncio
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+from adapters.cli import archive, configuration
+from adapters.slack.chat import SlackChat
+from bot.durable.journal import Journal
+from bot.errors import UsageError
+from storage.errors import StorageError
+from tests import samples
+from tests.harness import QUESTION, id_of, on_slack, sql, stored
+from tests.product.test_archive import SIMILAR, database_bytes, forget, with_precedent
+from tests.product.test_asking_the_team import answer, close, everything_stored, questions, seats_saw
+from tests.standins.models import Failure
+from tests.standins.server import until
+from tests.standins.workspace import NO, YES
+
+SAID = "The zyxrestore failed twice last week."
+
+
+@pytest.fixture(autouse=True)
+def _short_waits(monkeypatch):
+    monkeypatch.setattr("bot.durable.outbox.PAUSES", (0.01,))
+    monkeypatch.setattr("storage.wiping.WAIT_SECONDS", 0.02)
+    monkeypatch.setattr("storage.erasure_jobs.RETRY", timedelta(seconds=1))
+
+
+def quoting(team, words):
+    team.script.on("statement", "*", {"arguments": [{"claim": "As said.", "quote": words, "evidence": ""}]})
+
+
+async def nothing_left(team):
+    await until(lambda: sql("SELECT * FROM erasures") == [])
+    assert "zyx" not in everything_stored()
+    assert [post.text for post in team.workspace.posts("zyx")] == []
+
+
+async def forget_person(team, capsys, name, option):
+    chosen = {"person": "", "author": ""} | {option: team.workspace.user_id(name)}
+    assert await archive.forget(configuration.load(), "", "", yes=True, **chosen)
+    return capsys.readouterr().out
+
+
+async def precedent(team):
+    team.script.on("ruling", "*", {"recommendation": "Adopt zyxwombat."}, {})
+    earlier = await team.decide()
+    quoting(team, "Adopt zyxwombat")
+    return earlier
+
+
+async def test_a_reply_that_arrived_unconfirmed_at_a_cross_is_deleted_too(team, monkeypatch):
+    receipt = Journal.receipt
+
+    async def never_for_a_reply(journal, name, body):
+        return await (asyncio.Event().wait() if name.count("/") > 1 else receipt(journal, name, body))
+
+    card = await team.card()
+    team.script.on("review", "*", Failure.HANG)
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "receipt", never_for_a_reply)
+        await team.workspace.react("Lead", card, YES)
+        await until(lambda: team.replies(card))
+        await team.workspace.react("Lead", card, NO)
+        await team.ending(card)
+    await forget(team, card)
+
+    assert team.workspace.posts() == []
+
+
+@on_slack
+async def test_a_post_that_lands_after_the_erasure_is_taken_back(team, monkeypatch):
+    card, sending, erased = await team.card(), asyncio.Event(), asyncio.Event()
+    post = SlackChat.post
+
+    async def held_up(*arguments, **options):
+        sending.set()
+        await erased.wait()
+        return await post(*arguments, **options)
+
+    await team.confirm(card)
+    found = await team.private("search")
+    monkeypatch.setattr(SlackChat, "post", held_up)
+    await team.workspace.press("Lead", found, f"Share #{id_of(card)}")
+    await sending.wait()
+    await forget(team, card)
+    erased.set()
+
+    await team.workspace.whisper("Lead", "erased meanwhile")
+    assert team.workspace.posts() == []
+
+
+async def test_later_tables_and_their_posts_stop_quoting_an_erased_precedent(team):
+    earlier = await precedent(team)
+    later = await with_precedent(team, await team.card(SIMILAR))
+    assert len(team.workspace.posts("“Recommendation")) == 4
+    await forget(team, earlier)
+
+    await nothing_left(team)
+    assert (len(team.replies(later)), later.pinned) == (8, True)
+
+
+@on_slack
+async def test_a_stopped_table_and_a_waiting_card_let_go_of_an_erased_precedent(team):
+    earlier = await precedent(team)
+    waiting = await team.card(SIMILAR)
+    stopped = await team.next_card(team.workspace.press("Lead", await team.card(SIMILAR), "Add precedent"))
+    team.script.on("review", "*", Failure.HANG)
+    await team.workspace.react("Lead", stopped, YES)
+    await until(lambda: len(team.replies(stopped)) == 4)
+    await team.workspace.react("Lead", stopped, NO)
+    await team.ending(stopped)
+    assert "zyxwombat" in waiting.text
+    await forget(team, earlier)
+
+    await nothing_left(team)
+    team.script.on("review", "*", {}).on("statement", "*", {})
+    assert (await team.confirm(waiting)).pinned
+
+
+@on_slack
+async def test_a_table_in_session_loses_its_quotations_when_it_ends(team):
+    earlier = await precedent(team)
+    card = await team.next_card(team.workspace.press("Lead", await team.card(SIMILAR), "Add precedent"))
+    await team.workspace.react("Lead", card, YES)
+    team.models.latency = 1
+    await until(lambda: len(team.replies(card)) == 4)
+
+    assert "still in session" in (await forget(team, earlier)).text
+    team.models.latency = 0
+    assert (await team.ending(card)).pinned
+    await nothing_left(team)
+    assert "zyx" not in seats_saw(team)[-1]
+
+
+@on_slack
+@pytest.mark.sqlite_only
+async def test_beside_an_open_reader_it_says_so_and_a_second_try_finishes(team, monkeypatch):
+    monkeypatch.setattr("storage.erasure_jobs.RETRY", timedelta(hours=1))
+    verdict = await team.decide(f"{QUESTION} zyxquestion --quick")
+    with closing(sqlite3.connect("roundtable.db")) as reader:
+        reader.executescript("BEGIN")
+        reader.execute("SELECT * FROM plans").fetchone()
+        await team.workspace.press("Lead", await team.private("forget", id_of(verdict)), "Erase it")
+        assert "not finished. Another program is reading" in (await team.workspace.whisper("Lead")).text
+    await forget(team, verdict)
+
+    assert b"zyx" not in database_bytes()
+    assert "There is no table" in (await team.private("forget", id_of(verdict))).text
+
+
+@on_slack
+@pytest.mark.parametrize("failing", ["erasure.erase", "erasure.drop_posts"])
+async def test_the_clock_finishes_an_erasure_that_met_a_full_disk(team, monkeypatch, failing):
+    def full(*_):
+        raise StorageError("The database's disk is full.")
+
+    verdict = await team.decide(f"{QUESTION} zyxquestion --quick")
+    with monkeypatch.context() as patch:
+        patch.setattr(f"storage.{failing}", full)
+        await team.workspace.press("Lead", await team.private("forget", id_of(verdict)), "Erase it")
+        assert "not finished. The database's disk is full." in (await team.workspace.whisper("Lead")).text
+
+    await nothing_left(team)
+
+
+@on_slack
+@pytest.mark.parametrize(
+    ("fault", "times", "told", "left"),
+    [("outage", 2, "not be reached", 0), ("forbidden", 1, "1 post could not", 1)],
+)
+async def test_posts_that_cannot_be_deleted_are_reported(team, fault, times, told, left):
+    verdict = await team.decide(f"{QUESTION} --quick")
+    team.workspace.fail("delete", fault, times)
+
+    assert told in (await forget(team, verdict)).text
+    await until(lambda: sql("SELECT * FROM erasures") == [])
+    assert len(team.workspace.posts()) == left
+
+
+@on_slack
+@pytest.mark.parametrize("ending", ["cancelled", "expired", "stopped"])
+async def test_a_table_that_ends_without_a_verdict_keeps_no_picture(team, ending):
+    team.script.on("picture", "*", Failure.HANG)
+    card = await team.card(files={"graph.png": samples.png()})
+    assert "base64" in everything_stored()
+    if ending == "stopped":
+        await team.workspace.react("Lead", card, YES)
+        await until(lambda: team.script.count("picture"))
+    if ending == "expired":
+        sql("UPDATE sessions SET expires_at = :past", past="2020-01-01 00:00:00")
+    else:
+        await team.workspace.react("Lead", card, NO)
+    await until(lambda: stored(card).closed)
+
+    assert (stored(card).status, "base64" in everything_stored()) == (ending, False)
+
+
+async def test_an_authors_words_leave_other_peoples_tables(team, capsys):
+    thread = team.thread()
+    team.workspace.say("Analyst", SAID, team.channel, thread)
+    quoting(team, SAID)
+    card, post = await questions(team, thread=thread)
+    await answer(team, "Analyst", post, more="A zyxfact.", vote="oppose", reason="A zyxreason.")
+    verdict = await close(team, card, post)
+    assert (len(team.workspace.posts(SAID)), "zyxreason" in verdict.text) == (4, True)
+
+    assert "out of 1 other table" in await forget_person(team, capsys, "Analyst", "author")
+    await nothing_left(team)
+    assert team.workspace.user_id("Analyst") not in everything_stored()
+    assert ("locked for 25 minutes" in everything_stored(), len(team.replies(card))) == (True, 8)
+
+
+@on_slack
+async def test_an_author_is_found_in_quotations_after_the_evidence_has_expired(team, capsys):
+    quoting(team, SAID)
+    await team.decide(thread=team.workspace.start_thread("Analyst", SAID, team.channel))
+    await team.start("[limits]\nevidence_days = 0.00000001")
+    await until(lambda: "zyx" not in repr(sql("SELECT * FROM plans")))
+    await forget_person(team, capsys, "Analyst", "author")
+
+    await nothing_left(team)
+
+
+@pytest.mark.sqlite_only
+async def test_tables_without_authors_ids_are_counted_as_not_searched(capsys):
+    Path("roundtable.db").write_bytes((Path(__file__).parents[1] / "fixtures/schema-0002.db").read_bytes())
+    [(expected,)] = sql("SELECT count(*) FROM plans WHERE json_extract(body, '$.messages') > 0")
+
+    assert await archive.forget(configuration.load(), "", "", "", True, author="U404")
+    assert expected
+    assert f"{expected} tables could not be searched" in capsys.readouterr().out
+
+
+async def answered_and_reconvened(team, **fields):
+    team.script.on("statement", "*", {"settled": 3})
+    first = await team.decide(thread=team.thread())
+    await answer(team, "Ops", first, more=SAID, **fields)
+    quoting(team, SAID)
+    second = await team.confirm(await team.card(id_of(first), verb="again"))
+    assert len(team.workspace.posts(SAID)) == 4
+    return first, second
+
+
+@on_slack
+async def test_a_tables_answers_leave_the_tables_that_reconvened_it(team):
+    first, second = await answered_and_reconvened(team, name="leave_off")
+    waiting = await team.card(id_of(second), verb="again")
+    await forget(team, first)
+
+    await nothing_left(team)
+    assert (second.pinned, stored(waiting).status) == (True, "planned")
+
+
+@on_slack
+async def test_a_persons_answers_go_with_them_and_their_messages_stay(team, capsys):
+    first, _ = await answered_and_reconvened(team)
+    team.workspace.say("Ops", "A plain remark.", team.channel, first.thread)
+    team.script.on("statement", "*", {"settled": 3})
+    provisional = await team.decide(thread=first.thread)
+    await answer(team, "Ops", provisional, more="A zyxnameless fact.", name="leave_off")
+    await forget_person(team, capsys, "Ops", "person")
+
+    await nothing_left(team)
+    assert "A plain remark." in everything_stored()
+
+
+@on_slack
+async def test_after_retention_the_verdict_has_no_teammates_reason_and_no_answer_button(team):
+    team.script.on("statement", "*", {"settled": 3})
+    card, post = await questions(team)
+    await answer(team, "Ops", post, vote="oppose", reason="A zyxreason.")
+    verdict = await close(team, card, post)
+    assert ("zyxreason" in verdict.text, "Answer" in verdict.buttons) == (True, True)
+    await team.start("[limits]\nevidence_days = 0.00000001")
+    await until(lambda: "Answer" not in verdict.buttons)
+
+    await nothing_left(team)
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("there", [None, b""], ids=["missing", "empty"])
+async def test_backup_and_forget_refuse_a_database_that_is_not_there(there):
+    if there is not None:
+        Path("roundtable.db").write_bytes(there)
+    before, config = list(Path().iterdir()), configuration.load()
+
+    for command in (archive.backup(config, Path("copy.db")), archive.forget(config, "", "", "U1", True)):
+        with pytest.raises(UsageError, match="There is no Roundtable database"):
+            await command
+    assert list(Path().iterdir()) == before
