@@ -1,19 +1,23 @@
 """Migrations, applied when the database is opened."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Engine
+from sqlalchemy import Engine, inspect, text
 
 from storage.backup import backup
 from storage.errors import NEWER_DATABASE, StorageError
 from storage.locks import lock
 
+if TYPE_CHECKING:
+    from alembic.config import Config
 
-def configuration() -> Config:
+MIGRATIONS = Path(__file__).parent / "migrations" / "versions"
+
+
+def configuration() -> "Config":
+    from alembic.config import Config
+
     config = Config()
     config.set_main_option("script_location", "storage:migrations")
     return config
@@ -21,20 +25,32 @@ def configuration() -> Config:
 
 def upgrade(engine: Engine) -> None:
     """Bring the schema up to date, after a backup. A newer version's database is refused untouched."""
-    _upgrade_tables(engine)
+    if (current := _revision(engine)) != newest_revision():
+        _upgrade_tables(engine, current)
     if engine.name == "postgresql":
         from storage.queue_schema import upgrade_queue  # It needs the extra `postgres`.
 
         upgrade_queue(engine)
 
 
-def _upgrade_tables(engine: Engine) -> None:
+def newest_revision() -> str:
+    """A migration's file is named after its revision. Asking Alembic would slow the start of every command."""
+    return max(path.name.partition("_")[0] for path in MIGRATIONS.glob("[0-9]*.py"))
+
+
+def _revision(engine: Engine) -> str | None:
+    with engine.connect() as connection:
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        return connection.execute(text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def _upgrade_tables(engine: Engine, current: str | None) -> None:
+    from alembic import command
+    from alembic.script import ScriptDirectory
+
     config = configuration()
     scripts = ScriptDirectory.from_config(config)
-    with engine.connect() as connection:
-        current = MigrationContext.configure(connection).get_current_revision()
-    if current == scripts.get_current_head():
-        return
     if current and current not in {script.revision for script in scripts.walk_revisions()}:
         raise StorageError(NEWER_DATABASE)
     if current and engine.name == "sqlite":

@@ -122,7 +122,9 @@ async def _at_the_terminal(
     start_logging(config.secrets, logging.ERROR)
     config = for_order(config, order)
     chat = TerminalChat(Console(stderr=options.json), Console(stderr=True), messages)
-    async with open_services(config, {TERMINAL: chat}, download=not options.dry_run) as services:
+    async with open_services(
+        config, {TERMINAL: chat}, download=not options.dry_run, dry_run=options.dry_run
+    ) as services:
         runner = LocalRunner(services)
         await expire_evidence(services)  # There may be no `serve` here to do it.
         with closing(chat):

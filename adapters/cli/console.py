@@ -1,6 +1,8 @@
 """What every command shares: running it to its exit status, asking the user, and printing JSON."""
 
 import asyncio
+import atexit
+import gc
 import getpass
 import json
 import signal
@@ -21,6 +23,7 @@ Work = Callable[[Configuration], Awaitable[bool | None]]
 
 def run(work: Work, *, stopped: int = 1) -> NoReturn:
     """Exit 0, or 1 if `work` returns false or fails, or 2 for wrong usage. `stopped` is for Ctrl-C or SIGTERM."""
+    atexit.register(gc.freeze)  # The last collection would take a tenth of a short command's time.
     try:
         status = int(asyncio.run(_until_terminated(work)) is False)
     except* (asyncio.CancelledError, KeyboardInterrupt):

@@ -5,14 +5,15 @@ import getpass
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from functools import partial
 
 from pydantic import SecretStr
 from rich.console import Console
 
 from adapters.cli.configuration import Configuration
 from adapters.documents.reader import DocumentReader
-from adapters.models.local import LocalProvider
-from adapters.models.providers import provider_for
+from adapters.models.deferred import DeferredProvider
+from adapters.models.spread import spread
 from adapters.terminal.chat import PLACE, TerminalResponder
 from bot.commands.invocation import Invocation
 from bot.engine.order import Order
@@ -31,28 +32,46 @@ SIGN_IN_SECONDS = 30
 
 @asynccontextmanager
 async def open_services(
-    config: Configuration, chats: Mapping[str, Chat], *, models: bool = True, download: bool = True
+    config: Configuration,
+    chats: Mapping[str, Chat],
+    *,
+    models: bool = True,
+    download: bool = True,
+    dry_run: bool = False,
 ) -> AsyncIterator[Services]:
-    """Without `models` no provider is set up, and without `download` the local model is only named."""
+    """Without `models` no provider is set up, and without `download` the local model is only named.
+
+    A `dry_run` calls no model, so it does not wait for the SDKs to load.
+    """
     settings, limits, providers = config.settings, config.settings.limits, dict[str, Provider]()
     async with AsyncExitStack() as stack:
         database = Database(config.database_url)
         stack.callback(database.close)
         if models:
-            settings, providers = await open_providers(config, stack, download=download)
+            settings, providers = await open_providers(config, stack, download=download, dry_run=dry_run)
         reader = DocumentReader(limits.file_pages, limits.convert_seconds, limits.convert_mb)
         yield Services(settings, database, reader, providers, chats, config.secrets)
 
 
 async def open_providers(
-    config: Configuration, stack: AsyncExitStack, *, download: bool
+    config: Configuration, stack: AsyncExitStack, *, download: bool, dry_run: bool = False
 ) -> tuple[Settings, dict[str, Provider]]:
     """The providers, until the stack closes, and the settings with the local model's name filled in."""
+    from adapters.models.local import LocalProvider
+    from adapters.models.providers import provider_for
+
     settings, providers = config.settings, dict[str, Provider]()
     for name, key in config.keys.items():
-        providers[name] = provider = provider_for(
-            settings.providers[name], key.get_secret_value(), config.secret_headers(name)
+        make = partial(
+            provider_for, settings.providers[name], key.get_secret_value(), config.secret_headers(name)
         )
+        if settings.providers[name].api == "local":
+            provider = make()
+        else:
+            provider = (
+                DeferredProvider(make) if dry_run else spread(make, settings.providers[name].calls_at_once)
+            )
+        providers[name] = provider
         stack.push_async_callback(provider.close)
         if isinstance(provider, LocalProvider):
             found = await provider.prepare() if download else provider.describe()

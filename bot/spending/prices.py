@@ -3,14 +3,15 @@
 import re
 from datetime import UTC, datetime
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
-
-from genai_prices.data_snapshot import get_snapshot
-from genai_prices.types import ModelPrice, TieredPrices
+from typing import TYPE_CHECKING
 
 from bot.frozen import Frozen
 from bot.ports.models import Usage
 from bot.settings import PriceSettings
 from bot.spending.traits import plain_id
+
+if TYPE_CHECKING:  # It is imported at the first look-up, since most commands make none.
+    from genai_prices.types import ModelPrice, TieredPrices
 
 MILLION = 1_000_000
 CENT = Decimal("0.01")
@@ -67,6 +68,9 @@ def stated(price: PriceSettings) -> Price:
 
 def listed(vendor: str, model: str) -> tuple[Price, int | None] | None:
     """Today's price and the context window, from genai-prices. None for a model that it doesn't know."""
+    from genai_prices.data_snapshot import get_snapshot
+    from genai_prices.types import TieredPrices
+
     try:
         _, found = get_snapshot().find_provider_model(model, None, vendor, None)
     except LookupError:
@@ -86,7 +90,7 @@ def _same_model(asked: str, found: str) -> bool:
     return bool(re.fullmatch(name + r"(-latest|[-@]20\d{6}|-20\d\d-\d\d-\d\d)?", plain_id(asked)))
 
 
-def _rates(prices: ModelPrice, above: int) -> Rates:
+def _rates(prices: "ModelPrice", above: int) -> Rates:
     return Rates(
         above=above,
         input=_rate(prices.input_mtok, above),
@@ -96,7 +100,9 @@ def _rates(prices: ModelPrice, above: int) -> Rates:
     )
 
 
-def _rate(price: Decimal | TieredPrices | None, above: int) -> Decimal:
+def _rate(price: "Decimal | TieredPrices | None", above: int) -> Decimal:
+    from genai_prices.types import TieredPrices
+
     if isinstance(price, TieredPrices):
         return [price.base, *(tier.price for tier in price.tiers if tier.start <= above)][-1]
     return price or Decimal(0)

@@ -1,0 +1,39 @@
+"""Spreading very many calls over several of an SDK's clients.
+
+A client looks over all its connections whenever a call starts or ends, so its work grows with the square of the
+calls in flight.
+"""
+
+from collections.abc import Callable
+from math import ceil
+
+from bot.ports.models import Listing, Provider, Reply, Request
+
+CALLS_A_CLIENT = 50
+
+
+def spread(make: Callable[[], Provider], calls_at_once: int) -> Provider:
+    clients = [make() for _ in range(ceil(calls_at_once / CALLS_A_CLIENT))]
+    return SpreadProvider(clients) if len(clients) > 1 else clients[0]
+
+
+class SpreadProvider:
+    def __init__(self, clients: list[Provider]) -> None:
+        self._clients = clients
+        self._calls = [0] * len(clients)
+
+    async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
+        # The first that has room, since it is the likeliest to have a connection open.
+        at = next((at for at, calls in enumerate(self._calls) if calls < CALLS_A_CLIENT), 0)
+        self._calls[at] += 1
+        try:
+            return await self._clients[at].complete(request, on_start)
+        finally:
+            self._calls[at] -= 1
+
+    async def look_up(self, model: str) -> Listing | None:
+        return await self._clients[0].look_up(model)
+
+    async def close(self) -> None:
+        for client in self._clients:
+            await client.close()

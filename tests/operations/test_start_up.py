@@ -1,0 +1,24 @@
+"""A short command loads only what it uses."""
+
+from alembic.script import ScriptDirectory
+
+from storage import upgrade
+from tests.harness import QUESTION, roundtable, sql
+
+
+def test_the_newest_migration_is_known_without_alembic():
+    assert (
+        upgrade.newest_revision() == ScriptDirectory.from_config(upgrade.configuration()).get_current_head()
+    )
+
+
+async def test_a_dry_run_loads_no_sdk_and_no_migrations(models, monkeypatch):
+    sql("SELECT 1")  # It creates the database.
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+
+    ran = await roundtable("ask", "--dry-run", QUESTION)
+
+    loaded = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
+    assert (ran.status, models.calls) == (0, [])
+    assert "sqlalchemy" in loaded
+    assert loaded.isdisjoint({"anthropic", "openai", "alembic", "aiohttp"})
