@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import delete, update
+from sqlalchemy.orm import defer
 from sqlmodel import col, select
 
 from storage import search
@@ -33,6 +34,13 @@ def listing(db: Transaction, scope: str | None, channel: str) -> Sequence[str]:
     query = select(DecisionRow.session_id).join(SessionRow).order_by(col(DecisionRow.number))
     query = query if scope is None else query.where(DecisionRow.scope == scope)
     return db.exec(query.where(SessionRow.channel == channel) if channel else query).all()
+
+
+def summaries(db: Transaction, session_ids: Sequence[str]) -> Sequence[DecisionRow]:
+    """These decisions, oldest first, without the whole `verdict`, which is nearly all of a row's size."""
+    query = select(DecisionRow).where(col(DecisionRow.session_id).in_(session_ids))
+    light = query.options(defer(DecisionRow.verdict, raiseload=True))  # type: ignore[arg-type]
+    return db.exec(light.order_by(col(DecisionRow.number))).all()
 
 
 def amend(db: Transaction, /, session_id: str, **values: str) -> None:

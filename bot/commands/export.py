@@ -28,6 +28,7 @@ SHAPES: dict[str, tuple[str, Callable[[Decision], str]]] = {
     ),
 }
 LOG_SHAPES = ("folder", "csv")
+ROWS_AT_ONCE = 250  # Other work gets the database and the event loop between one batch and the next.
 COLUMNS = (
     "id",
     "date",
@@ -69,26 +70,27 @@ async def whole_log(
     """A CSV file, or the files of a folder: a record for each decision, and an index."""
     if shape not in ("", *LOG_SHAPES):
         raise UsageError(f"A log is exported as one of: {', '.join(LOG_SHAPES)}.")
-    found = _each(services, scope, channel)
-    files = await (_spreadsheet(found) if shape == "csv" else _folder(found))
+    files = await (_spreadsheet if shape == "csv" else _folder)(services, scope, channel)
     if not files:
         raise RoundtableError("Nothing has been decided here yet.")
     return files
 
 
-async def _spreadsheet(found: AsyncIterator[Decision]) -> list[File]:
-    facts = [search_report(each.row) | {"dissent": each.row.dissent} async for each in found]
-    table = io.StringIO()
-    csv.writer(table, quoting=csv.QUOTE_ALL).writerows(
-        [COLUMNS, *([_as_text(row[c]) for c in COLUMNS] for row in facts)]
-    )
+async def _spreadsheet(services: Services, scope: str | None, channel: str) -> list[File]:
+    ids, table = await services.database.run(archive.listing, scope, channel), io.StringIO()
+    writer = csv.DictWriter(table, COLUMNS, quoting=csv.QUOTE_ALL)
+    writer.writeheader()
+    for start in range(0, len(ids), ROWS_AT_ONCE):
+        for row in await services.database.run(archive.summaries, ids[start : start + ROWS_AT_ONCE]):
+            facts = search_report(row) | {"dissent": row.dissent}
+            writer.writerow({column: _as_text(facts[column]) for column in COLUMNS})
     # Excel needs the BOM to see UTF-8.
-    return [File("decisions.csv", table.getvalue().encode("utf-8-sig"))] if facts else []
+    return [File("decisions.csv", table.getvalue().encode("utf-8-sig"))] if ids else []
 
 
-async def _folder(found: AsyncIterator[Decision]) -> list[File]:
+async def _folder(services: Services, scope: str | None, channel: str) -> list[File]:
     files, index = [], ["# Decisions\n\n"]
-    async for decision in found:
+    async for decision in _each(services, scope, channel):
         row = decision.row
         files.append(one(decision, "decision"))
         index.append(
