@@ -1,4 +1,4 @@
-"""The line for a table, when more are confirmed than may run at once."""
+"""A line for something that only so many may use at once, such as a table or a download."""
 
 import asyncio
 from collections import Counter
@@ -15,10 +15,11 @@ class _Ticket:
 
 
 class FairQueue:
-    """Everyone's first table goes before anyone's second."""
+    """Everyone's first turn goes before anyone's second. `each` is the most that one person may hold."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, each: int | None = None) -> None:
         self._limit = limit
+        self._each = each or limit
         self._tickets: list[_Ticket] = []
 
     @property
@@ -26,8 +27,10 @@ class FairQueue:
         return sum(not ticket.admitted.is_set() for ticket in self._tickets)
 
     @asynccontextmanager
-    async def turn(self, person: str, on_place: Callable[[int], None]) -> AsyncIterator[None]:
-        """Hold a table. While there is a wait, `on_place` hears the place in line, from 1."""
+    async def turn(
+        self, person: str, on_place: Callable[[int], None] = lambda _: None
+    ) -> AsyncIterator[None]:
+        """Hold a turn. While there is a wait, `on_place` hears the place in line, from 1."""
         ticket = _Ticket(person, on_place)
         self._tickets.append(ticket)
         try:
@@ -46,7 +49,7 @@ class FairQueue:
                 nth[ticket] = held[ticket.person]
                 held[ticket.person] += 1
         for place, ticket in enumerate(sorted(nth, key=nth.__getitem__), 1 - free):
-            if place < 1:
+            if place < 1 and nth[ticket] < self._each:
                 ticket.admitted.set()
             else:
-                ticket.on_place(place)
+                ticket.on_place(max(place, 1))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
+from bot.evidence.budget import ReadingBudget
 from bot.evidence.masking import Masker
 from bot.ports.chat import Chat
 from bot.ports.documents import Reader
@@ -14,7 +15,7 @@ from bot.ports.models import Provider
 from bot.queue import FairQueue
 from bot.settings import Settings
 from bot.spending.catalog import Catalog
-from bot.waiting import Line
+from bot.waiting import Line, Slots
 from storage.database import Database
 
 
@@ -34,8 +35,8 @@ class Services:
         return Catalog(self.settings, tuple(self.providers))
 
     @cached_property
-    def call_slots(self) -> dict[str, asyncio.Semaphore]:
-        return {name: asyncio.Semaphore(each.calls_at_once) for name, each in self.settings.providers.items()}
+    def call_slots(self) -> dict[str, Slots]:
+        return {name: Slots(each.calls_at_once) for name, each in self.settings.providers.items()}
 
     @cached_property
     def lines(self) -> defaultdict[str, Line]:
@@ -50,6 +51,10 @@ class Services:
     @cached_property
     def queue(self) -> FairQueue:
         return FairQueue(self.settings.limits.tables_at_once)
+
+    @cached_property
+    def reading(self) -> ReadingBudget:
+        return ReadingBudget()
 
     def masker(self) -> Masker:
         return Masker(self.secrets)

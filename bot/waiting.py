@@ -1,8 +1,27 @@
-"""Time in a call: its deadline, and the line that calls form when a provider limits their rate."""
+"""Time in a call: its slot, its deadline, and the line that calls form when a provider limits their rate."""
 
 import asyncio
 from asyncio import sleep
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from time import monotonic
+
+
+class Slots:
+    """A provider's calls in flight.
+
+    An eighth of them are kept for urgent calls, which someone is waiting on. Other calls queue outside, so an
+    urgent one is also the next in when every slot is taken.
+    """
+
+    def __init__(self, count: int) -> None:
+        self._all = asyncio.Semaphore(count)
+        self._ordinary = asyncio.Semaphore(count - count // 8)
+
+    @asynccontextmanager
+    async def take(self, *, urgent: bool) -> AsyncIterator[None]:
+        async with nullcontext() if urgent else self._ordinary, self._all:
+            yield
 
 
 class Deadline:

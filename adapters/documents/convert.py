@@ -15,7 +15,10 @@ UNKNOWN_CHARACTER = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
 def convert(name: str, data: bytes, media_type: str, max_pages: int) -> Document:
-    document = cut(without_base64(_convert(name, data, media_type, max_pages, nesting=0)))
+    whole = _convert(name, data, media_type, max_pages, nesting=0)
+    document = cut(whole)
+    if without_base64(document) != document:  # Taking it out makes room for more of the file.
+        document = cut(without_base64(whole))
     if any(UNKNOWN_CHARACTER.search(part.text) for part in document.parts):
         return replace(document, omissions=(*document.omissions, "some of its characters could not be read"))
     return document

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from asyncio.subprocess import PIPE
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class DocumentReader:
             logger.warning("A file converter crashed: %s", error)
             raise UnreadableError(CRASHED) from None
 
-    async def _run_worker(self, request: bytes) -> bytes:
+    async def _run_worker(self, request: Iterable[bytes]) -> bytes:
         worker = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", "adapters.documents.worker"),
             stdin=PIPE,
@@ -51,7 +52,8 @@ class DocumentReader:
             env={name: os.environ[name] for name in INHERITED if name in os.environ},
         )
         try:
-            reply, errors = await worker.communicate(request)
+            await _send(worker, request)
+            reply, errors = await worker.communicate()
         except asyncio.CancelledError:
             with suppress(ProcessLookupError):
                 worker.kill()
@@ -70,6 +72,15 @@ class DocumentReader:
         if status < 0:  # Out of memory, PDFium aborts without a word, and so does the kernel's killer.
             return f"it stopped the file converter, most likely by taking {memory}"
         return CRASHED
+
+
+async def _send(worker: asyncio.subprocess.Process, request: Iterable[bytes]) -> None:
+    assert worker.stdin
+    with suppress(ConnectionError):  # The worker has died, and its exit status says why.
+        for piece in request:
+            worker.stdin.write(piece)
+            await worker.stdin.drain()
+    worker.stdin.close()
 
 
 def _core_count() -> int:

@@ -3,10 +3,13 @@
 import json
 import traceback
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import PurePath
 
 from bot.ports.documents import Document, Part, Picture, UnreadableError
+
+PIECE = 2**18  # bytes
 
 
 class WorkerCrashError(Exception):
@@ -28,9 +31,12 @@ class Conversion:
     limits: WorkerLimits
 
 
-def dump_conversion(conversion: Conversion) -> bytes:
+def dump_conversion(conversion: Conversion) -> Iterator[bytes]:
+    """In pieces, so that the file is never held twice."""
     header = json.dumps([conversion.name, conversion.media_type, asdict(conversion.limits)])
-    return header.encode() + b"\n" + conversion.data
+    yield header.encode() + b"\n"
+    for start in range(0, len(conversion.data), PIECE):
+        yield conversion.data[start : start + PIECE]
 
 
 def load_conversion(message: bytes) -> Conversion:

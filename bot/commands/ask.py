@@ -15,7 +15,8 @@ from bot.decision import Decision
 from bot.durable.journal import current_session
 from bot.durable.outbox import Outbox, patiently
 from bot.engine.order import Order
-from bot.errors import UsageError
+from bot.errors import RoundtableError, UsageError
+from bot.evidence.budget import Turns
 from bot.evidence.gather import Gatherer
 from bot.evidence.masking import Masker
 from bot.planning.estimate import worst_case
@@ -37,6 +38,13 @@ from storage import search, sessions
 from storage.rows import SessionRow, Status, now
 
 FLAG_ROOM = 2000  # characters allowed beside the question
+# Discord takes no private answer after 15 minutes, so reading that is given up any later would end in silence.
+MOST_READING_MINUTES = 14
+WAITING = "Other files are being read first. Your card will follow."
+TOO_SLOW = (
+    "Reading the messages and files took too long, so there is no card. "
+    "Ask again in a while, or in a new thread with only the files that matter."
+)
 
 
 async def ask(invocation: Invocation, command: Command, text: str) -> None:
@@ -79,7 +87,7 @@ async def preview(
 ) -> tuple[SessionRow, Plan]:
     """The plan and its price, with no model called and nothing stored."""
     row = new_row(invocation, "")
-    planner = await _planner(invocation, order, files, mask)
+    planner = await _planner(invocation, _turns(invocation), order, files, mask)
     plan = planner.plan(order).but(masked=mask.count)
     paid_call = framing_call(plan, planner)
     framing = worst_case(paid_call.model, paid_call.request) * ALLOWANCE if paid_call else Decimal(0)
@@ -120,18 +128,19 @@ async def convene(
         return None
     current_session.set(row.id)
     try:
-        planner = await _planner(invocation, order, files, mask, earlier, asking)
+        turns = _turns(invocation)
+        planner = await _planner(invocation, turns, order, files, mask, earlier, asking)
+        await _check_not_expired(services, row.id)
         if earlier:
-            plan = await asyncio.to_thread(
-                as_before, planner, earlier, await database.run(answers_to, earlier)
-            )
+            plan = await turns.compute(as_before, planner, earlier, await database.run(answers_to, earlier))
         else:
-            plan = await asyncio.to_thread(planner.plan, order)
+            plan = await turns.compute(planner.plan, order)
             await price(services, row, plan)  # So that a table which cannot be afforded is not even framed.
-            plan = await frame(services, row, plan, planner)
+            plan = await frame(services, row, plan, planner, turns)
             row, _ = await database.run(sessions.load, row.id)
             plan = await _with_precedent(invocation, plan)
-        await propose(services, row, plan.but(masked=mask.count))
+        if not await propose(services, row, plan.but(masked=mask.count)):
+            await _check_not_expired(services, row.id)
     except Exception:
         await database.run(sessions.move, row.id, sessions.WAITING, Status.CANCELLED, closed=True)
         raise
@@ -139,8 +148,20 @@ async def convene(
     return row.id
 
 
+async def _check_not_expired(services: Services, session_id: str) -> None:
+    row = await services.database.run(sessions.get, session_id)
+    if row and row.status == Status.EXPIRED:
+        raise RoundtableError(TOO_SLOW)
+
+
+def _turns(invocation: Invocation) -> Turns:
+    tell = partial(invocation.responder.tell, sign_of_life(WAITING))
+    return Turns(invocation.services.reading, f"{invocation.place.platform}:{invocation.actor.id}", tell)
+
+
 async def _planner(
     invocation: Invocation,
+    turns: Turns,
     order: Order,
     files: Sequence[Attachment],
     mask: Masker,
@@ -153,9 +174,14 @@ async def _planner(
         services.reader,
         services.settings.limits,
         mask,
+        turns,
         partial(_adds_something, services, order),
     )
-    gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last, asking))
+    try:
+        async with asyncio.timeout(60 * min(services.settings.limits.card_minutes, MOST_READING_MINUTES)):
+            gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last, asking))
+    except TimeoutError:
+        raise RoundtableError(TOO_SLOW) from None
     if not (order.question or earlier or any(source.items for source in gathered.sources)):
         raise UsageError("There is no question, and nothing in this thread to find one in. Ask one.")
     return Planner(catalog_for(services.catalog, invocation.place), gathered)

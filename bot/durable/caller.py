@@ -95,7 +95,7 @@ class Caller:
                 paid_call, f"could not be asked, as {provider} is no longer configured"
             )
         if not step.over:
-            async with self._services.call_slots[provider]:
+            async with self._services.call_slots[provider].take(urgent=bool(paid_call.seconds)):
                 step = await self._until_over(paid_call, step, on_start)
         return Failure(step.failure, step.hung) if step.answer is None else step.answer
 

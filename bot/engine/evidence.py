@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from bot.engine.fence import Fenced, fence
-from bot.engine.sentences import sentences, without_markup
+from bot.engine.sentences import Sentence, sentences, without_markup
 from bot.frozen import Frozen
 
 SHORTEST_QUOTE = 10  # bytes of letters and digits: anything shorter matches by chance
@@ -14,6 +14,9 @@ LONGEST_QUOTE = 600  # characters, once widened to whole sentences
 
 _ELLIPSIS = re.compile(r"\.{2,}|…")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+
+# For each sentence, the start and end of each of its lead-ins, and then its own.
+Outline = tuple[tuple[tuple[int, int], ...], ...]
 
 
 class Item(Frozen):
@@ -35,6 +38,8 @@ class Item(Frozen):
     """The platform's id of whoever said it, so that their words can be erased."""
     quotable: str | None = None
     """Where the text begins or ends inside a sentence or a list, the text with those made whole."""
+    outline: Outline = ()
+    """The quotable text's sentences, as its whole source shows them. Read alone, it might divide otherwise."""
 
     def fenced(self) -> Fenced:
         author = "a model" if self.by_model else ""
@@ -65,30 +70,35 @@ class Citation(Frozen):
 def cite(evidence: Sequence[Item], item_id: str, quote: str = "") -> Citation | None:
     """Check a seat's reference. The quotation only finds the place, in the item named or in any other."""
     named = [item for item in evidence if item.id == item_id.strip("[]() ").upper()][:1]
-    for item in [*named, *evidence] if quote else []:
-        if words := _passage(item, html.unescape(quote)):
+    searches = _searches(html.unescape(quote))
+    for item in [*named, *evidence] if searches else []:
+        if words := _passage(item, searches):
             return item.cited(words)
     return named[0].cited() if named else None
 
 
-def _passage(item: Item, quote: str) -> str:
+def _searches(quote: str) -> list[list[str]]:
+    """The runs of letters to look for. Sources hold ellipses of their own, so the quotation is first tried whole."""
+    pieces = [letters for piece in _ELLIPSIS.split(quote) if (letters := _letters(piece))]
+    whole = "".join(pieces)
+    return [[whole], pieces] if len(whole.encode()) >= SHORTEST_QUOTE else []
+
+
+def _passage(item: Item, searches: Sequence[Sequence[str]]) -> str:
     """The whole sentences that hold a quotation, after what they hang from. Empty if there are none."""
     text = item.text if item.quotable is None else item.quotable
-    # Sources hold ellipses of their own, so the quotation is first tried whole.
-    found = _locate(text, [quote]) or _locate(text, _ELLIPSIS.split(quote))
+    found = next(filter(None, (_locate(text, wanted) for wanted in searches)), None)
     if not found:
         return ""
-    touched = [each for each in sentences(text) if each.end > found[0] and each.start <= found[1]]
+    divided = [Sentence(*each[-1], each[:-1]) for each in item.outline] or sentences(text)
+    touched = [each for each in divided if each.end > found[0] and each.start <= found[1]]
     stretches = (*touched[0].lead_ins, (touched[0].start, touched[-1].end))
-    passage = " … ".join(without_markup(text[start:end]) for start, end in stretches)
+    passage = " … ".join(filter(None, (without_markup(text[start:end]) for start, end in stretches)))
     return passage if len(passage) <= LONGEST_QUOTE else ""
 
 
-def _locate(text: str, pieces: Sequence[str]) -> tuple[int, int] | None:
-    """The first and last character of the stretch that holds the pieces in order."""
-    wanted = [letters for piece in pieces if (letters := _letters(piece))]
-    if len("".join(wanted).encode()) < SHORTEST_QUOTE:
-        return None
+def _locate(text: str, wanted: Sequence[str]) -> tuple[int, int] | None:
+    """The first and last character of the stretch that holds these runs of letters in order."""
     source, end = _letters(text), 0
     for letters in wanted:
         if (at := source.find(letters, end)) < 0:

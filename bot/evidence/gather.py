@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 from bot.evidence import sources
+from bot.evidence.allowance import Documents, opener_and_newest
+from bot.evidence.budget import Turns
 from bot.evidence.masking import Masker
 from bot.evidence.pack import Skip
 from bot.evidence.sources import Source
@@ -16,7 +18,6 @@ from bot.ports.documents import Document, Picture, Reader, UnreadableError
 from bot.settings import Limits
 from bot.text import clip
 
-DOWNLOADS_AT_ONCE = 4
 MEGABYTE = 1_000_000
 
 
@@ -53,6 +54,7 @@ class Gatherer:
     reader: Reader
     limits: Limits
     mask: Masker
+    turns: Turns
     adds_something: Callable[[str], bool] = bool
     """Whether words addressed to the bot are evidence. A command, or this table's own question, is not."""
 
@@ -62,29 +64,39 @@ class Gatherer:
         """`asking` is the message that asks. It is evidence even where no other message is read."""
         began = datetime.now(UTC)
         conversation = await self._read(place, last)
-        messages = await asyncio.to_thread(list, map(self._whole, conversation.messages))
+        messages = await self.turns.compute(self._readable, conversation)
+        cut = len(messages) < len(conversation.messages)
         if asking and all(message.url != asking.url for message in messages):
             messages.append(self._whole(asking))
         found = Gathered(messages=sum(bool(each.text or each.attachments) for each in messages))
         titled = [conversation.title, *messages] if conversation.title else messages
-        found.sources.append(await asyncio.to_thread(sources.discussion, titled, self.mask))
+        found.sources.append(await self.turns.compute(sources.discussion, titled, self.mask))
         found.read_until = max([began, *(message.sent for message in messages)])
         found.speakers = tuple(dict.fromkeys(each.author_id for each in reversed(messages) if each.author_id))
         found.given += [] if place.thread else found.sources
-        if conversation.cut and place.thread:
+        if cut:
+            reason = (
+                f"only {len(messages):,} messages, the first and the newest, were read, as they are so long"
+            )
+            found.skipped.append(Skip(source=sources.DISCUSSION, reason=reason))
+        elif conversation.cut and place.thread:
             reason = f"only its opener and newest messages were read, up to the limit of {len(conversation.messages):,}"
             found.skipped.append(Skip(source="the thread", reason=reason))
 
         attached = [each for message in messages for each in message.attachments]
         files = self._within_limits(given, attached, found)
-        slots = asyncio.Semaphore(DOWNLOADS_AT_ONCE)
-        for file, read in zip(
-            files, await asyncio.gather(*(self._open(f, slots) for f in files)), strict=True
-        ):
-            await asyncio.to_thread(
-                self._add, file, read, found, given=not place.thread or file not in attached
-            )
+        documents = Documents(self.limits.pictures)
+        problems = await asyncio.gather(*(self._open(file, at, documents) for at, file in enumerate(files)))
+        for at, (file, problem) in enumerate(zip(files, problems, strict=True)):
+            if problem is None:
+                is_given = not place.thread or file not in attached
+                await self.turns.compute(self._add, file, documents.take(at), found, given=is_given)
+            else:
+                self._skip(file, problem, found)
         return found
+
+    def _readable(self, conversation: Conversation) -> list[Message]:
+        return opener_and_newest([self._whole(message) for message in conversation.messages])
 
     def _whole(self, message: Message) -> Message:
         if message.addressed and self.adds_something(message.addressed):
@@ -114,19 +126,20 @@ class Gatherer:
                 chosen.append(file)
         return [file for file in dict.fromkeys([*attached, *given]) if file in chosen]
 
-    async def _open(self, file: Attachment, slots: asyncio.Semaphore) -> Document | str:
-        """A file's contents, or why they cannot be had."""
+    async def _open(self, file: Attachment, position: int, documents: Documents) -> str | None:
+        """Add a file's contents to `documents`, or return why they cannot be had."""
         try:
-            async with slots:
-                data = await self.chat.download(file, int(self.limits.file_mb * MEGABYTE))
-                return await self.reader.read(file.name, data, file.media_type)
+            async with self.turns.file():
+                await self.turns.compute(documents.add, position, await self._converted(file))
         except (ChatError, UnreadableError) as error:
             return str(error)
+        return None
 
-    def _add(self, file: Attachment, read: Document | str, found: Gathered, *, given: bool) -> None:
-        if isinstance(read, str):
-            self._skip(file, read, found)
-            return
+    async def _converted(self, file: Attachment) -> Document:
+        data = await self.chat.download(file, int(self.limits.file_mb * MEGABYTE))
+        return await self.reader.read(file.name, data, file.media_type)
+
+    def _add(self, file: Attachment, read: Document, found: Gathered, *, given: bool) -> None:
         name = self._name(file)
         found.skipped += [Skip(source=name, reason=self.mask(omission)) for omission in read.omissions]
         for picture in read.pictures:
@@ -140,6 +153,11 @@ class Gatherer:
         if read.parts:
             found.sources.append(sources.document(name, file.url, read, self.mask))
             found.given += found.sources[-1:] if given else []
+            if found.sources[-1].cut:
+                reason = (
+                    f"only its first {len(found.sources[-1].items):,} passages were read, as they are so many"
+                )
+                found.skipped.append(Skip(source=name, reason=reason))
 
     def _skip(self, file: Attachment, reason: str, found: Gathered) -> None:
         found.skipped.append(Skip(source=self._name(file), reason=reason))

@@ -91,7 +91,8 @@ class _Outline:
         self._header = ""
         indent = len(line) - len(line.lstrip())
         bullet = _BULLET.match(line)
-        self._parents = [parent for parent in self._parents if parent[0] < indent and (bullet or indent)]
+        while self._parents and (self._parents[-1][0] >= indent or not (bullet or indent)):
+            self._parents.pop()
         context = " > ".join(words for _, words in self._parents[-2:])
         if bullet:
             self._parents.append((indent, clip(bullet[2], 120)))

@@ -3,28 +3,39 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from typing import NamedTuple
 
-from bot.engine.evidence import LONGEST_QUOTE
+from bot.engine.evidence import LONGEST_QUOTE, Outline
 from bot.engine.sentences import Sentence, finished, sentences
 
 MARGIN_LINES = 3  # the most lines that a running header or footer is taken to have
 _FOOTNOTE = re.compile(r"\s*(?:\d{1,2}\s|[¹²³⁴-⁹*†‡]|\[\^)")
 
 
-def quotable_texts(pages: Sequence[str], passages: Sequence[Sequence[str]]) -> Iterator[str | None]:
-    """`Item.quotable` for each passage in turn. `passages` holds, for each page, what it was cut into."""
+class Quotable(NamedTuple):
+    """`Item.quotable` and `Item.outline`."""
+
+    text: str | None
+    outline: Outline
+
+
+def quotable_texts(pages: Sequence[str], passages: Sequence[Sequence[str]]) -> Iterator[Quotable]:
+    """One for each passage in turn. `passages` holds, for each page, what it was cut into."""
     bodies = _bodies(pages)
     texts = [page[start:end] for page, (start, end) in zip(pages, bodies, strict=True)]
     offsets = list(accumulate((len(text) + bool(text) for text in texts), initial=0))
     whole = _Text("\n".join(filter(None, texts)), list(_doubtful_starts(texts, offsets)))
     for page, cut, (first, last), offset in zip(pages, passages, bodies, offsets, strict=False):
+        if len(pages) == len(cut) == 1 and cut[0] == page:
+            yield Quotable(None, ())  # The passage is its whole source.
+            continue
         end = 0
         for passage in cut:
             start = page.index(passage, end)
             end = start + len(passage)
-            widened = whole.around(offset + max(start, first) - first, offset + min(end, last) - first)
-            yield None if widened.strip() == passage.strip() else widened
+            found = whole.around(offset + max(start, first) - first, offset + min(end, last) - first)
+            yield found._replace(text=None) if (found.text or "").rstrip() == passage.rstrip() else found
 
 
 class _Text:
@@ -34,25 +45,33 @@ class _Text:
         self._starts = [each.start for each in self._sentences]
         self._doubtful = {self._index(at) for at in doubtful}
 
-    def around(self, start: int, end: int) -> str:
+    def around(self, start: int, end: int) -> Quotable:
         """The sentences that touch a stretch, after their lead-ins, without any that can never be quoted."""
         if start >= end:
-            return ""
+            return Quotable("", ())
         # A sentence takes the space after it, so the first one is found from the first real character.
         start = end - len(self._text[start:end].lstrip())
-        stretches: dict[tuple[int, int], None] = {}
+        chains: dict[tuple[int, int], tuple[tuple[int, int], ...]] = {}
         for index in range(self._index(start), self._index(end - 1) + 1):
             sentence = self._sentences[index]
-            if index not in self._doubtful and _length(sentence) <= 2 * LONGEST_QUOTE:
-                stretches |= dict.fromkeys([*sentence.lead_ins, (sentence.start, sentence.end)])
-        return "".join(self._text[start:end] for start, end in stretches)
+            if index not in self._doubtful and not _too_long(sentence):
+                stretches = (*sentence.lead_ins, (sentence.start, sentence.end))
+                chains |= {each: stretches[:n] for n, each in enumerate(stretches, 1) if each not in chains}
+        ends = accumulate((end - start for start, end in chains), initial=0)
+        moved = dict(zip(chains, pairwise(ends), strict=True))
+        return Quotable(
+            "".join(self._text[start:end] for start, end in chains),
+            tuple(tuple(moved[each] for each in stretches) for stretches in chains.values()),
+        )
 
     def _index(self, at: int) -> int:
         return bisect_right(self._starts, at) - 1
 
 
-def _length(sentence: Sentence) -> int:
-    return sum(end - start for start, end in (*sentence.lead_ins, (sentence.start, sentence.end)))
+def _too_long(sentence: Sentence) -> bool:
+    """It stops adding as soon as it knows, since a list can be nested very deep."""
+    stretches = chain(sentence.lead_ins, [(sentence.start, sentence.end)])
+    return any(length > 2 * LONGEST_QUOTE for length in accumulate(end - start for start, end in stretches))
 
 
 def _doubtful_starts(texts: Sequence[str], offsets: Sequence[int]) -> Iterator[int]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, timedelta
+from itertools import islice
 
 from bot.engine.evidence import Item
 from bot.engine.sentences import finished
 from bot.evidence.masking import Masker
 from bot.evidence.passages import LONGEST, passages, without_addresses
-from bot.evidence.seams import quotable_texts
+from bot.evidence.seams import Quotable, quotable_texts
 from bot.ports.chat import Message
 from bot.ports.documents import Document
 from bot.text import clip
@@ -16,6 +17,7 @@ from bot.text import clip
 BREATH = timedelta(minutes=5)  # People send a sentence in parts, within about this long.
 
 DISCUSSION = "the discussion"
+MOST_PASSAGES = 10_000  # from one file. Its two million characters make a third as many, if they are prose.
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,14 @@ class Source:
     name: str
     items: Sequence[Item]
     is_discussion: bool = False
+    cut: bool = False
+    """Whether it had more than `MOST_PASSAGES`."""
 
 
 def discussion(messages: Sequence[Message], mask: Masker) -> Source:
     texts = [mask(message.text).strip() for message in messages]
     cuts = [_cut(text) for text in texts]
-    quotable: dict[int, list[str | None]] = {}
+    quotable: dict[int, list[Quotable]] = {}
     for run in _runs(messages, texts):
         widened = quotable_texts(
             ["\n".join(texts[at] for at in run)], [[text for at in run for text in cuts[at]]]
@@ -46,7 +50,8 @@ def discussion(messages: Sequence[Message], mask: Masker) -> Source:
                 text=text,
                 url=message.url,
                 author=message.author_id,
-                quotable=whole,
+                quotable=whole.text,
+                outline=whole.outline,
             )
             for text, whole in zip(cuts[at], quotable[at], strict=True)
         ]
@@ -55,7 +60,10 @@ def discussion(messages: Sequence[Message], mask: Masker) -> Source:
 
 def document(name: str, url: str, read: Document, mask: Masker, *, by_model: bool = False) -> Source:
     pages = [without_addresses(mask(part.text)) if read.markdown else mask(part.text) for part in read.parts]
-    cuts = [list(passages(page, markdown=read.markdown)) for page in pages]
+    cuts, room = [], MOST_PASSAGES + 1
+    for page in pages:
+        cuts.append(list(islice(passages(page, markdown=read.markdown), room)))
+        room -= len(cuts[-1])
     quotable = quotable_texts(pages, [[passage.text for passage in cut] for cut in cuts])
     items = [
         Item(
@@ -64,12 +72,13 @@ def document(name: str, url: str, read: Document, mask: Masker, *, by_model: boo
             url=url,
             context=passage.context,
             by_model=by_model,
-            quotable=next(quotable),
+            quotable=(whole := next(quotable)).text,
+            outline=whole.outline,
         )
-        for label, cut in zip((mask(part.label) for part in read.parts), cuts, strict=True)
+        for label, cut in zip((clip(mask(part.label), 300) for part in read.parts), cuts, strict=True)
         for passage in cut
     ]
-    return Source(name, items)
+    return Source(name, items[:MOST_PASSAGES], cut=not room)
 
 
 def _cut(text: str) -> list[str]:

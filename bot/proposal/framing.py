@@ -1,7 +1,5 @@
 """The only spending before ✅: one small, capped call that turns the question into a motion."""
 
-import asyncio
-
 from bot.durable.caller import PaidCall, as_turn
 from bot.durable.meter import metered
 from bot.engine.flag import LONGEST_NAME, LONGEST_OPTION
@@ -13,6 +11,7 @@ from bot.engine.sentences import sentences
 from bot.engine.table import Failure
 from bot.engine.turns import LONGEST_FIELD, MalformedError, envelope
 from bot.errors import UsageError
+from bot.evidence.budget import Turns
 from bot.evidence.pack import excerpt_for_framing
 from bot.planning.estimate import worst_case
 from bot.planning.plan import Plan
@@ -60,17 +59,18 @@ def framing_call(plan: Plan, planner: Planner) -> PaidCall | None:
     return PaidCall("framing", model, request, as_turn(Framing, check), seconds=seconds)
 
 
-async def frame(services: Services, row: SessionRow, plan: Plan, planner: Planner) -> Plan:
+async def frame(services: Services, row: SessionRow, plan: Plan, planner: Planner, turns: Turns) -> Plan:
     """The plan with its motion. If the call fails, the question stands as typed."""
-    paid_call = framing_call(plan, planner)
+    paid_call = await turns.compute(framing_call, plan, planner)
     if paid_call is None:
-        return unframed(plan, planner, "a small model cannot frame it" if plan.agenda.chair.small else "")
+        cause = "a small model cannot frame it" if plan.agenda.chair.small else ""
+        return await turns.compute(unframed, plan, planner, cause)
     allowance = worst_case(paid_call.model, paid_call.request) * ALLOWANCE
     caller = await metered(services, row, allowance)
     answer = await caller.call(paid_call)
     if isinstance(answer, Failure):
-        return unframed(plan, planner, f"the model that frames it {answer.cause}")
-    return await asyncio.to_thread(_framed, plan, planner, Framing.model_validate(answer))
+        return await turns.compute(unframed, plan, planner, f"the model that frames it {answer.cause}")
+    return await turns.compute(_framed, plan, planner, Framing.model_validate(answer))
 
 
 def unframed(plan: Plan, planner: Planner, cause: str) -> Plan:

@@ -1,18 +1,40 @@
 """Work on users' text grows in line with its size. To cover another parser, add a line to `PARSERS`."""
 
 import gc
+import re
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 
 import pytest
 
+from adapters.documents import colours, delimited, encoded, formats, marks, symbols
+from adapters.documents.html import read as html
+from adapters.documents.html import styles
+from adapters.documents.office import number_formats, rtf, slides, workbook
+from adapters.documents.pdf import columns
+from adapters.documents.pdf import words as pdf_words
+from adapters.documents.text import read_text
+from bot.commands.export import _as_text
 from bot.commands.search import FILTERS
 from bot.commands.verbs import VERBS, split_verb
+from bot.engine.evidence import Item, cite
+from bot.engine.fence import fence, quoted
 from bot.engine.lists import split_list
+from bot.engine.sentences import sentences, without_markup
 from bot.errors import RoundtableError
+from bot.evidence import allowance, sources
+from bot.evidence.answers import TeamAnswer, answer_items
 from bot.evidence.masking import Masker
+from bot.evidence.pack import pack
+from bot.evidence.passages import LONGEST, passages, without_addresses
 from bot.planning.flags import GRAMMAR, parse
+from bot.ports.chat import Message
+from bot.ports.documents import Document, Part
+from bot.text import clip
+from bot.views.markdown import escape
+from storage.search import terms, words
 
 SMALL, LARGE = 1_500, 15_000  # characters
 # Linear work takes 10 times as long on the larger text, and quadratic work 100 times.
@@ -46,6 +68,40 @@ SECRETS = [
     "Bearer ",
 ]
 KEY = "-----BEGIN PRIVATE KEY-----"
+LINES = [
+    "a\n",
+    "\n ",
+    "A. ",
+    "A!\n\n",
+    "- a\n",
+    "  a:\n\n",
+    " - a:\n",
+    "# a\n",
+    "|a|\n",
+    "```\n",
+    "!",
+    "> ",
+    "*",
+    "。",
+]
+LINKS = ["[a](", "[a](/(", "[a]: ", "[a\n", "\n\n    a", "\t", "![", "``a", "```\n "]
+NOON = datetime(2026, 11, 2, 12, tzinfo=UTC)
+
+
+def as_pages(text):
+    return Document(tuple(Part(text[at : at + 500]) for at in range(0, len(text), 500)))
+
+
+def as_messages(text):
+    return [Message("Lead", part.text, NOON) for part in as_pages(text).parts]
+
+
+def items_of(text):
+    return [Item(source="a", text=part.text) for part in as_pages(text).parts]
+
+
+def each_of(*parsers):
+    return lambda text: [parser(text) for parser in parsers]
 
 
 def after_each_verb(text):
@@ -66,6 +122,67 @@ PARSERS = {
     "a verb's id": (lambda text: split_verb(f"revisit k3{text}"), ["or"]),
     "masking": (Masker(["a-known-secret"]), [*SECRETS, KEY, f"{KEY}\nA", "/api/webhooks/1"]),
     "masking a key's body": (lambda text: Masker()(KEY + text), ["A", "\\n", ">", "Ab: \n"]),
+    "sentences": (each_of(lambda text: list(sentences(text)), without_markup), LINES),
+    # A text that is short enough for one passage is not cut at all, so the small one is padded too.
+    "passages": (lambda text: list(passages(text + "a" * LONGEST, markdown=True)), LINES),
+    "links": (without_addresses, LINKS),
+    "a file's pages": (lambda text: sources.document("a", "", as_pages(text), str), ["- a\n", "a\n"]),
+    "messages": (lambda text: sources.discussion(as_messages(text), str), ["- a\n"]),
+    "the allowance": (allowance.size, [".)", "!"]),
+    "the pack": (lambda text: pack([sources.Source("a", items_of(text))], text, 100), ["abc ", "日"]),
+    "the team's answers": (lambda text: answer_items([], [TeamAnswer("", "", [text])], 500), ["A! "]),
+    "a quotation": (
+        lambda text: cite(items_of(text), "E1", text + "no such words"),
+        ["a…", "a..", "&", "&a"],
+    ),
+    "a quoted item": (lambda text: cite([Item(source="a", text=text + "a" * 10)], "", "a" * 10), ["- a\n"]),
+    "fences": (each_of(lambda text: fence("item", text, source=text), quoted), ["<", "</", "<item"]),
+    "shown text": (each_of(lambda text: clip(text, 80), escape, _as_text), ["&", "&a", "#", "\u200b"]),
+    "search words": (
+        each_of(words.keywords, words.characters, terms._QUOTED.findall, terms._TICKET.findall),
+        ["a'", "a+", "a#", "日", "の", "\u0301", "a-"],
+    ),
+    "a text file": (lambda text: read_text(text.encode(), markdown=True), ["![", "\x1b[1", "\r"]),
+    "a file's kind": (lambda text: formats.identify("a", text.encode(), ""), ["a:\n", "a:", "a:\n \n"]),
+    "base64": (
+        lambda text: encoded.without_base64(Document((Part(f";base64, {text}"),))),
+        ["A", "A" * 60 + "\n", "A" * 250 + "+", KEY, ";base64,"],
+    ),
+    "cells": (
+        each_of(
+            delimited._EXCEL_DELIMITER_LINE.match,
+            delimited._EXCEL_TEXT_FORMULA.fullmatch,
+            delimited._NUMBER_WITH_COMMA.fullmatch,
+            colours._UNSIGNED_NUMBER.fullmatch,
+            colours._HEX.fullmatch,
+            symbols._FONT.fullmatch,
+            workbook._HEADER_CODE.findall,
+        ),
+        ["1,", "1.", "1 ", '&"', "&1"],
+    ),
+    "number formats": (
+        each_of(number_formats.restated, number_formats.is_date, number_formats.shows_nothing),
+        [";", "[;", "\\", "G/"],
+    ),
+    "marks": (each_of(marks.raised, marks.struck, marks.join_strikes, marks.fenced), ["~", ". "]),
+    "styles": (
+        each_of(
+            styles._ZERO.fullmatch,
+            styles._LINE_THROUGH.search,
+            styles._BACKGROUND.findall,
+            html._FONT_FAMILY.search,
+        ),
+        ["0", "text-decoration", "background ", "background:", "font-family: "],
+    ),
+    "RTF": (
+        lambda text: [re.findall(each, text.encode()) for each in (rtf._OFF_THE_LINE, *rtf.NOTICED)],
+        ["\\super ", "\\sub\\a", "\\fldinst"],
+    ),
+    "slides": (slides.SLIDE_START.findall, ["\U000f00001"]),
+    "PDF words": (
+        each_of(pdf_words._WORD.findall, columns._NUMBER.fullmatch, columns._LIST_MARKER.fullmatch),
+        ["1.", ".1", "1 "],
+    ),
 }
 
 

@@ -12,9 +12,9 @@ BUILT_IN = {
     **{59: "0", 60: "0.00", 61: "#,##0", 62: "#,##0.00", 67: "0%", 68: "0.00%", 79: "[h]:mm:ss"},
 }
 
-_SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\[[^\]]*\]|[\\_*].|[^;])*)')
-_LITERAL = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].|general|G/[^\W\d]+|E[-+]|AM/PM', re.IGNORECASE)
-_BRACKETS_OR_PADDING = re.compile(r"\[[^\]]*\]|[_*].")
+_SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\[[^\[\]]*\]|[\\_*].|[^;])*)')
+_LITERAL = re.compile(r'"[^"]*"|\[[^\[\]]*\]|[\\_*].|general|G/[^\W\d]+|E[-+]|AM/PM', re.IGNORECASE)
+_BRACKETS_OR_PADDING = re.compile(r"\[[^\[\]]*\]|[_*].")
 _COLOUR = re.compile(r"\[(?:black|blue|cyan|green|magenta|red|white|yellow|color ?\d+)\]", re.IGNORECASE)
 SIGN = re.compile("[-−–(<▲△▼▽↓]")
 

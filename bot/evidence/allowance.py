@@ -1,0 +1,98 @@
+"""How much text one command reads. It is many packs' worth, so that there is plenty to choose a pack from."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from bot.ports.chat import Message
+from bot.ports.documents import Document
+
+CHARACTERS = 4_000_000  # for a command's files together, and as many again for its messages
+# Work and memory also grow with the number of lines and sentences, so each counts as at least this long.
+SHORTEST_LINE = 40
+
+_BREAK = re.compile(r"[\n\r\v\f\u2028\u2029。！？]|[.!?][\"'”’)*_~]*+\s")
+
+
+class Documents:
+    """A command's converted files, kept within `CHARACTERS` and a number of pictures as they arrive.
+
+    Files share evenly, and what a short one does not need goes to the others. The order of arrival changes nothing.
+    """
+
+    def __init__(self, pictures: int) -> None:
+        self._pictures = pictures
+        self._held: dict[int, Document] = {}
+        self._sizes: dict[int, int] = {}
+        self._shortened: set[int] = set()
+
+    def add(self, position: int, document: Document) -> None:
+        self._held[position] = document
+        self._sizes[position] = sum(size(part.text) for part in document.parts)
+        share, pictures = self._share(), self._pictures
+        for at, held in sorted(self._held.items()):
+            if self._sizes[at] > share:
+                self._shortened.add(at)
+            # A picture past the limit is still named on the card, so only its data is let go.
+            kept = [each if n < pictures else replace(each, data=b"") for n, each in enumerate(held.pictures)]
+            pictures -= len(kept)
+            self._held[at] = replace(
+                _start_of(held, share) if at in self._shortened else held, pictures=tuple(kept)
+            )
+
+    def take(self, position: int) -> Document:
+        document = self._held.pop(position)
+        if position not in self._shortened:
+            return document
+        length = sum(len(part.text) for part in document.parts)
+        cut = (
+            f"only its first {length:,} characters were read, as there is far more text than a table can hold"
+        )
+        return replace(document, omissions=(*document.omissions, cut))
+
+    def _share(self) -> int:
+        left, sizes = CHARACTERS, sorted(self._sizes.values())
+        for done, needed in enumerate(sizes):
+            if needed > (share := left // (len(sizes) - done)):
+                return share
+            left -= needed
+        return CHARACTERS
+
+
+def opener_and_newest(messages: Sequence[Message]) -> list[Message]:
+    """As many as fit."""
+    room, newest = CHARACTERS - sum(size(each.text) for each in messages[:1]), []
+    for message in reversed(messages[1:]):
+        if (room := room - size(message.text)) < 0:
+            break
+        newest.append(message)
+    return [*messages[:1], *reversed(newest)]
+
+
+def size(text: str) -> int:
+    """In characters. Counting stops once it is past the whole allowance."""
+    breaks = sum(1 for _ in islice(_BREAK.finditer(text), CHARACTERS // SHORTEST_LINE + 1))
+    return max(len(text), breaks * SHORTEST_LINE)
+
+
+def _start_of(document: Document, room: int) -> Document:
+    parts = []
+    for part in document.parts:
+        text = _within(part.text, room)
+        parts += [replace(part, text=text)] if text else []
+        if len(text) < len(part.text):
+            break
+        room -= size(text)
+    return replace(document, parts=tuple(parts))
+
+
+def _within(text: str, room: int) -> str:
+    """It ends with a line or a sentence, or failing that a word, so that no secret is cut in two unmasked."""
+    most = room // SHORTEST_LINE
+    ends = [0, *(found.end() for found in islice(_BREAK.finditer(text, 0, room), most + 1))]
+    if len(ends) - 1 > most:
+        return text[: ends[most]]
+    if len(text) <= room:
+        return text
+    return text[: ends[-1] if ends[-1] > room // 2 else text.rfind(" ", room // 2, room) + 1 or room]
