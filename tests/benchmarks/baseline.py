@@ -11,24 +11,15 @@ import time
 
 import httpx2
 from anthropic import AsyncAnthropic, DefaultAsyncHttpxClient
-from openai import AsyncOpenAI
 
 STAGES = (4, 4, 1)
 
 
 async def main(job):
     pool = DefaultAsyncHttpxClient(limits=httpx2.Limits(max_connections=1000))
-    anthropic = AsyncAnthropic(api_key=job["key"], base_url=job["anthropic"], http_client=pool)
-    openai = AsyncOpenAI(api_key=job["key"], base_url=job["openai"])
+    anthropic = AsyncAnthropic(api_key=job["key"], base_url=job["url"], http_client=pool)
 
     async def call(prompt):
-        if job["vendor"] == "openai":
-            options = {
-                "store": False,
-                "prompt_cache_options": {"mode": "explicit"},
-                "max_output_tokens": 2500,
-            }
-            return (await openai.responses.create(model="gpt-6.2-sol", input=prompt, **options)).output_text
         messages = [{"role": "user", "content": prompt}]
         reply = await anthropic.messages.create(model="claude-sonnet-5-6", max_tokens=2500, messages=messages)
         return reply.content[-1].text

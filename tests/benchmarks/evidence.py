@@ -12,6 +12,7 @@ from statistics import median
 from types import SimpleNamespace
 
 from adapters.documents.reader import DocumentReader
+from bot.evidence.budget import ReadingBudget, Turns
 from bot.evidence.gather import Gatherer
 from bot.evidence.masking import Masker
 from bot.planning.estimate import estimate
@@ -58,7 +59,9 @@ async def build(texts, files):
 
     chat = SimpleNamespace(read_thread=read_thread, download=download)
     began = time.perf_counter()
-    gatherer = Gatherer(chat, DocumentReader(), CATALOG.settings.limits, Masker())
+    gatherer = Gatherer(
+        chat, DocumentReader(), CATALOG.settings.limits, Masker(), Turns(ReadingBudget(), "Lead")
+    )
     plan = Planner(CATALOG, await gatherer.gather(Place("", "", "", "thread"), (), None)).plan(
         parse(QUESTION)
     )

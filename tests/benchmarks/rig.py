@@ -3,22 +3,25 @@
 import asyncio
 import os
 import re
+import sys
 import tempfile
 from contextlib import asynccontextmanager, chdir, suppress
 from pathlib import Path
 
-from tests.harness import configure, isolate, spawn
+from tests.harness import ROOT, configure, isolate
 from tests.standins import discord, slack
 from tests.standins.models import Models
 from tests.standins.script import Script
 from tests.standins.server import until
 
-UNLIMITED = """
+NO_CAPS = """
 [caps]
 session = 100
 person_day = 1e6
 workspace_month = 1e6
 cards_per_hour = 1_000_000
+"""
+UNLIMITED = f"""{NO_CAPS}
 [limits]
 tables_at_once = 1000
 [providers.anthropic]
@@ -27,13 +30,20 @@ calls_at_once = 1000
 
 
 class Rig:
-    def __init__(self, models, workspaces):
-        self.models, self.workspaces = models, workspaces
+    def __init__(self, models, workspaces, checkout):
+        self.models, self.workspaces, self.checkout = models, workspaces, checkout
         self.process = None
+
+    async def spawn(self, *arguments, **options):
+        """The `roundtable` command of the checkout that is being measured."""
+        environment = os.environ | {"PYTHONPATH": str(self.checkout)}
+        return await asyncio.create_subprocess_exec(
+            sys.executable, "-m", "adapters.cli", *arguments, env=environment, **options
+        )
 
     async def start(self, *, wait=True):
         with Path("serve.log").open("a") as log:
-            self.process = await spawn("serve", stderr=log)
+            self.process = await self.spawn("serve", stderr=log)
         if wait:
             await until(lambda: all(each.connected for each in self.workspaces), 120)
 
@@ -62,7 +72,7 @@ class Rig:
 
 
 @asynccontextmanager
-async def rig():
+async def rig(checkout=ROOT):
     """Takes over this process's environment and folder, so that nothing of the machine's own is used."""
     async with Models(Script()) as models, slack.StandIn() as one, discord.StandIn() as other:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
@@ -71,7 +81,7 @@ async def rig():
             os.environ["ROUNDTABLE_DATABASE_URL"] = f"sqlite:///{folder}/roundtable.db"
             configure(UNLIMITED)
             other.rest.acknowledge_seconds = 60
-            made = Rig(models, (one, other))
+            made = Rig(models, (one, other), checkout)
             try:
                 yield made
             finally:
