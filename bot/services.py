@@ -15,7 +15,7 @@ from bot.ports.models import Provider
 from bot.queue import FairQueue
 from bot.settings import Settings
 from bot.spending.catalog import Catalog
-from bot.waiting import Line, Slots
+from bot.waiting import Line, Pacer, Slots
 from storage.database import Database
 
 
@@ -47,6 +47,10 @@ class Services:
     def call_starts(self) -> asyncio.Semaphore:
         """Calls start a few at a time. Hundreds in one pass of the event loop would hold up acknowledgements."""
         return asyncio.Semaphore(4)
+
+    @cached_property
+    def pacer(self) -> Pacer:
+        return Pacer()
 
     @cached_property
     def queue(self) -> FairQueue:

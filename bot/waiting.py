@@ -1,10 +1,32 @@
-"""Time in a call: its slot, its deadline, and the line that calls form when a provider limits their rate."""
+"""Time in a call: its pace, its slot, its deadline, and the line that calls form when a provider limits their rate."""
 
 import asyncio
 from asyncio import sleep
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
-from time import monotonic
+from time import monotonic, thread_time
+
+SHORT_PASS = 0.005  # seconds of the loop's own CPU time
+MOST_PASSES = 50  # so that a loop which never calms down still lets work through
+
+
+class Pacer:
+    """Lets work through one piece at a time, each after a short pass of the event loop.
+
+    An acknowledgement takes several passes, and each pass runs all the work that is ready. Holding work back here
+    keeps the passes short, and the loop is no less busy for it.
+    """
+
+    def __init__(self) -> None:
+        self._front = asyncio.Lock()
+
+    async def wait(self) -> None:
+        async with self._front:
+            for _ in range(MOST_PASSES):
+                began = thread_time()
+                await asyncio.sleep(0)
+                if thread_time() - began < SHORT_PASS:
+                    return
 
 
 class Slots:

@@ -97,6 +97,7 @@ class Caller:
         if not step.over:
             async with self._services.call_slots[provider].take(urgent=bool(paid_call.seconds)):
                 step = await self._until_over(paid_call, step, on_start)
+            await self._services.pacer.wait()  # An answer sets off posts and further calls.
         return Failure(step.failure, step.hung) if step.answer is None else step.answer
 
     async def _until_over(self, paid_call: PaidCall, step: Step, on_start: OnStart) -> Step:
@@ -166,6 +167,7 @@ class Caller:
         reservation = self.journal.lease, call_id, paid_call.model.key, worst, paid_call.kept_back
         while True:
             async with self._services.call_starts:
+                await self._services.pacer.wait()
                 if await self.journal.database.run(ledger.reserve, *reservation):
                     return True
             patience = deadline.left - deadline.seconds / 2  # A call needs time left to be worth making.

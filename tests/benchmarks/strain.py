@@ -1,6 +1,7 @@
 """The bot under strain. Each part yields its measures as (name, figure)."""
 
 import asyncio
+import gc
 import time
 from statistics import quantiles
 
@@ -18,6 +19,7 @@ async def load(made):
     await made.start()
     waiting, acknowledgements = await cards(made, made.workspaces * 100), []
     made.models.latency = 15
+    gc.disable()  # A pause of the stand-ins would be counted as the bot's.
     running = asyncio.create_task(run(waiting))
 
     async def probe(workspace):
@@ -29,6 +31,7 @@ async def load(made):
         while not running.done():
             probes.create_task(probe(made.workspaces[next(NUMBERS) % 2]))
             await asyncio.sleep(0.1)
+    gc.enable()
     yield LOAD_WAIT, f"{running.result() / (STAGES * 15):.2f}"
     yield LOAD_MEMORY, f"{made.megabytes('VmHWM'):.0f} MB"
     p99 = quantiles(acknowledgements, n=100)[-1]

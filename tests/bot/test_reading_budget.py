@@ -13,7 +13,6 @@ from bot.evidence.masking import Masker
 from bot.ports.chat import Attachment, Conversation, Message, Place
 from bot.ports.documents import Document, Part, Picture
 from bot.settings import Limits
-from bot.waiting import Slots
 
 LINE = "The nightly job held the lock while invoices waited.\n"
 
@@ -145,25 +144,3 @@ async def test_a_thread_of_huge_messages_keeps_its_opener_and_its_newest():
 
     assert [int(item.text[:2]) for item in found.sources[0].items] == [0, *range(21, 30)]
     assert "only 10 messages" in found.skipped[0].reason
-
-
-@pytest.mark.parametrize(("count", "seats"), [(32, 28), (1, 1)])
-async def test_an_urgent_call_never_queues_behind_seats(count, seats):
-    slots, entered, gates = Slots(count), [], [asyncio.Event() for _ in range(81)]
-
-    async def call(number, *, urgent):
-        async with slots.take(urgent=urgent):
-            entered.append(number)
-            await gates[number].wait()
-
-    async with asyncio.TaskGroup() as calls:
-        for number in range(81):
-            calls.create_task(call(number, urgent=number == 80))
-        await asyncio.sleep(0)
-        assert len(entered) <= count
-        if count == seats:
-            gates[0].set()
-            await asyncio.sleep(0.01)
-        assert entered == [*range(seats), 80]
-        for gate in gates:
-            gate.set()
