@@ -3,7 +3,7 @@
 from alembic.script import ScriptDirectory
 
 from storage import upgrade
-from tests.harness import QUESTION, roundtable, sql
+from tests.harness import PIPES, QUESTION, spawn, sql
 
 
 def test_the_newest_migration_is_known_without_alembic():
@@ -16,9 +16,10 @@ async def test_a_dry_run_loads_no_sdk_and_no_migrations(models, monkeypatch):
     sql("SELECT 1")  # It creates the database.
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
 
-    ran = await roundtable("ask", "--dry-run", QUESTION)
+    process = await spawn("ask", "--dry-run", QUESTION, **PIPES)
+    _, imports = await process.communicate()
 
-    loaded = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
-    assert (ran.status, models.calls) == (0, [])
+    loaded = {line.rpartition("|")[2].strip() for line in imports.decode().splitlines()}
+    assert (process.returncode, models.calls) == (0, [])
     assert "sqlalchemy" in loaded
     assert loaded.isdisjoint({"anthropic", "openai", "alembic", "aiohttp"})
