@@ -36,13 +36,13 @@ def _shortcuts():
 
 @pytest.fixture(scope="session")
 def sqlite_template(tmp_path_factory):
-    return shortcuts.migrated_file(tmp_path_factory.mktemp("template"))
+    return shortcuts.SqliteTemplate(tmp_path_factory.mktemp("template"))
 
 
 @pytest.fixture
 def _databases_copied(monkeypatch, sqlite_template):
     """A test that uses neither `database` nor `models` migrates each new database that it opens."""
-    shortcuts.copy_new_databases(monkeypatch, sqlite_template)
+    monkeypatch.setattr("storage.database.upgrade", sqlite_template.copy_or_upgrade)
 
 
 @pytest.fixture(scope="session")

@@ -14,19 +14,21 @@ def share_certificates(monkeypatch):
     monkeypatch.setattr(transports, "create_ssl_context", cache(transports.create_ssl_context))
 
 
-def migrated_file(folder):
-    """The bytes of a new SQLite database, as the migrations make it."""
-    Database(f"sqlite:///{folder}/template.db").close()
-    return (folder / "template.db").read_bytes()
+class SqliteTemplate:
+    """A new SQLite database, as the migrations make it, and the statements compiled for it so far."""
 
+    def __init__(self, folder):
+        database = Database(f"sqlite:///{folder}/template.db")
+        database.close()
+        self._bytes = (folder / "template.db").read_bytes()
+        self._dialect, self._compiled = database.engine.dialect, {}
 
-def copy_new_databases(monkeypatch, template):
-    """A new SQLite file becomes a copy of `template`. Any other database is migrated as usual."""
-
-    def copy_or_upgrade(engine):
-        if engine.name == "sqlite" and not (file := Path(engine.url.database)).stat().st_size:
-            file.write_bytes(template)
-        else:
+    def copy_or_upgrade(self, engine):
+        """Stands in for `upgrade`. An empty file becomes a copy, and any other database is migrated as usual."""
+        if engine.name != "sqlite" or (file := Path(engine.url.database)).stat().st_size:
             upgrade(engine)
-
-    monkeypatch.setattr("storage.database.upgrade", copy_or_upgrade)
+        else:
+            file.write_bytes(self._bytes)
+        if engine.name == "sqlite":
+            engine.dialect = self._dialect  # SQLAlchemy keeps compiled statements by the dialect's identity.
+            engine.update_execution_options(compiled_cache=self._compiled)
