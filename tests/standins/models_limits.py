@@ -9,14 +9,22 @@ import time
 
 from aiohttp import web
 
+from bot.durable.caller import Caller
 from tests.standins.models_billing import size_of
+
+LONGEST_ATTEMPT_SECONDS = 3  # One that takes longer is taken to be hanging on purpose.
 
 
 class Clock:
-    """Real time, plus every wait that the product has skipped."""
+    """Real time, plus every wait that the product has skipped.
+
+    It skips only between attempts at a call. Otherwise one that is slow on a busy machine would time out.
+    """
 
     def __init__(self, monkeypatch):
         self.skipped = 0.0
+        self._attempts = 0
+        monkeypatch.setattr(Caller, "_attempt", self._counted(Caller._attempt))
         monkeypatch.setattr("bot.waiting.monotonic", self.now)
         monkeypatch.setattr("bot.waiting.sleep", self.sleep)
 
@@ -26,7 +34,20 @@ class Clock:
     async def sleep(self, seconds):
         wakes = self.now() + seconds
         await asyncio.sleep(min(seconds, 0.03))
+        latest = time.monotonic() + LONGEST_ATTEMPT_SECONDS
+        while self._attempts and self.now() < wakes and time.monotonic() < latest:
+            await asyncio.sleep(0.01)
         self.skipped += max(wakes - self.now(), 0)
+
+    def _counted(self, attempt):
+        async def counted(*arguments):
+            self._attempts += 1
+            try:
+                return await attempt(*arguments)
+            finally:
+                self._attempts -= 1
+
+        return counted
 
 
 class Overload:
