@@ -70,18 +70,17 @@ class Database:
         await asyncio.sleep(min(time.monotonic() - began, LONGEST_REST))
         return result
 
-    async def purge(self, *, rebuild: bool) -> None:
-        """Remove the copies of deleted rows from SQLite's file and log, without holding up other work.
-
-        `rebuild` first writes the search index afresh, since that keeps the words of removed decisions.
-        """
-        if self.shared:
-            return
-        if rebuild:
+    async def rebuild_index(self) -> None:
+        """Write SQLite's search index afresh, a little at a time, since it keeps the words of removed decisions."""
+        if not self.shared:
             await self.run(fts5.begin_rebuild)
             while await self.run_gently(fts5.rebuild_some):
                 pass
-        await asyncio.wrap_future(self._wiping.submit(self._wipe))
+
+    async def purge(self) -> None:
+        """Remove the copies of deleted rows from SQLite's file and log, without holding up other work."""
+        if not self.shared:
+            await asyncio.wrap_future(self._wiping.submit(self._wipe))
 
     def close(self) -> None:
         self._wiping.shutdown()

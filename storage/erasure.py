@@ -12,9 +12,6 @@ from storage import archive, polls, search, sessions, steps
 from storage.rows import DecisionRow, OutcomeRow, PlanRow, ReminderRow, SessionRow, Status, StepRow, now
 from storage.transaction import Transaction
 
-INDEX = "search index"
-"""The subject of a purge that has to rebuild the index too."""
-
 
 @dataclass(frozen=True)
 class Searched:
@@ -101,10 +98,10 @@ def superseded_by(db: Transaction, decision: DecisionRow) -> Sequence[str]:
 
 
 def showing_as_precedent(db: Transaction, row: SessionRow) -> set[str]:
-    """The sessions that have this one's verdict among their evidence, or on a card that is still open."""
+    """The sessions that have this one's verdict among their evidence, or on a card that waits for ✅."""
     citing = db.exec(select(PlanRow.session_id).where(PlanRow.cites == row.id))
-    still_open = select(SessionRow.id).where(SessionRow.closed == False, SessionRow.channel == row.channel)  # noqa: E712
-    offered = col(PlanRow.session_id).in_(still_open), col(PlanRow.body)["precedent"].as_string() == row.id
+    waiting = select(SessionRow.id).filter_by(closed=False, status=Status.PLANNED, channel=row.channel)
+    offered = col(PlanRow.session_id).in_(waiting), col(PlanRow.body)["precedent"].as_string() == row.id
     return {*citing, *db.exec(select(PlanRow.session_id).where(*offered))}
 
 

@@ -23,12 +23,6 @@ def add(db: Transaction, job: str, task: Task, session_id: str = "", subject: st
     db.merge(ErasureRow(job=job, task=task, session_id=session_id, subject=subject, due_at=now() + RETRY))
 
 
-def add_purge(db: Transaction, job: str) -> None:
-    """Have a job end by purging the file, unless it is going to already."""
-    if not left(db, job, Task.PURGE):
-        add(db, job, Task.PURGE)
-
-
 def left(db: Transaction, job: str, *tasks: Task) -> Sequence[ErasureRow]:
     """All that a job has left, or its tasks of these kinds."""
     kinds = col(ErasureRow.task).in_(tasks or list(Task))

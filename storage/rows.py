@@ -224,6 +224,7 @@ class Task(StrEnum):
     DELETE_POSTS = "delete posts"
     REDRAW = "redraw"
     REDRAW_VERDICT = "redraw verdict"
+    REINDEX = "reindex"
     PURGE = "purge"
 
 

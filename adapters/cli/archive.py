@@ -101,7 +101,7 @@ async def usage(config: Configuration, since: datetime | None, as_json: bool) ->
 async def forget(
     config: Configuration, session_id: str, channel: str, person: str, yes: bool, author: str = ""
 ) -> bool:
-    """Returns whether the erasure is finished."""
+    """Returns whether it was agreed to, and the database did its part."""
     if [bool(session_id), bool(channel), bool(person), bool(author)].count(True) != 1:
         raise UsageError("Give one of: a table's id, --channel ID, --person ID or --author ID.")
     _require_database(config)
@@ -119,7 +119,7 @@ async def forget(
             return False
         report = await erase(invocation.services, request)
     print(report.text)
-    return report.finished
+    return not report.cut_short
 
 
 async def backup(config: Configuration, target: Path | None) -> None:

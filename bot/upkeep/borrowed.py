@@ -75,7 +75,7 @@ def withdraw(db: Transaction, task: ErasureRow) -> None:
         if row.closed:
             steps.discard(db, row.id, CALLS)
         erasure_jobs.add(db, task.job, Task.REDRAW, row.id)
-        erasure_jobs.add_purge(db, task.job)
+        erasure_jobs.add(db, task.job, Task.PURGE)
     erasure_jobs.done(db, task)
 
 
@@ -87,6 +87,8 @@ def _marker(task: ErasureRow) -> str:
 def _strip(db: Transaction, stored: PlanRow, task: ErasureRow) -> bool:
     """Returns whether the table held anything."""
     plan, decision = Plan.model_validate(stored.body), archive.get(db, stored.session_id)
+    # A file has no author of its own, but it has the address of the message that holds it.
+    messages = {item.url for item in plan.agenda.evidence if item.author == task.subject and item.url}
 
     def goes(reference: Mapping[str, Any]) -> bool:
         """It is an item or a citation of one."""
@@ -98,7 +100,7 @@ def _strip(db: Transaction, stored: PlanRow, task: ErasureRow) -> bool:
                 return source.endswith(asked_for(task.subject))
             case Task.DROP_ANSWERS_BY:
                 return theirs and source.startswith(_TEAMMATE)
-        return theirs
+        return theirs or reference.get("url") in messages
 
     evidence = tuple(item for item in plan.agenda.evidence if not goes(vars(item)))
     ids = {item.id for item in plan.agenda.evidence} - {item.id for item in evidence}
@@ -107,6 +109,8 @@ def _strip(db: Transaction, stored: PlanRow, task: ErasureRow) -> bool:
     )
     if task.task == Task.DROP_PRECEDENT and plan.precedent == task.subject:
         rest, stored.cites = rest.but(precedent="", precedent_item=""), ""
+    if task.task == Task.DROP_WORDS_BY:
+        rest = rest.but(scans=tuple(scan for scan in plan.scans if scan.url not in messages))
     if task.task == Task.DROP_WORDS_BY and task.subject in plan.speakers:
         speakers = tuple(each for each in plan.speakers if each != task.subject)
         rest = rest.but(speakers=speakers, messages=plan.messages if speakers else 0)

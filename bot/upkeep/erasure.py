@@ -43,10 +43,10 @@ class Request:
 
 @dataclass(frozen=True)
 class Report:
-    """`text` says what was done and what was not. If it is not `finished`, the clock goes on with it."""
+    """`text` says what was done and what was not. `cut_short` means that a fault of the database ended the work."""
 
     text: str
-    finished: bool
+    cut_short: bool = False
 
 
 async def erase(services: Services, request: Request) -> Report:
@@ -63,7 +63,7 @@ async def erase(services: Services, request: Request) -> Report:
     try:
         unreached = await finish(services, request.job)
     except StorageError as error:
-        return Report(f"The erasure is not finished. {error} {_CARRIES_ON}", finished=False)
+        return Report(f"The erasure is not finished. {error} {_CARRIES_ON}", cut_short=True)
     left = Counter(row.task for row in await database.run(erasure_jobs.left, request.job))
     said.append("The ledger keeps only the amounts.")
     if unreached:
@@ -74,7 +74,7 @@ async def erase(services: Services, request: Request) -> Report:
         said.append(
             f"What was quoted in {count_of(sitting, 'table')} still in session goes at the end of it."
         )
-    return Report(" ".join([*said, _CARRIES_ON] if left else said), finished=not left)
+    return Report(" ".join([*said, _CARRIES_ON] if left else said))
 
 
 async def is_unfinished(services: Services, session_id: str) -> bool:
@@ -84,8 +84,11 @@ async def is_unfinished(services: Services, session_id: str) -> bool:
 
 async def finish_due(services: Services) -> None:
     for job in await services.database.run(erasure_jobs.claim_due):
-        if unreached := await finish(services, job):
-            log.warning("an erasure could not delete or edit some posts", extra={"posts": unreached})
+        try:
+            if unreached := await finish(services, job):
+                log.warning("an erasure could not delete or edit some posts", extra={"posts": unreached})
+        except StorageError as error:  # The other jobs can still have their posts deleted.
+            log.error("An erasure is not finished. %s", error)
 
 
 async def finish(services: Services, job: str) -> int:
@@ -99,9 +102,10 @@ async def finish(services: Services, job: str) -> int:
         erasure_jobs.left, job, Task.DELETE_POSTS, Task.REDRAW, Task.REDRAW_VERDICT
     ):
         unreached += await _change_posts(services, row)
-    for row in await database.run(erasure_jobs.left, job, Task.PURGE):
-        await database.purge(rebuild=row.subject == erasure.INDEX)
-        await database.run(erasure_jobs.done, row)
+    for task, work in ((Task.REINDEX, database.rebuild_index), (Task.PURGE, database.purge)):
+        for row in await database.run(erasure_jobs.left, job, task):
+            await work()
+            await database.run(erasure_jobs.done, row)
     return unreached
 
 
@@ -116,7 +120,8 @@ def _begin(db: Transaction, request: Request, quoting: Sequence[str]) -> None:
     if person:
         for session_id in {*erasure.anonymise(db, person), *polls.discard_by(db, person)}:
             erasure_jobs.add(db, job, Task.REDRAW_VERDICT, session_id)
-    erasure_jobs.add(db, job, Task.PURGE, subject=erasure.INDEX)
+    for task in (Task.REINDEX, Task.PURGE):
+        erasure_jobs.add(db, job, task)
 
 
 def _erase(db: Transaction, row: ErasureRow) -> None:
@@ -151,5 +156,5 @@ async def _change_posts(services: Services, row: ErasureRow) -> int:
 def _posts_changed(db: Transaction, row: ErasureRow) -> None:
     if row.task == Task.DELETE_POSTS:
         erasure.drop_posts(db, row.session_id)
-        erasure_jobs.add_purge(db, row.job)  # A post's name can hold a seat's.
+        erasure_jobs.add(db, row.job, Task.PURGE)  # A post's name can hold a seat's.
     erasure_jobs.done(db, row)

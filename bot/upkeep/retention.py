@@ -33,5 +33,5 @@ def _strip_evidence(db: Transaction, keep: timedelta) -> int:
             erasure_jobs.add(db, JOB, Task.REDRAW_VERDICT, stored.session_id)
         polls.discard(db, stored.session_id)
     if stale:
-        erasure_jobs.add_purge(db, JOB)
+        erasure_jobs.add(db, JOB, Task.PURGE)
     return len(stale)

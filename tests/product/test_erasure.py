@@ -203,12 +203,13 @@ async def test_a_table_that_ends_without_a_verdict_keeps_no_picture(team, ending
 
 async def test_an_authors_words_leave_other_peoples_tables(team, capsys):
     thread = team.thread()
-    team.workspace.say("Analyst", SAID, team.channel, thread)
+    team.workspace.say("Analyst", SAID, team.channel, thread, files={"notes.txt": b"A zyxfile."})
     quoting(team, SAID)
     card, post = await questions(team, thread=thread)
     await answer(team, "Analyst", post, more="A zyxfact.", vote="oppose", reason="A zyxreason.")
     verdict = await close(team, card, post)
     assert (len(team.workspace.posts(SAID)), "zyxreason" in verdict.text) == (4, True)
+    assert "zyxfile" in everything_stored()
 
     assert "out of 1 other table" in await forget_person(team, capsys, "Analyst", "author")
     await nothing_left(team)

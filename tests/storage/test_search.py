@@ -233,7 +233,8 @@ async def test_erased_words_leave_the_file(database, db):
         decide(db, name, " ".join(words))
         db.commit()
     await database.run(erasure.erase, list(secrets)[::2])
-    await database.purge(rebuild=True)
+    await database.rebuild_index()
+    await database.purge()
     file = Path(database.engine.url.database)
     stored = b"".join(path.read_bytes() for path in file.parent.glob(f"{file.name}*")).decode("latin-1")
     # The middle of a word survives both stemming and the index's sharing of prefixes.
