@@ -10,10 +10,10 @@ from sqlalchemy import select
 from sqlmodel import SQLModel
 
 from adapters.cli.runners import lock_sqlite_file
-from storage import archive, search, sessions, transfer
+from storage import archive, erasure_jobs, polls, search, sessions, transfer
 from storage.database import Database
 from storage.errors import StorageError
-from storage.rows import DecisionRow, OutcomeRow
+from storage.rows import AnswerRow, DecisionRow, OutcomeRow, Task, Timing
 from storage.search import Query
 from tests.harness import ROOT, roundtable, sql
 from tests.postgres import needs_postgres
@@ -46,7 +46,15 @@ def searches(db):
     return [[row.session_id for row in search.find(db, query)] for query in queries]
 
 
+def add_what_the_release_lacked(db):
+    name = db.scalars(select(DecisionRow.session_id)).first()
+    polls.open_(db, name, Timing.AFTER, ["Has a restore been tried?"])
+    polls.take(db, "U1", AnswerRow(session_id=name, timing=Timing.AFTER, key="", facts={"more": "Twice."}))
+    erasure_jobs.add(db, "a job", Task.REDRAW, name)
+
+
 async def test_every_row_arrives_and_is_found_as_before(file, source, database):
+    await source.run(add_what_the_release_lacked)
     before = await source.run(contents)
     ran = await roundtable("move", file)
 
