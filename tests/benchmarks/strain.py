@@ -12,7 +12,6 @@ from tests.harness import OPENER, QUESTION, configure
 
 LOAD_WAIT = "200 tables at once over the floor, with 15 s calls and limits lifted"
 LOAD_MEMORY = "Peak memory under that load"
-BURST_SECONDS = 30
 
 
 async def load(made):
@@ -70,10 +69,11 @@ async def burst(made):
         workspace.say("Lead", "", channel, thread, files={f"{number}.log": log})
     for _ in range(19):
         await workspace.command("Lead", QUESTION, channel, thread)
-    await asyncio.sleep(BURST_SECONDS)
+    await settle(lambda: len(offered(made)) >= 2, 0.1)
+    peak = made.megabytes("VmHWM")
     yield (
-        f"Peak memory in the first {BURST_SECONDS} s of 19 commands on twenty 19 MB files (and cards by then)",
-        f"{made.megabytes('VmHWM'):,.0f} MB ({len(offered(made))})",
+        "Peak memory in a burst of 19 commands on twenty 19 MB files, up to the second card",
+        f"{peak:,.0f} MB",
     )
 
 
