@@ -93,9 +93,11 @@ def _turns(plan: Plan, requests: Requests, added_most: int, added_likely: int) -
             model, prompt = plan.models[seat.model], _bare_prompt(agenda, stage, seat)
             request = requests.turn(seat, stage.turn, prompt, sees_evidence=stage.sees_evidence)
             bound = tokens.most(request.system) + (pack_most if request.shared else 0)
-            fixed = tokens.likely(request.system + tokens.schema_text(request.schema), model.bytes_a_token)
+            schema = tokens.schema_text(request.schema)
+            before, after = (schema, "") if model.enforces_schema else ("", schema)
+            fixed = tokens.likely(request.system + before, model.bytes_a_token)
             prefix = fixed + (pack_likely[seat.model] if request.shared else 0)
-            own = tokens.likely(prompt, model.bytes_a_token) + round(heard * TURN)
+            own = tokens.likely(prompt + after, model.bytes_a_token) + round(heard * TURN)
             output = round(REASONING * model.reasoning + TURN * agenda.length(seat))
             if not request.cache:
                 usage = Usage(own + prefix, output)

@@ -37,6 +37,8 @@ class Model(Frozen):
     reasoning: int = 1
     """How long it reasons at this effort, as a multiple of the usual. Its caps and time limit grow with it."""
     bytes_a_token: float = BYTES_A_TOKEN
+    enforces_schema: bool = True
+    """If not, the schema ends each prompt, where it is never cached."""
 
     @property
     def provider(self) -> str:
@@ -106,6 +108,7 @@ class Catalog:
             context=context or provider.context,
             effort=effort,
             bounded=provider.bounded,
+            enforces_schema=provider.enforces_schema,
             small=provider.small,
             reasoning=1 if provider.small else _REASONING[effort] * traits.reasoning,
             bytes_a_token=traits.bytes_a_token,
