@@ -24,6 +24,8 @@ _WORD = re.compile(
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b")
 # Accents, and the surrogates that stand for a terminal's undecodable bytes.
 _IGNORED = re.compile(r"[\u0300-\u036f\ud800-\udfff]")
+# Normalising is quadratic in a run of combining marks, so a long text is folded in pieces, which end at a space if they can.
+_PIECE = re.compile(r".{1,1000}(?:\s|\Z)|.{1,1000}", re.DOTALL)
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 _EVERYDAY_WORDS = """
@@ -43,6 +45,10 @@ _EVERYDAY_UNSPACED = re.compile(
 
 def fold(text: str) -> str:
     """Without case, accents or full-width forms."""
+    return "".join(map(_fold_piece, _PIECE.findall(text)))
+
+
+def _fold_piece(text: str) -> str:
     bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 

@@ -140,7 +140,7 @@ PARSERS = {
     "shown text": (each_of(lambda text: clip(text, 80), escape, _as_text), ["&", "&a", "#", "\u200b"]),
     "search words": (
         each_of(words.keywords, words.characters, terms._QUOTED.findall, terms._TICKET.findall),
-        ["a'", "a+", "a#", "日", "の", "\u0301", "a-"],
+        ["a'", "a+", "a#", "日", "の", "\u0301", "\u0316\u0301", "a-"],
     ),
     "a text file": (lambda text: read_text(text.encode(), markdown=True), ["![", "\x1b[1", "\r"]),
     "a file's kind": (lambda text: formats.identify("a", text.encode(), ""), ["a:\n", "a:", "a:\n \n"]),
