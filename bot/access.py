@@ -6,6 +6,8 @@ from bot.settings import Access, Settings
 from bot.spending.catalog import Catalog
 from storage.rows import SessionRow
 
+UNVERIFIED = "I could not look you up just now, so nothing was done. Try again in a minute."
+
 
 class AccessError(RoundtableError):
     pass
@@ -19,24 +21,35 @@ def admit(settings: Settings, actor: Actor, place: Place, *, members_only: bool)
     """Raise `AccessError` unless this person may use the bot here. A denial beats an allowance."""
     if place.platform == TERMINAL:
         return
-    access, here = settings.access, {place.channel, place.thread}
+    access = settings.access
     served = settings.workspaces.get(place.platform)
     if served and place.workspace not in served.ids:
         raise AccessError(
             f"This {served.noun} is not served. Whoever runs the bot can add {place.workspace} to {served.variable}."
         )
-    if here & access.deny_channels or (access.allow_channels and not here & access.allow_channels):
-        raise AccessError("Roundtable is not switched on in this channel. An admin can allow it.")
+    if not place.direct:  # A private table is held to the rules of the place that it was asked from.
+        admit_question(settings, place)
     named = actor.id in access.allow_people or {actor.id, *actor.roles} & (access.admins | access.approvers)
     listed = named or actor.roles & access.allow_roles or not (access.allow_people or access.allow_roles)
     if actor.id in access.deny_people or actor.roles & access.deny_roles or not listed:
         raise AccessError("You are not allowed to use Roundtable here. An admin can add you.")
     if members_only and actor.outsider and not (named or access.outsiders):
         if actor.unverified:  # They may well be a member, and must not be called a guest.
-            raise UnverifiedError(
-                "I could not look you up just now, so nothing was done. Try again in a minute."
-            )
+            raise UnverifiedError(UNVERIFIED)
         raise AccessError("Guests, bots and people from other organisations cannot do this. Ask a member to.")
+
+
+def admit_question(settings: Settings, place: Place) -> None:
+    """Raise `AccessError` unless tables may be asked for here. Direct messages are on no list of channels."""
+    access, here = settings.access, {place.channel, place.thread}
+    if place.platform == TERMINAL:
+        return
+    if place.direct and access.allow_channels:
+        raise AccessError(
+            "Roundtable is switched on only in some channels. Ask in one of them, with --private."
+        )
+    if here & access.deny_channels or (access.allow_channels and not here & access.allow_channels):
+        raise AccessError("Roundtable is not switched on in this channel. An admin can allow it.")
 
 
 def is_admin(access: Access, actor: Actor, place: Place) -> bool:

@@ -3,15 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bot.engine.follow_up import Answered, Asked, FollowUp, PlainFollowUp, follow_up_call
+from bot.engine.table import Call
 from bot.engine.tally import result_words
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.chat import Place
-from storage import archive, polls, steps
-from storage.rows import AnswerRow, DecisionRow, OutcomeRow, SessionRow, Timing
+from storage import archive, follow_ups, polls, steps
+from storage.rows import AnswerRow, DecisionRow, FollowUpRow, OutcomeRow, SessionRow, Timing
 from storage.transaction import Transaction
 
 OUTCOMES = ("adopted", "rejected", "deferred")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A follow-up that was answered."""
+
+    session: SessionRow
+    asked: Asked
+    answered: Answered
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,12 @@ class Decision:
     """What people answered, if they were asked first."""
     answers_since: int | None
     """How many people have answered its questions since. None if it takes no answers."""
+
+    exchanges: Sequence[Exchange]
+
+    @property
+    def evidence_expired(self) -> bool:
+        return not self.plan.agenda.evidence and bool(self.plan.messages or self.plan.files)
 
     @property
     def id(self) -> str:
@@ -55,6 +72,11 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
         archive.get(db, row.superseded_by) if row.superseded_by else None,
         polls.answers(db, session_id, Timing.BEFORE) if verdict.team else (),
         polls.count(db, session_id, Timing.AFTER) if poll and not poll.closed else None,
+        [
+            _exchange(each, its_session)
+            for each, its_session in follow_ups.of_table(db, session_id)
+            if each.answered
+        ],
     )
 
 
@@ -73,3 +95,20 @@ def decision_row(row: SessionRow, plan: Plan, verdict: Verdict) -> DecisionRow:
         count=", ".join(filter(None, [result_words(verdict), "provisional" if verdict.provisional else ""])),
         verdict=verdict.model_dump(mode="json"),
     )
+
+
+def follow_up_to(decision: Decision, asked: Asked) -> Call[FollowUp | PlainFollowUp]:
+    earlier = [(each.asked, each.answered) for each in decision.exchanges]
+    return follow_up_call(
+        decision.plan.agenda, decision.verdict, asked, earlier, expired=decision.evidence_expired
+    )
+
+
+def load_exchange(db: Transaction, session_id: str) -> Exchange | None:
+    """None unless the session is a follow-up that has been answered."""
+    stored = follow_ups.get(db, session_id)
+    return _exchange(stored, db.get_one(SessionRow, session_id)) if stored and stored.answered else None
+
+
+def _exchange(stored: FollowUpRow, session: SessionRow) -> Exchange:
+    return Exchange(session, Asked.model_validate(stored.asked), Answered.model_validate(stored.answered))

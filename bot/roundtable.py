@@ -6,14 +6,25 @@ from collections.abc import Awaitable, Callable, Sequence
 from time import monotonic
 
 from bot.access import AccessError, admit
-from bot.commands import answers, config, consent, export, forget, outcomes, revision, revisit, search
+from bot.commands import (
+    answers,
+    config,
+    consent,
+    export,
+    follow_ups,
+    forget,
+    outcomes,
+    revision,
+    revisit,
+    search,
+)
 from bot.commands.ask import ask, reconvene
 from bot.commands.help import help_
 from bot.commands.invocation import Invocation
-from bot.commands.lookup import find_decision
-from bot.commands.suggestions import suggestions, with_details, without_label
+from bot.commands.lookup import find_decision, verdict_here
+from bot.commands.suggestions import suggestions, without_label
 from bot.commands.usage import usage
-from bot.commands.verbs import VERBS, split_verb
+from bot.commands.verbs import VERBS, split_verb, split_verb_in_thread, with_id
 from bot.decision import OUTCOMES
 from bot.errors import RoundtableError, UsageError
 from bot.ports.actions import Action, Command, Connected, Press, Reaction, Responder, Submission, Verb
@@ -56,12 +67,14 @@ BUTTONS: dict[str, Callable[[Invocation, Press], Awaitable[None]]] = {
     "again": lambda invocation, press: _again(invocation, press.event, press.value),
     "record": lambda invocation, press: export.export(invocation, f"{press.value} record"),
     "more": lambda invocation, press: search.search(invocation, press.value),
+    "followup": follow_ups.open_form,
     "share": search.share,
     "forget": forget.forget,
     **dict.fromkeys(OUTCOMES, outcomes.ask_for_note),
 }
 FORMS: dict[str, Callable[[Invocation, Submission], Awaitable[None]]] = {
     "answer": answers.save,
+    "followup": follow_ups.save,
     "motion": revision.save_motion,
     **dict.fromkeys(OUTCOMES, outcomes.save),
 }
@@ -74,7 +87,7 @@ class Roundtable:
 
     @property
     def verbs(self) -> Sequence[Verb]:
-        return [with_details(verb) for verb in VERBS]
+        return VERBS
 
     async def handle(self, action: Action, responder: Responder) -> None:
         try:
@@ -134,23 +147,36 @@ class Roundtable:
         elif row := await services.database.run(
             sessions.with_card, action.platform, action.where, action.message
         ):
+            if action.approves:
+                await services.pacer.wait()
             await consent.answer(services, runner, row, action.actor, action.approves)
 
 
 async def _command(invocation: Invocation, command: Command) -> None:
-    verb, text = (
-        split_verb(command.text) if command.verb in ("", "ask") else (command.verb, command.text.strip())
-    )
+    here = await verdict_here(invocation)
+    verb, text = command.verb, command.text.strip()
+    if verb in ("", "ask"):
+        verb, text = (split_verb_in_thread if here else split_verb)(text)
     argument = next(each.argument for each in VERBS if each.name == verb)
     if argument and argument.name == "id":
-        text = f"{without_label(text)} {command.details}".strip()
-    if argument and argument.required and not text:
-        raise UsageError(
-            f"Say which table, as in `{verb} k3f9`. Its id is in its verdict's footer, and in `search`."
-        )
-    if verb == "ask":
+        text = _table_and_details(verb, without_label(text), command.details, here)
+    if verb == "ask" and here and command.message:
+        await follow_ups.mentioned(invocation, command, text, await find_decision(invocation, here))
+    elif verb == "ask":
         await ask(invocation, command, text)
+    elif verb == "followup":
+        await follow_ups.typed(invocation, command, text)
     elif verb == "again":
         await _again(invocation, command.event, text)
     else:
         await COMMANDS[verb](invocation, text)
+
+
+def _table_and_details(verb: str, text: str, details: str, here: str) -> str:
+    """`here` is the table whose thread this is, if any."""
+    text = with_id(verb, text, here) if here else text
+    if not text:
+        raise UsageError(
+            f"Say which table, as in `{verb} k3f9`. Its id is in its verdict's footer, and in `search`."
+        )
+    return f"{text} {details}".strip()

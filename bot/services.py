@@ -11,6 +11,7 @@ from bot.evidence.budget import ReadingBudget
 from bot.evidence.masking import Masker
 from bot.ports.chat import Chat
 from bot.ports.documents import Reader
+from bot.ports.links import Links
 from bot.ports.models import Provider
 from bot.queue import FairQueue
 from bot.settings import Settings
@@ -29,6 +30,7 @@ class Services:
     providers: Mapping[str, Provider]
     chats: Mapping[str, Chat]
     secrets: Collection[str] = ()
+    links: Links | None = None
 
     @cached_property
     def catalog(self) -> Catalog:

@@ -29,6 +29,13 @@ def newest(db: Transaction, session_id: str) -> str:
     return session_id
 
 
+def newest_in(db: Transaction, scope: str, thread: str) -> str:
+    """A table sat in a thread if it was asked there, or if the thread is the one under its card."""
+    here = (col(SessionRow.thread) == thread) | (col(SessionRow.card_id) == thread)
+    query = select(DecisionRow.session_id).join(SessionRow).where(DecisionRow.scope == scope, here)
+    return db.exec(query.order_by(col(DecisionRow.number).desc()).limit(1)).first() or ""
+
+
 def listing(db: Transaction, scope: str | None, channel: str) -> Sequence[str]:
     """The ids of decisions, oldest first: all of them, or those of a scope or a channel."""
     query = select(DecisionRow.session_id).join(SessionRow).order_by(col(DecisionRow.number))

@@ -9,7 +9,17 @@ from sqlalchemy import ColumnElement, Text, cast, delete, update
 from sqlmodel import col, select
 
 from storage import archive, polls, search, sessions, steps
-from storage.rows import DecisionRow, OutcomeRow, PlanRow, ReminderRow, SessionRow, Status, StepRow, now
+from storage.rows import (
+    DecisionRow,
+    FollowUpRow,
+    OutcomeRow,
+    PlanRow,
+    ReminderRow,
+    SessionRow,
+    Status,
+    StepRow,
+    now,
+)
 from storage.transaction import Transaction
 
 
@@ -43,7 +53,7 @@ def erase(db: Transaction, session_ids: Sequence[str]) -> None:
         is_post = col(StepRow.name).startswith(steps.POSTS)
         db.exec(delete(StepRow).where(col(StepRow.session_id) == session_id, ~is_post))
         polls.discard(db, session_id)
-        for table in (PlanRow, OutcomeRow, ReminderRow):
+        for table in (PlanRow, OutcomeRow, ReminderRow, FollowUpRow):
             db.exec(delete(table).where(col(table.session_id) == session_id))
         forgotten = {"status": Status.FORGOTTEN, "closed": True, "card_id": "", "epoch": SessionRow.epoch + 1}
         sessions.change(db, session_id, **forgotten)

@@ -239,3 +239,15 @@ class ErasureRow(SQLModel, table=True):
     subject: str = Field(primary_key=True)
     """The id of the table or the person whose words are dropped."""
     due_at: datetime
+
+
+class FollowUpRow(SQLModel, table=True):
+    """A question to a finished table. It is a session of its own, for its card, its money and its posts."""
+
+    __tablename__ = "follow_ups"
+
+    session_id: str = Field(primary_key=True, foreign_key="sessions.id")
+    table_id: str = Field(foreign_key="sessions.id", index=True)
+    asked: dict[str, Any] = Field(sa_type=JSON)
+    answered: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    """Empty until the answer is in."""

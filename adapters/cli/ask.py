@@ -1,4 +1,4 @@
-"""A session in the terminal: `ask`, `demo` and `again`."""
+"""A session in the terminal: `ask`, `demo`, `again` and `followup`."""
 
 import asyncio
 import logging
@@ -18,13 +18,14 @@ from adapters.cli.answering import answer_at_the_prompt
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed, print_json
 from adapters.cli.logs import start_logging
+from adapters.cli.scripting import check_gate, evidence_from, refuse_unread_links
 from adapters.cli.wiring import for_order, open_services, operator
-from adapters.terminal.chat import TerminalChat, attachment
-from bot.commands import consent
+from adapters.terminal.chat import STANDARD_INPUT, TerminalChat
+from bot.commands import consent, follow_ups
 from bot.commands.ask import convene, preview, read_order, reconvene
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
-from bot.decision import load_decision
+from bot.decision import Decision, load_decision
 from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evidence.masking import Masker
@@ -33,10 +34,10 @@ from bot.planning.plan import load_plan
 from bot.ports.chat import TERMINAL, Message
 from bot.session.runner import LocalRunner
 from bot.upkeep.retention import expire_evidence
-from bot.views.json_output import session_report
+from bot.views.json_output import exchange_report, session_report
 from bot.views.plan import plan_card
 from storage import polls, sessions
-from storage.rows import Status, Timing, now
+from storage.rows import SessionRow, Status, Timing, now
 
 SUCCESSES = (Status.VERDICT, Status.SPLIT, Status.ESCALATED)
 
@@ -46,6 +47,7 @@ class AskOptions:
     yes: bool = False
     json: bool = False
     dry_run: bool = False
+    fail_on: frozenset[str] = frozenset()
 
 
 def text_of(arguments: Sequence[str]) -> str:
@@ -67,15 +69,18 @@ def text_of(arguments: Sequence[str]) -> str:
 async def ask(
     config: Configuration,
     text: str,
-    paths: Sequence[Path],
+    given: Sequence[str | Path],
     options: AskOptions,
     messages: Sequence[Message] = (),
 ) -> bool:
     """Returns whether it ended in a verdict, a split or an escalation."""
     mask = Masker(config.secrets)
     order = read_order(text, config.settings, mask, in_thread=False)
-    attachments = [attachment(path) for path in paths]
+    if STANDARD_INPUT in given and not (options.yes or options.dry_run):
+        raise UsageError("With --file -, standard input cannot also answer Start? Add --yes.")
+    attachments = [evidence_from(each) for each in given]
     async with _at_the_terminal(config, order, options, messages) as (invocation, runner):
+        refuse_unread_links(invocation, attachments)
         if not options.dry_run:
             return await _see_through(
                 invocation,
@@ -103,16 +108,31 @@ async def demo(config: Configuration, options: AskOptions, *, ask_team: bool = F
 
 
 async def again(config: Configuration, session_id: str, options: AskOptions) -> bool:
-    async with open_services(config, {}, models=False) as services:
-        earlier = await find_decision(operator(services), session_id)
-    if earlier.session.platform != TERMINAL:
-        raise UsageError(
-            f"Table #{earlier.id} sat on {earlier.session.platform.title()}. Reconvene it there."
-        )
+    earlier = await _held_here(config, session_id, "Reconvene it there.")
     async with _at_the_terminal(config, earlier.plan.order, options, ()) as (invocation, runner):
         return await _see_through(
             invocation, runner, await reconvene(invocation, uuid.uuid4().hex, earlier), options
         )
+
+
+async def follow_up(config: Configuration, session_id: str, text: str, options: AskOptions) -> bool:
+    """Returns whether it was answered."""
+    earlier = await _held_here(config, session_id, "Ask about it there.")
+    async with _at_the_terminal(config, earlier.plan.order, options, ()) as (invocation, runner):
+        asked = await follow_ups.follow_up(invocation, uuid.uuid4().hex, earlier.id, text)
+        row = await _confirm_and_run(invocation, runner, asked, options)
+        if options.json:
+            exchanges = (await find_decision(invocation, earlier.id)).exchanges
+            print_json(next((exchange_report(each) for each in exchanges if each.session.id == row.id), None))
+        return row.status in SUCCESSES
+
+
+async def _held_here(config: Configuration, session_id: str, otherwise: str) -> Decision:
+    async with open_services(config, {}, models=False) as services:
+        earlier = await find_decision(operator(services), session_id)
+    if earlier.session.platform != TERMINAL:
+        raise UsageError(f"Table #{earlier.id} sat on {earlier.session.platform.title()}. {otherwise}")
+    return earlier
 
 
 @asynccontextmanager
@@ -134,6 +154,21 @@ async def _at_the_terminal(
 async def _see_through(
     invocation: Invocation, runner: LocalRunner, session_id: str | None, options: AskOptions
 ) -> bool:
+    database = invocation.services.database
+    row, plan = await database.run(
+        load_plan, (await _confirm_and_run(invocation, runner, session_id, options)).id
+    )
+    decision = await database.run(load_decision, row.id)
+    if options.json:
+        print_json(session_report(row, plan, decision))
+    if decision and row.status in SUCCESSES:
+        check_gate(decision.verdict, options.fail_on)
+    return row.status in SUCCESSES
+
+
+async def _confirm_and_run(
+    invocation: Invocation, runner: LocalRunner, session_id: str | None, options: AskOptions
+) -> SessionRow:
     assert session_id, "each event at the terminal is new"
     database = invocation.services.database
     row, _ = await database.run(sessions.load, session_id)
@@ -148,10 +183,7 @@ async def _see_through(
         await _until_closed(invocation, runner, row.id)
         if isinstance(error, UsageError):
             raise
-    row, plan = await database.run(load_plan, row.id)
-    if options.json:
-        print_json(session_report(row, plan, await database.run(load_decision, row.id)))
-    return row.status in SUCCESSES
+    return (await database.run(sessions.load, row.id))[0]
 
 
 async def _until_closed(invocation: Invocation, runner: LocalRunner, session_id: str) -> None:

@@ -21,8 +21,15 @@ from storage.errors import StorageError
 Work = Callable[[Configuration], Awaitable[bool | None]]
 
 
+class GateError(RoundtableError):
+    """The table reached a result that `--fail-on` names."""
+
+
 def run(work: Work, *, stopped: int = 1) -> NoReturn:
-    """Exit 0, or 1 if `work` returns false or fails, or 2 for wrong usage. `stopped` is for Ctrl-C or SIGTERM."""
+    """Exit 0, or 1 if `work` returns false or fails, 2 for wrong usage, or 3 for a `GateError`.
+
+    `stopped` is for Ctrl-C or SIGTERM.
+    """
     atexit.register(gc.freeze)  # The last collection would take a tenth of a short command's time.
     try:
         status = int(asyncio.run(_until_terminated(work)) is False)
@@ -31,7 +38,7 @@ def run(work: Work, *, stopped: int = 1) -> NoReturn:
     except* (RoundtableError, StorageError) as errors:
         error = errors.exceptions[0]
         print(printable(str(error)), file=sys.stderr)
-        status = 2 if isinstance(error, UsageError) else 1
+        status = 2 if isinstance(error, UsageError) else 3 if isinstance(error, GateError) else 1
     raise typer.Exit(status)
 
 

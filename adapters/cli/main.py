@@ -1,5 +1,6 @@
 """The commands and their arguments. Each imports its work when it is run, so that `--help` is instant."""
 
+import gc
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +22,12 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Id = Annotated[str, Argument(metavar="ID", help="A table's id, such as k3f9.")]
 # The table's flags have one grammar on every surface, so they are passed through to it.
 FREE_FLAGS = {"ignore_unknown_options": True}
+
+
+@app.callback()
+def _collect_garbage_rarely() -> None:
+    # Collections would take a fifth of a short command's time, and a full one stops a busy server for 0.2 s.
+    gc.set_threshold(20_000)
 
 
 @app.command()
@@ -104,17 +111,28 @@ def ask(
         list[str], Argument(metavar="QUESTION [TABLE FLAGS]", help="See `roundtable help flags`.")
     ],
     file: Annotated[
-        list[Path] | None, Option(exists=True, dir_okay=False, help="Evidence. Repeatable.")
+        list[str] | None,
+        Option(
+            metavar="FILE", help="Evidence: a file, an allowed link, or - for standard input. Repeatable."
+        ),
     ] = None,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
     json: Json = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the card, and call no model.")] = False,
+    fail_on: Annotated[
+        str, Option(metavar="RESULTS", help="Exit 3 on any of: against,split,provisional.")
+    ] = "",
 ) -> None:
     """Hold a session in the terminal."""
-    from adapters.cli import ask, console
+    from adapters.cli import ask, console, scripting
 
     console.run(
-        lambda config: ask.ask(config, ask.text_of(words), file or [], ask.AskOptions(yes, json, dry_run))
+        lambda config: ask.ask(
+            config,
+            ask.text_of(words),
+            file or [],
+            ask.AskOptions(yes, json, dry_run, scripting.results_named(fail_on)),
+        )
     )
 
 
@@ -124,6 +142,19 @@ def again(session: Id, yes: Yes = False, json: Json = False) -> None:
     from adapters.cli import ask, console
 
     console.run(lambda config: ask.again(config, session, ask.AskOptions(yes, json)))
+
+
+@app.command(context_settings=FREE_FLAGS)
+def followup(
+    session: Id,
+    words: Annotated[list[str], Argument(metavar="TEXT", help="Begin with a seat's name to ask that seat.")],
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    json: Json = False,
+) -> None:
+    """Ask the chair or a seat about a table that sat in the terminal."""
+    from adapters.cli import ask, console
+
+    console.run(lambda config: ask.follow_up(config, session, " ".join(words), ask.AskOptions(yes, json)))
 
 
 @app.command(context_settings=FREE_FLAGS)
@@ -239,7 +270,7 @@ def eval_(
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
     json: Json = False,
 ) -> None:
-    """Compare a table with one call of the same model, on cases with a right answer."""
+    """Compare a table with plain calls of the same model, before and after it asks the team."""
     from adapters.cli import console, evaluate
 
     console.run(

@@ -45,9 +45,6 @@ async def serve(config: Configuration) -> None:
         await recover(services, runner)
         stack.enter_context(clock(services, runner))
         gc.freeze()  # The SDKs' thousands of classes would otherwise be walked by every full collection.
-        gc.set_threshold(
-            5000
-        )  # A full collection stops the loop, for 0.2 s under heavy load, so they are made rare.
         log.info("serving", extra={"platforms": list(services.chats), "model": services.catalog.default()})
         async with asyncio.TaskGroup() as listeners:
             for platform in platforms:

@@ -20,6 +20,7 @@ from bot.engine.order import Order
 from bot.planning.seating import models_named
 from bot.ports.actions import Platform
 from bot.ports.chat import Actor, Chat, UnsureError
+from bot.ports.links import Links
 from bot.ports.models import Provider
 from bot.services import Services
 from bot.session.runner import LocalRunner
@@ -50,7 +51,19 @@ async def open_services(
         if models:
             settings, providers = await open_providers(config, stack, download=download, dry_run=dry_run)
         reader = DocumentReader(limits.file_pages, limits.convert_seconds, limits.convert_mb)
-        yield Services(settings, database, reader, providers, chats, config.secrets)
+        yield Services(settings, database, reader, providers, chats, config.secrets, _links(config, stack))
+
+
+def _links(config: Configuration, stack: AsyncExitStack) -> Links | None:
+    """None until an admin has listed something to read."""
+    listed = config.settings.links
+    if not (listed.repositories or listed.hosts or listed.channels):
+        return None
+    from adapters.links import open_links
+
+    links = open_links(listed, config.link_values)
+    stack.push_async_callback(links.close)
+    return links
 
 
 async def open_providers(

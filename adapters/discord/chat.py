@@ -13,9 +13,9 @@ from adapters.discord.clock import Clock
 from adapters.discord.errors import THREAD_ARCHIVED, THREAD_EXISTS, explained
 from adapters.discord.history import History
 from adapters.discord.messages import Payload
-from adapters.discord.places import THREADED, container, message_link
+from adapters.discord.places import LINK, PUBLIC_THREADS, THREADED, container, link_in
 from bot.ports.cards import Card
-from bot.ports.chat import Actor, Attachment, Conversation, Place, Posted, Traits
+from bot.ports.chat import Actor, Attachment, Conversation, GoneError, Place, Posted, RefusedError, Traits
 
 NONCE_LENGTH = 25
 MARGIN = timedelta(seconds=5)
@@ -42,6 +42,20 @@ class DiscordChat:
     async def read_channel(self, place: Place, limit: int, since: datetime) -> Conversation:
         with explained(history.PERMISSION):
             return await History(self._client, place).channel(limit, since)
+
+    async def read_link(self, place: Place, url: str, limit: int) -> Conversation | None:
+        if not (link := LINK.fullmatch(url)):
+            return None
+        try:
+            with explained(history.PERMISSION):
+                return await self._linked(place, link["channel"], link["message"], limit)
+        except GoneError:
+            raise RefusedError("its message has been deleted") from None
+
+    async def direct_messages(self, place: Place, person_id: str) -> Place:
+        with explained():
+            opened = await self._client.http.start_private_message(person_id)
+        return Place(place.platform, place.workspace, str(opened["id"]), private=True)
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         return await downloads.download(attachment, max_bytes)
@@ -129,6 +143,18 @@ class DiscordChat:
         with explained("Pin Messages"):
             await self._reopening(place, self._message(place, message).unpin)
 
+    async def _linked(self, place: Place, channel: str, message: str | None, limit: int) -> Conversation:
+        if channel == place.channel and message:
+            linked: Payload = await self._client.http.get_message(channel, message)
+            if "thread" not in linked:
+                return History(self._client, place).only(linked)
+            channel = message
+        target: Payload = await self._client.http.get_channel(channel)
+        public = target["type"] in PUBLIC_THREADS and target.get("parent_id") == place.channel
+        if not (public or channel == place.thread):
+            raise RefusedError("it leads to another channel, or to a private thread")
+        return await History(self._client, replace(place, thread=channel, private=not public)).thread(limit)
+
     async def _reopening(self, place: Place, change: Callable[[], Awaitable[object]]) -> None:
         """An archived thread takes no changes, but any of its members may reopen one that is not locked."""
         try:
@@ -154,7 +180,7 @@ def _sending(place: Place) -> str:
 
 
 def _posted(place: Place, message: str) -> Posted:
-    return Posted(message, message_link(place.workspace, container(place), message))
+    return Posted(message, link_in(place, message))
 
 
 def _digest(payload: Payload) -> str:

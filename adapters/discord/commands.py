@@ -17,7 +17,7 @@ SUMMARY = 100
 
 _Option = discord.AppCommandOptionType
 _FILE = {"type": _Option.attachment.value, "name": "file", "description": "A file to read as evidence"}
-_SERVERS_ONLY = {"contexts": [0], "integration_types": [0]}
+_IN_SERVERS, _IN_DIRECT_MESSAGES = 0, 1
 
 
 def name_of(verb: Verb) -> str:
@@ -26,8 +26,9 @@ def name_of(verb: Verb) -> str:
 
 
 def definitions(verbs: Sequence[Verb]) -> list[dict[str, Any]]:
-    menu_item = {"type": discord.AppCommandType.message.value, "name": MENU_ITEM}
-    return [command | _SERVERS_ONLY for command in (*map(_command, verbs), menu_item)]
+    menu_item = {"type": discord.AppCommandType.message.value, "name": MENU_ITEM, "contexts": [_IN_SERVERS]}
+    usual = {"contexts": [_IN_SERVERS, _IN_DIRECT_MESSAGES], "integration_types": [0]}
+    return [usual | command for command in (*map(_command, verbs), menu_item)]
 
 
 def text_of(verb: Verb, data: Payload) -> str:
@@ -76,6 +77,6 @@ def _flag(flag: Parameter, value: object) -> str:
     if flag.switch:
         return f"--{flag.name}"
     # A double quote would end the value early, and let the rest pass as other flags.
-    bare = re.sub(r'^["“](.*)["”]$', r"\1", str(value).strip())
+    bare = re.sub(r'^["“]([^"“”]*)["”]$', r"\1", str(value).strip())
     quoted = re.sub('["“”»]', "'", bare)
     return f'--{flag.name}="{quoted}"'

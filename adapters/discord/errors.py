@@ -9,6 +9,7 @@ import discord
 
 from bot.ports.chat import ChatError, GoneError, RefusedError, UnsureError
 
+UNKNOWN_GUILD = 10004
 UNKNOWN_MEMBER = 10007
 UNKNOWN_MESSAGE = 10008
 MISSING_ACCESS = 50001
@@ -27,13 +28,19 @@ BAD_TOKEN = (
 
 _GONE = {
     10003: "That channel or thread has been deleted, so start again in another.",
-    10004: "Roundtable is no longer in that server, so ask an admin to invite it again.",
+    UNKNOWN_GUILD: "Roundtable is no longer in that server, so ask an admin to invite it again.",
     UNKNOWN_MESSAGE: "That message has been deleted, so start again from another.",
 }
 _LOCKED = "This thread is locked or archived, so ask a moderator to reopen it."
 _BLOCKED = "This server's AutoMod blocked the message, so ask a moderator to exempt Roundtable's role."
+_UNREACHABLE = (
+    "Discord does not let me send you a direct message, so turn on Direct Messages "
+    "in this server's Privacy Settings, or unblock me."
+)
 _REFUSED = {
     30003: "This channel has no room for another pin, so unpin an older message.",
+    50007: _UNREACHABLE,
+    50278: _UNREACHABLE,
     THREAD_ARCHIVED: _LOCKED,
     160005: _LOCKED,
     160006: "This server has too many active threads, so close some and try again.",

@@ -3,18 +3,24 @@
 Interactions are routed raw, by name and custom id. Nothing waits in memory, so a restart breaks no button.
 """
 
+import logging
+from collections.abc import Collection
+
 import discord
 
 from adapters.discord import commands, permissions, render
-from adapters.discord.errors import lacking
+from adapters.discord.errors import explained, lacking
+from adapters.discord.members import actor_of, membership
 from adapters.discord.messages import Payload, components_in
-from adapters.discord.places import PLATFORM, THREADED, place_of
+from adapters.discord.places import PLATFORM, THREADED, link_in, place_of
 from adapters.discord.questions import in_words
 from adapters.discord.reactions import APPROVES
 from adapters.discord.responder import InteractionResponder
 from bot.ports.actions import QUESTION, Command, Connected, Handler, NoResponder, Press, Reaction, Submission
 from bot.ports.cards import Form, notice
-from bot.ports.chat import Actor
+from bot.ports.chat import Actor, ChatError, Place, RefusedError
+
+log = logging.getLogger(__name__)
 
 # The product's actions are single words, so this cannot be mistaken for one.
 MENU_FORM = "ask-about"
@@ -23,7 +29,8 @@ MENU_FORM = "ask-about"
 class DiscordEvents:
     """discord.py finds each `on_` method by its name."""
 
-    def __init__(self, client: discord.Client, handler: Handler) -> None:
+    def __init__(self, client: discord.Client, handler: Handler, guilds: Collection[str]) -> None:
+        self._guilds = guilds
         self._client = client
         self._handler = handler
         self._verbs = {commands.name_of(verb): verb for verb in handler.verbs}
@@ -38,19 +45,43 @@ class DiscordEvents:
 
     async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
         approves = APPROVES.get(event.emoji.name.removesuffix("\N{VARIATION SELECTOR-16}"))
-        if approves is None or event.member is None or event.member == self._client.user:
+        if approves is None or (self._client.user and event.user_id == self._client.user.id):
             return
-        reaction = Reaction(
-            _actor(event.member), PLATFORM, str(event.channel_id), str(event.message_id), approves
-        )
+        try:
+            actor = actor_of(event.member) if event.member else (await self._member(event.user_id))[1]
+        except ChatError as error:
+            log.warning("Could not act on a reaction in direct messages: %s", error)
+            return
+        reaction = Reaction(actor, PLATFORM, str(event.channel_id), str(event.message_id), approves)
         await self._handler.handle(reaction, NoResponder())
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         responder = InteractionResponder(interaction)
+        try:
+            await self._route(interaction, responder)
+        except ChatError as error:
+            if interaction.type is not discord.InteractionType.autocomplete:
+                await responder.tell(notice(str(error)))
+            else:
+                await responder.suggest(())
+        await responder.finish()
+
+    async def _who_and_where(self, interaction: discord.Interaction) -> tuple[Actor, Place]:
+        if isinstance(interaction.user, discord.Member):
+            return actor_of(interaction.user), place_of(interaction, str(interaction.guild_id))
+        guild, actor = await self._member(interaction.user.id)
+        return actor, place_of(interaction, guild)
+
+    async def _member(self, user: int) -> tuple[str, Actor]:
+        with explained():
+            found = await membership(self._client, self._guilds, user)
+        if found is None:
+            raise RefusedError("Roundtable works only for members of a server that it serves.")
+        return found
+
+    async def _route(self, interaction: discord.Interaction, responder: InteractionResponder) -> None:
         data: Payload = interaction.data or {}
         match interaction.type:
-            case _ if interaction.guild_id is None:
-                await responder.tell(notice("Roundtable works only in a server, so ask in a channel there."))
             case discord.InteractionType.autocomplete:
                 await self._suggest(interaction, data, responder)
             case discord.InteractionType.application_command if data["name"] == commands.MENU_ITEM:
@@ -61,7 +92,6 @@ class DiscordEvents:
                 await self._press(interaction, data, responder)
             case discord.InteractionType.modal_submit:
                 await self._submit(interaction, data, responder)
-        await responder.finish()
 
     async def _suggest(
         self, interaction: discord.Interaction, data: Payload, responder: InteractionResponder
@@ -69,7 +99,7 @@ class DiscordEvents:
         typed = next(option for option in data["options"] if option.get("focused"))
         await responder.suggest(
             await self._handler.suggest(
-                _actor(interaction.user), place_of(interaction), typed["name"], typed["value"]
+                *await self._who_and_where(interaction), typed["name"], typed["value"]
             )
         )
 
@@ -81,7 +111,7 @@ class DiscordEvents:
         if not (verb := self._verbs.get(data["name"])):
             await responder.tell(notice("That command no longer exists, so reload Discord for the new list."))
         elif verb.name != commands.ASK or await _permitted(interaction, responder):
-            actor, place = _actor(interaction.user), place_of(interaction)
+            actor, place = await self._who_and_where(interaction)
             text = await in_words(
                 self._client, place.workspace, commands.text_of(verb, data), data.get("resolved", {})
             )
@@ -96,7 +126,7 @@ class DiscordEvents:
         button = render.button_of(data["custom_id"])
         # A form can only be the first answer, so there is no acknowledging ahead of it.
         if button.opens_form or await responder.acknowledge():
-            actor, place = _actor(interaction.user), place_of(interaction)
+            actor, place = await self._who_and_where(interaction)
             await self._handler.handle(
                 Press(actor, place, str(interaction.id), button.action, button.value), responder
             )
@@ -111,7 +141,7 @@ class DiscordEvents:
         fields = {box["custom_id"]: box.get("value") or "".join(box.get("values") or ()) for box in boxes}
         if action != MENU_FORM:
             submission = Submission(
-                _actor(interaction.user), place_of(interaction), action, value, fields, str(interaction.id)
+                *await self._who_and_where(interaction), action, value, fields, str(interaction.id)
             )
             await self._handler.handle(submission, responder)
         elif await _permitted(interaction, responder):
@@ -120,29 +150,22 @@ class DiscordEvents:
     async def _ask_about(
         self, interaction: discord.Interaction, message: str, question: str, responder: InteractionResponder
     ) -> None:
-        place = place_of(interaction)
+        actor, place = await self._who_and_where(interaction)
         threaded = interaction.channel is not None and interaction.channel.type.value in THREADED
         command = Command(
-            _actor(interaction.user),
+            actor,
             place,
             str(interaction.id),
             question,
             commands.ASK,
             thread_under=message if threaded else "",
+            link=link_in(place, message),
         )
         await self._handler.handle(command, responder)
 
 
 async def _permitted(interaction: discord.Interaction, responder: InteractionResponder) -> bool:
     """Commands arrive even from where the bot may not read or post."""
-    if missing := permissions.missing(interaction):
+    if missing := permissions.missing(interaction) if interaction.guild_id else []:
         await responder.tell(notice(lacking(*missing)))
     return not missing
-
-
-def _actor(user: discord.User | discord.Member) -> Actor:
-    if not isinstance(user, discord.Member):
-        return Actor(str(user.id), user.display_name, outsider=True)
-    # `Member.roles` drops the roles that are not cached, which would let someone past a deny list.
-    roles = frozenset(map(str, user._roles))
-    return Actor(str(user.id), user.display_name, roles, outsider=user.bot or user.flags.guest)

@@ -52,6 +52,9 @@ class History:
         cut = len(newest) > limit
         return Conversation(newest[1:] if cut else newest, cut)
 
+    def only(self, payload: Payload) -> Conversation:
+        return Conversation(list(filter(None, [self._read(payload)])))
+
     async def own(self, since: datetime) -> list[Payload]:
         """The bot's messages, newest first."""
         return [payload async for payload in self._backwards(since) if self._is_own(payload)]
@@ -121,7 +124,7 @@ class History:
         if self._is_own(payload):
             return None
         guild = self._place.workspace
-        return message_of(payload, guild, self._client.get_guild(int(guild)))
+        return message_of(payload, "@me" if self._place.direct else guild, self._client.get_guild(int(guild)))
 
     def _is_own(self, payload: Payload) -> bool:
         return self._client.user is not None and int(payload["author"]["id"]) == self._client.user.id

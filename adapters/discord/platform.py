@@ -23,7 +23,7 @@ from bot.ports.chat import ChatError, Place, RefusedError, UnsureError
 from bot.ports.proxy import proxy_for
 
 # History is read over REST, so no message events are needed. Without Message Content it would be blank.
-INTENTS = discord.Intents(guilds=True, guild_reactions=True, message_content=True)
+INTENTS = discord.Intents(guilds=True, guild_reactions=True, dm_reactions=True, message_content=True)
 AUTHENTICATION_FAILED = 4004
 RETRY_SECONDS = 5.0
 
@@ -47,7 +47,15 @@ log = logging.getLogger(__name__)
 class DiscordPlatform:
     name = PLATFORM
 
-    def __init__(self, token: str, api_url: str | None = None, gateway_url: str | None = None) -> None:
+    def __init__(
+        self,
+        token: str,
+        api_url: str | None = None,
+        gateway_url: str | None = None,
+        guilds: Collection[str] = (),
+    ) -> None:
+        """`guilds` are the servers that are served, whose members may also use direct messages."""
+        self._guilds = guilds
         _configure_library(api_url, gateway_url)
         self._token = token
         clock = Clock()
@@ -87,7 +95,7 @@ class DiscordPlatform:
 
     async def attach(self, handler: Handler) -> None:
         """Publish the handler's commands and send events to it: all of `listen` but the gateway."""
-        DiscordEvents(self.client, handler).subscribe()
+        DiscordEvents(self.client, handler, self._guilds).subscribe()
         definitions = commands.definitions(handler.verbs)
         while True:
             try:

@@ -4,8 +4,7 @@ from collections.abc import AsyncIterator
 
 import discord
 
-from adapters.discord.errors import UNKNOWN_MEMBER
-from adapters.discord.messages import Payload, name_of
+from adapters.discord.members import look_up
 from adapters.discord.places import container
 from bot.ports.chat import Actor, Place
 
@@ -18,7 +17,7 @@ async def answers(client: discord.Client, place: Place, message: str) -> list[tu
     for emoji, approves in APPROVES.items():
         users = {user async for user in _users(client, place, message, emoji)}
         for user in sorted(users - {client.user.id if client.user else 0}):
-            if actor := await _actor(client, place.workspace, user):
+            if actor := await look_up(client, place.workspace, user):
                 found.append((actor, approves))
     return found
 
@@ -38,16 +37,3 @@ async def _users(client: discord.Client, place: Place, message: str, emoji: str)
             if len(page) < PAGE:
                 break
             after = page[-1]["id"]
-
-
-async def _actor(client: discord.Client, guild: str, user: int) -> Actor | None:
-    """None for someone who has left the server."""
-    try:
-        member: Payload = await client.http.get_member(guild, user)
-    except discord.NotFound as error:
-        if error.code != UNKNOWN_MEMBER:
-            raise
-        return None
-    guest = bool(member.get("flags", 0) & discord.MemberFlags.guest.flag)
-    name = member.get("nick") or name_of(member["user"])
-    return Actor(str(user), name, frozenset(member["roles"]), outsider=member["user"].get("bot") or guest)

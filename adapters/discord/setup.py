@@ -41,7 +41,9 @@ class DiscordSetup:
     def build(self, values: Values) -> "DiscordPlatform":
         from adapters.discord.platform import DiscordPlatform
 
-        return DiscordPlatform(values[TOKEN], values.get(API_URL), values.get(GATEWAY_URL))
+        return DiscordPlatform(
+            values[TOKEN], values.get(API_URL), values.get(GATEWAY_URL), self.served(values).ids
+        )
 
     async def check(self, name: str, values: Values) -> Sequence[Check]:
         guilds = self.served(values).ids

@@ -34,6 +34,7 @@ def bolt_app(api: Api, events: SlackEvents, start: Callable[[Work], None]) -> As
     app = AsyncApp(name="roundtable", authorize=authorize, logger=sdk_log)
     app.command(COMMAND)(acknowledged(events.command))
     app.event("app_mention")(acknowledged(events.mention))
+    app.event("message")(acknowledged(events.direct_message))
     app.event("reaction_added")(acknowledged(events.reaction))
     app.message_shortcut(SHORTCUT)(acknowledged(events.shortcut))
     app.view_submission(SHORTCUT)(acknowledged(events.question))

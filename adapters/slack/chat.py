@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,9 +12,21 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from adapters.slack import files, messages, render, uploads
 from adapters.slack.api import Api, Payload
 from adapters.slack.directory import Directory
-from adapters.slack.errors import LayoutError, LinkError, error_for
+from adapters.slack.errors import LayoutError, LinkError, ScopeError, error_for
+from adapters.slack.links import leading_link
+from adapters.slack.scopes import FOR_PRIVATE_TABLES
 from bot.ports.cards import Card, without_links
-from bot.ports.chat import Actor, Attachment, ChatError, Conversation, Place, Posted, RefusedError, Traits
+from bot.ports.chat import (
+    Actor,
+    Attachment,
+    ChatError,
+    Conversation,
+    GoneError,
+    Place,
+    Posted,
+    RefusedError,
+    Traits,
+)
 
 ANSWERS = {"white_check_mark": True, "x": False}
 CLOCK_SKEW = timedelta(minutes=5)
@@ -88,6 +101,28 @@ class SlackChat:
                 break
         return await self._conversation(place, newest[:limit][::-1], cut=len(newest) > limit)
 
+    async def read_link(self, place: Place, url: str, limit: int) -> Conversation | None:
+        if not url.startswith(self._api.me.url) or not (link := leading_link(url)):
+            return None
+        if link.channel != place.channel:
+            raise RefusedError("it leads to another channel")
+        try:
+            return await self.read_thread(
+                Place(place.platform, place.workspace, link.channel, link.thread), limit
+            )
+        except GoneError:
+            raise RefusedError("its message has been deleted") from None
+
+    async def direct_messages(self, place: Place, person_id: str) -> Place:
+        granted = self._api.me.scopes
+        if missing := [scope for scope in FOR_PRIVATE_TABLES if granted is not None and scope not in granted]:
+            raise ScopeError(
+                f"A private table needs {' and '.join(missing)}: whoever runs Roundtable can add "
+                "that under OAuth & Permissions, then reinstall the app and restart me."
+            )
+        opened = await self._api.call("conversations.open", users=person_id)
+        return Place(place.platform, place.workspace, opened["channel"]["id"], private=True)
+
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         return await files.download(self._api, attachment, max_bytes)
 
@@ -139,7 +174,7 @@ class SlackChat:
 
     async def open_thread(self, place: Place, message: str, title: str) -> Place:
         """A Slack thread has no title, and begins with its first reply."""
-        return Place(place.platform, place.workspace, place.channel, place.thread or message)
+        return place if place.direct else replace(place, thread=place.thread or message)
 
     async def add_to_thread(self, place: Place, person_id: str) -> None:
         """A Slack thread has no members. People follow one when they are mentioned in it."""

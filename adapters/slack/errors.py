@@ -59,6 +59,11 @@ _MEANINGS: dict[str, tuple[type[ChatError], str]] = {
             RefusedError,
             "This workspace's settings forbid that: ask a Slack admin to give Roundtable permission.",
         ),
+        (
+            "messages_tab_disabled",
+            RefusedError,
+            "Roundtable cannot send direct messages: whoever runs it can turn on Messages Tab under App Home.",
+        ),
         ("too_many_pins", RefusedError, "This channel's pin list is full: unpin something to make room."),
         ("not_pinnable", RefusedError, "Slack cannot pin this message: save its link instead."),
         (

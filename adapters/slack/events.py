@@ -7,7 +7,7 @@ from adapters.slack.api import Api, Payload
 from adapters.slack.chat import ANSWERS
 from adapters.slack.directory import Directory
 from adapters.slack.links import leading_link
-from adapters.slack.mentions import request_in
+from adapters.slack.mentions import as_mention, request_in
 from adapters.slack.responder import Origin, SlackResponder, thread_of
 from bot.ports.actions import QUESTION, Command, Connected, Handler, NoResponder, Press, Reaction, Submission
 from bot.ports.cards import Form, notice
@@ -18,6 +18,11 @@ COMMAND = "/roundtable"
 SHORTCUT = "roundtable"
 
 _NOT_ASKED = notice("To start a table, begin your message with @Roundtable and ask a question.")
+_NOT_ASKED_DIRECTLY = notice("Send me a question to start a private table, or `help` to see what else I do.")
+_NO_DIRECT_THREADS = notice(
+    "I do not read threads in direct messages. Press Ask about this on a verdict, "
+    "or send your question as a new message."
+)
 _OTHER_CHANNEL = notice(
     "That link is to another channel: use /roundtable in the channel that has the thread."
 )
@@ -39,6 +44,9 @@ class SlackEvents:
         if link and link.channel != origin.channel:
             # Otherwise the bot could be made to copy a private thread to where others can read it.
             await responder.tell(_OTHER_CHANNEL)
+            return
+        if link and _is_direct(link.channel):
+            await responder.tell(_NO_DIRECT_THREADS)
             return
         async with responder.never_silent():
             command = Command(
@@ -70,9 +78,26 @@ class SlackEvents:
             )
             await self._handler.handle(command, responder)
 
+    async def direct_message(self, body: Payload) -> None:
+        """Every message to the bot is a command. Slack sends no `app_mention` from direct messages."""
+        event = body["event"]
+        # An edit, a pin's notice and the bot's own posts all arrive as this event too.
+        if event.get("channel_type") != "im" or not messages.is_evidence(self._api, event):
+            return
+        origin = Origin(event.get("user", ""), event["channel"], thread_of(event))
+        text = as_mention(event.get("text") or "", self._api.me.user)
+        if origin.thread or text is None:
+            hint = _NO_DIRECT_THREADS if origin.thread else _NOT_ASKED_DIRECTLY
+            await SlackResponder(self._api, origin).tell(hint)
+        else:
+            await self.mention({"event": {**event, "text": text}})
+
     async def shortcut(self, body: Payload) -> None:
         message = body["message"]
         origin = _origin(body, message)
+        if _is_direct(origin.channel):
+            await SlackResponder(self._api, origin).tell(_NO_DIRECT_THREADS)
+            return
         form = Form("Start a roundtable", "ask", origin.thread or message["ts"], (QUESTION,))
         await SlackResponder(self._api, origin, body["trigger_id"]).open_form(form, SHORTCUT)
 
@@ -147,7 +172,13 @@ class SlackEvents:
 
     def _place(self, channel: str, thread: str) -> Place:
         # A payload's own team is the sender's, which differs between people in a shared channel.
+        if _is_direct(channel):  # A table in direct messages has no thread, so all of them are one place.
+            return Place(PLATFORM, self._api.me.team, channel, private=True)
         return Place(PLATFORM, self._api.me.team, channel, thread)
+
+
+def _is_direct(channel: str) -> bool:
+    return channel.startswith("D")
 
 
 def _origin(interaction: Payload, message: Payload) -> Origin:

@@ -7,9 +7,9 @@ features:
     display_name: Roundtable
     always_online: true
   app_home:
-    # Private files arrive in this tab.
+    # Private files and private tables are in this tab.
     messages_tab_enabled: true
-    messages_tab_read_only_enabled: true
+    messages_tab_read_only_enabled: false
   slash_commands:
     - command: /roundtable
       description: Debate a question, or search this channel's verdicts
@@ -38,10 +38,12 @@ oauth_config:
       - chat:write.customize
       - files:write
       - im:write
+      - im:history
 settings:
   event_subscriptions:
     bot_events:
       - app_mention
+      - message.im
       - reaction_added
   interactivity:
     is_enabled: true

@@ -48,6 +48,8 @@ def _shown(target: str, label: str, names: Mapping[str, str]) -> str:
         return f"{datetime.fromtimestamp(int(date[1]), UTC):%Y-%m-%d %H:%M} UTC"
     if target[0] == "!":
         return label or f"@{target[1:]}"
+    if "/" in label and target in (f"http://{label}", f"https://{label}"):
+        return target  # It was typed without its scheme, which makes it a link to read.
     if label and target in (label, f"http://{label}", f"https://{label}", f"mailto:{label}", f"tel:{label}"):
         return label
     return f"{label} ({target})" if label else target

@@ -14,6 +14,13 @@ _PADDING = r"a lot|so much|very much|again|for (?:that|this|the help)|ok|okay|ma
 _THANKS = re.compile(rf"(?:(?:{_PRAISE}|{_PADDING})\b|:[\w+-]+:|[^\w?？])++", re.IGNORECASE)
 
 
+def as_mention(text: str, bot: str) -> str | None:
+    """A direct message's wire text as if it mentioned the bot, or None if it only greets or thanks."""
+    if text and (_GREETING.fullmatch(text) or _THANKS.fullmatch(text)):
+        return None
+    return text if mention_of(bot).search(text) else f"<@{bot}> {text}"
+
+
 def request_in(text: str, bot: str) -> str | None:
     """A message's wire text without its mention of the bot, or None if it asks the bot for nothing."""
     before, *rest = mention_of(bot).split(text.strip(), maxsplit=1)

@@ -24,8 +24,10 @@ COMFORTS = {
     "channels:read": "some mentions of channels are shown by id",
     "chat:write.customize": "seats post under the app's name",
     "files:write": "private files cannot be sent",
-    "im:write": "private files cannot be sent",
+    "im:write": "private files cannot be sent, and there are no private tables",
+    "im:history": "there are no private tables",
 }
+FOR_PRIVATE_TABLES = ("im:write", "im:history")
 
 
 def check(granted: frozenset[str]) -> None:

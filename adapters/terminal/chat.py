@@ -1,6 +1,7 @@
 """The terminal as a chat: the result goes to one stream, and everything on the way to another."""
 
 import asyncio
+import sys
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +23,7 @@ from bot.ports.chat import (
 )
 
 PLACE = Place(TERMINAL, TERMINAL, TERMINAL)
+STANDARD_INPUT = "-"
 
 
 def attachment(path: Path) -> Attachment:
@@ -54,8 +56,17 @@ class TerminalChat:
     async def read_channel(self, place: Place, limit: int, since: datetime) -> Conversation:
         return await self.read_thread(place, limit)
 
+    async def read_link(self, place: Place, url: str, limit: int) -> Conversation | None:
+        return None
+
+    async def direct_messages(self, place: Place, person_id: str) -> Place:
+        """The terminal is private already."""
+        return place
+
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         def read() -> bytes:
+            if attachment.handle == STANDARD_INPUT:
+                return sys.stdin.buffer.read(max_bytes + 1)
             with Path(attachment.handle).open("rb") as file:
                 return file.read(max_bytes + 1)
 

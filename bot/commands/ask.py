@@ -10,6 +10,7 @@ from functools import partial
 from bot.access import admit, catalog_for
 from bot.commands import consent
 from bot.commands.invocation import Invocation
+from bot.commands.private import is_private, pointer, refuse_stray_flag, seclude
 from bot.commands.verbs import split_verb
 from bot.decision import Decision
 from bot.durable.journal import current_session
@@ -25,7 +26,7 @@ from bot.planning.plan import Plan
 from bot.planning.planner import Planner, seated
 from bot.ports.actions import Command
 from bot.ports.cards import Span, sign_of_life
-from bot.ports.chat import Attachment, Message
+from bot.ports.chat import Attachment, Message, Place
 from bot.proposal.card import propose
 from bot.proposal.framing import ALLOWANCE, frame, framing_call, unframed
 from bot.proposal.pricing import price
@@ -50,25 +51,35 @@ TOO_SLOW = (
 async def ask(invocation: Invocation, command: Command, text: str) -> None:
     services, place, mask = invocation.services, invocation.place, invocation.services.masker()
     order = read_order(text, services.settings, mask, in_thread=bool(place.thread or command.thread_under))
-    if command.thread_under:
+    if not order.private:
+        refuse_stray_flag(order.question, place)
+    given: list[Attachment | str] = list(command.attachments)
+    if command.thread_under and order.private:
+        # A thread that was opened now would show in the channel, so the message is read by its link.
+        given.append(command.link)
+        order = order.but(last=order.last or 0)
+    elif command.thread_under:
         admit(services.settings, invocation.actor, place, members_only=True)
         # The question stays out of the thread's name, which `forget` could not take back.
         thread = await services.chats[place.platform].open_thread(place, command.thread_under, "Roundtable")
         invocation = replace(invocation, place=thread)
-    session_id = await convene(
-        invocation, command.event, order, command.attachments, mask, asking=command.message
-    )
-    if command.elsewhere or invocation.place != place:
-        await _link_to_card(invocation, session_id)
+    session_id = await convene(invocation, command.event, order, given, mask, asking=command.message)
+    if is_private(order, place) or command.elsewhere or invocation.place != place:
+        await link_to_card(invocation, session_id, in_the_open=command.message is not None)
 
 
-async def _link_to_card(invocation: Invocation, session_id: str | None) -> None:
-    if session_id and (row := await invocation.services.database.run(sessions.get, session_id)):
-        for _, posted in (await Outbox.open(invocation.services, row)).sent().values():
-            if posted.id == row.card_id and posted.url:
-                await invocation.responder.tell(
-                    sign_of_life(Span("Your card is in the thread", url=posted.url), ".")
-                )
+async def link_to_card(invocation: Invocation, session_id: str | None, *, in_the_open: bool = False) -> None:
+    if not (session_id and (row := await invocation.services.database.run(sessions.get, session_id))):
+        return
+    for place, posted in (await Outbox.open(invocation.services, row)).sent().values():
+        if posted.id != row.card_id or not posted.url:
+            continue
+        if not place.direct:
+            await invocation.responder.tell(
+                sign_of_life(Span("Your card is in the thread", url=posted.url), ".")
+            )
+        elif place.channel != invocation.place.channel:
+            await invocation.responder.tell(pointer(posted.url, in_the_open=in_the_open))
 
 
 async def reconvene(invocation: Invocation, event: str, earlier: Decision) -> str | None:
@@ -78,12 +89,12 @@ async def reconvene(invocation: Invocation, event: str, earlier: Decision) -> st
         invocation, event, earlier.plan.order, (), invocation.services.masker(), earlier
     )
     if earlier.place.thread:
-        await _link_to_card(invocation, session_id)
+        await link_to_card(invocation, session_id)
     return session_id
 
 
 async def preview(
-    invocation: Invocation, order: Order, files: Sequence[Attachment], mask: Masker
+    invocation: Invocation, order: Order, files: Sequence[Attachment | str], mask: Masker
 ) -> tuple[SessionRow, Plan]:
     """The plan and its price, with no model called and nothing stored."""
     row = new_row(invocation, "")
@@ -111,7 +122,7 @@ async def convene(
     invocation: Invocation,
     event: str,
     order: Order,
-    files: Sequence[Attachment],
+    files: Sequence[Attachment | str],
     mask: Masker,
     earlier: Decision | None = None,
     asking: Message | None = None,
@@ -122,24 +133,26 @@ async def convene(
     """
     services, database = invocation.services, invocation.services.database
     admit(services.settings, invocation.actor, invocation.place, members_only=True)
-    seated(order, catalog_for(services.catalog, invocation.place))
+    invocation, origin = await seclude(invocation, order, earlier)
+    seated(order, catalog_for(services.catalog, origin or invocation.place))
     row = await database.run(caps.draft, new_row(invocation, event), services.settings.caps)
     if row is None:
         return None
     current_session.set(row.id)
     try:
         turns = _turns(invocation)
-        planner = await _planner(invocation, turns, order, files, mask, earlier, asking)
+        planner = await _planner(invocation, turns, order, files, mask, earlier, asking, origin)
         await _check_not_expired(services, row.id)
         if earlier:
             plan = await turns.compute(as_before, planner, earlier, await database.run(answers_to, earlier))
         else:
             plan = await turns.compute(planner.plan, order)
-            await price(services, row, plan)  # So that a table which cannot be afforded is not even framed.
+            # So that a table which cannot be afforded is not even framed.
+            await price(services, row, plan.but(origin=origin))
             plan = await frame(services, row, plan, planner, turns)
             row, _ = await database.run(sessions.load, row.id)
             plan = await _with_precedent(invocation, plan)
-        if not await propose(services, row, plan.but(masked=mask.count)):
+        if not await propose(services, row, plan.but(masked=mask.count, origin=origin)):
             await _check_not_expired(services, row.id)
     except Exception:
         await database.run(sessions.move, row.id, sessions.WAITING, Status.CANCELLED, closed=True)
@@ -163,12 +176,17 @@ async def _planner(
     invocation: Invocation,
     turns: Turns,
     order: Order,
-    files: Sequence[Attachment],
+    files: Sequence[Attachment | str],
     mask: Masker,
     earlier: Decision | None = None,
     asking: Message | None = None,
+    origin: Place | None = None,
 ) -> Planner:
+    """`origin` is where a private table was asked. It is read this once, while the asker is known to be there."""
     services = invocation.services
+    place = origin if origin and not earlier else invocation.place
+    last = 0 if place.direct else order.last  # Other messages there are about other tables.
+    question = "" if origin and earlier else order.question  # What it linked to was kept with the rest.
     gatherer = Gatherer(
         services.chats[invocation.place.platform],
         services.reader,
@@ -176,15 +194,18 @@ async def _planner(
         mask,
         turns,
         partial(_adds_something, services, order),
+        services.links,
     )
     try:
         async with asyncio.timeout(60 * min(services.settings.limits.card_minutes, MOST_READING_MINUTES)):
-            gathered = await patiently(lambda: gatherer.gather(invocation.place, files, order.last, asking))
+            gathered = await patiently(lambda: gatherer.gather(place, files, last, asking, question))
     except TimeoutError:
         raise RoundtableError(TOO_SLOW) from None
     if not (order.question or earlier or any(source.items for source in gathered.sources)):
         raise UsageError("There is no question, and nothing in this thread to find one in. Ask one.")
-    return Planner(catalog_for(services.catalog, invocation.place), gathered)
+    if place != invocation.place:
+        gathered.keep_everything()
+    return Planner(catalog_for(services.catalog, origin or place), gathered)
 
 
 def _adds_something(services: Services, order: Order, addressed: str) -> bool:

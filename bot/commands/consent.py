@@ -4,7 +4,7 @@ import zlib
 from contextlib import suppress
 from datetime import timedelta
 
-from bot.access import AccessError, UnverifiedError, admit, catalog_for, may_approve
+from bot.access import AccessError, UnverifiedError, admit, admit_question, catalog_for, may_approve
 from bot.commands.invocation import Invocation
 from bot.durable.outbox import Outbox
 from bot.errors import RoundtableError
@@ -46,7 +46,8 @@ async def answer(services: Services, runner: Runner, row: SessionRow, actor: Act
 async def start(services: Services, runner: Runner, row: SessionRow) -> None:
     """Confirm a card, within the caps and the channel's providers as they are now, and run its table."""
     _, plan = await services.database.run(load_plan, row.id)
-    allowed = catalog_for(services.catalog, place_of(row)).available
+    admit_question(services.settings, plan.asked_in(row))
+    allowed = catalog_for(services.catalog, plan.asked_in(row)).available
     if barred := [name for name in plan.providers if name not in allowed]:
         raise AccessError(
             f"This channel's evidence may no longer go to {barred[0]}. Ask again for a new card."

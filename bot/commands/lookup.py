@@ -4,7 +4,7 @@ from bot.commands.invocation import Invocation
 from bot.decision import Decision, load_decision
 from bot.errors import RoundtableError
 from bot.planning.plan import place_of
-from storage import sessions
+from storage import archive, sessions
 from storage.rows import SessionRow, Status
 
 
@@ -25,3 +25,13 @@ async def find_decision(invocation: Invocation, typed: str) -> Decision:
     if decision is None:
         raise RoundtableError(f"Table #{row.id} has no verdict to show (status: {row.status}).")
     return decision
+
+
+async def verdict_here(invocation: Invocation) -> str:
+    """The id of the newest table that sat in this thread, or "" if none did."""
+    place = invocation.place
+    return (
+        await invocation.services.database.run(archive.newest_in, place.scope, place.thread)
+        if place.thread
+        else ""
+    )

@@ -1,13 +1,11 @@
 """Completions for half-typed parameters."""
 
 import re
-from dataclasses import replace
 
 from bot.access import catalog_for
 from bot.commands.export import LOG_SHAPES, SHAPES
 from bot.engine.rosters import lenses, roster
 from bot.planning.flags import FLAGS
-from bot.ports.actions import Parameter, Verb
 from bot.ports.chat import Place
 from bot.ports.lengths import clipped
 from bot.services import Services
@@ -16,16 +14,7 @@ from storage import search
 from storage.search import Query
 
 MOST = 25
-_DETAILS = {
-    "revisit": Parameter("when", "Such as: in 3 months, 2027-03-31, or cancel"),
-    "export": Parameter("shape", "For one table: decision, record or json. For all: folder or csv"),
-}
 _LABEL = re.compile(r"^(#?\w+) ·(?: “[^”]*”|.*)", re.DOTALL)
-
-
-def with_details(verb: Verb) -> Verb:
-    """A chosen suggestion fills the id's field, so what follows the id gets a field of its own."""
-    return replace(verb, details=_DETAILS.get(verb.name))
 
 
 def without_label(text: str) -> str:

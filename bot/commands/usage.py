@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from bot.access import is_admin
 from bot.commands.invocation import Invocation
+from bot.commands.private import totals_by_channel
 from bot.ports.cards import Card, line
 from bot.ports.chat import ChatError
 from bot.spending.prices import dollars
@@ -32,7 +33,12 @@ async def totals(invocation: Invocation, since: datetime) -> dict[Grouping, list
         only["asker_id"] = invocation.actor.id
 
     def read(db: Transaction) -> dict[Grouping, list[Total]]:
-        return {by: ledger.totals(db, by, since, **only) for by in get_args(Grouping)}
+        return {
+            by: totals_by_channel(db, since, only)
+            if by == "channel"
+            else ledger.totals(db, by, since, **only)
+            for by in get_args(Grouping)
+        }
 
     return await invocation.services.database.run(read)
 

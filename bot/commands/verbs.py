@@ -6,7 +6,7 @@ from bot.planning.flags import FLAGS
 from bot.ports.actions import Parameter, Verb
 from storage.sessions import ID_PATTERN
 
-_ID = Parameter("id", "The table's id, such as k3f9", required=True)
+_ID = Parameter("id", "The table's id, such as k3f9. In its own thread it can be left out")
 _COMMON = (
     "format",
     "quick",
@@ -19,6 +19,9 @@ _COMMON = (
     "budget",
     "max-cost",
     "last",
+    "ask-team",
+    "private",
+    "quiet",
 )
 
 VERBS = (
@@ -34,16 +37,24 @@ VERBS = (
         Parameter("text", "Words, and filters such as --outcome=adopted"),
     ),
     Verb("show", "Show a past verdict in full", _ID),
+    Verb(
+        "followup",
+        "Ask a finished table's chair, or one of its seats",
+        _ID,
+        details=Parameter("text", "What to ask"),
+    ),
     Verb("again", "Reconvene a table on its thread as it stands now", _ID),
     Verb(
         "revisit",
         "Set a reminder",
-        Parameter("id", "The id and when: k3f9 in 3 months, or k3f9 cancel", required=True),
+        Parameter("id", "The id and when: k3f9 in 3 months, or k3f9 cancel"),
+        details=Parameter("when", "Such as: in 3 months, 2027-03-31, or cancel"),
     ),
     Verb(
         "export",
         "Export decisions",
-        Parameter("id", "An id, then decision, record or json; or all, then folder or csv", required=True),
+        Parameter("id", "An id, then decision, record or json; or all, then folder or csv"),
+        details=Parameter("shape", "For one table: decision, record or json. For all: folder or csv"),
     ),
     Verb("forget", "Erase a table", _ID),
     Verb("usage", "See what has been spent"),
@@ -58,6 +69,7 @@ _TABLE_ID = rf"#?{ID_PATTERN}"
 _ONE_WORD = r"[^\s?？]*"
 _ARGUMENTS = {
     "show": _ONE_WORD,
+    "followup": rf"{_TABLE_ID}(\s.*)?|",
     "again": _ONE_WORD,
     "forget": _ONE_WORD,
     "revisit": rf"{_ONE_WORD}|{_TABLE_ID}\s(?!.*\b(or|should|shall)\b)[^?？]*",
@@ -66,6 +78,11 @@ _ARGUMENTS = {
     "config": "",
     "setup": "",
     "help": r"\??|\w+",
+}
+_WITHOUT_ID = {
+    "followup": ".*",
+    "export": "decision|record|json|",
+    "revisit": r"((in|on|at|next|tomorrow|cancel)\b|\d)(?!.*\b(or|should|shall)\b)[^?？]*|",
 }
 _TAKE_AN_ID = ("show", "again", "forget", "revisit", "export")
 _ID_OR_NEAR_MISS = r"#.*|(?=.*\d)\w{4,}\W?|all|me|last|latest|json|csv"
@@ -87,6 +104,19 @@ def split_verb(text: str) -> tuple[str, str]:
     if _is_command(verb, argument, capitalised=word.istitle()):
         return verb, argument
     return "ask", text.strip()
+
+
+def with_id(verb: str, argument: str, session_id: str) -> str:
+    """A command's argument in a verdict's own thread, where the id may be left out."""
+    left_out = _is(_WITHOUT_ID.get(verb, ""), argument) and not _begins(rf"{_TABLE_ID}(\s|$)", argument)
+    return f"{session_id} {argument}".strip() if left_out else argument
+
+
+def split_verb_in_thread(text: str) -> tuple[str, str]:
+    """Like `split_verb`, for a verdict's own thread, where `revisit in 3 months` is a command too."""
+    word, *rest = text.split(maxsplit=1) or [""]
+    verb, argument = word.lower(), "".join(rest).strip()
+    return (verb, argument) if verb in _WITHOUT_ID and _is(_WITHOUT_ID[verb], argument) else split_verb(text)
 
 
 def _is_command(verb: str, argument: str, *, capitalised: bool) -> bool:

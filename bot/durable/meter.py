@@ -16,6 +16,10 @@ from storage import sessions
 from storage.rows import SessionRow, Status
 
 
+class RepeatedEventError(Exception):
+    """The platform sent an event again, and its first copy has been dealt with."""
+
+
 async def metered(services: Services, row: SessionRow, allowance: Decimal) -> Caller:
     """A caller that can spend `allowance` on top of what this session has spent. Raises `CapError`."""
     await services.database.run(caps.allow, row, services.settings.caps, allowance)
@@ -25,7 +29,8 @@ async def metered(services: Services, row: SessionRow, allowance: Decimal) -> Ca
 @asynccontextmanager
 async def drafted(services: Services, row: SessionRow, allowance: Decimal) -> AsyncIterator[Caller]:
     """Like `metered`, for calls that belong to no table. `row` is new, and is kept only for the ledger."""
-    await services.database.run(caps.draft, row, services.settings.caps)
+    if await services.database.run(caps.draft, row, services.settings.caps) is None:
+        raise RepeatedEventError
     try:
         yield await metered(services, row, allowance)
     finally:

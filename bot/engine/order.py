@@ -25,6 +25,7 @@ class Order(Frozen):
     max_cost: Decimal | None = None
     confirm: bool = False
     quiet: bool = False
+    private: bool = False
     ask_team: int = 0
     """For how many minutes the team is asked before the table sits."""
     format_given: bool = False

@@ -1,4 +1,4 @@
-"""Reading a place and its files. Whatever is not read is named."""
+"""Reading a place, its files and its links. Whatever is not read is named."""
 
 import asyncio
 import base64
@@ -9,12 +9,15 @@ from datetime import UTC, datetime, timedelta
 from bot.evidence import sources
 from bot.evidence.allowance import Documents, opener_and_newest
 from bot.evidence.budget import Turns
+from bot.evidence.linked import Page, shown, sort_links
+from bot.evidence.links import links_in
 from bot.evidence.masking import Masker
 from bot.evidence.pack import Skip
 from bot.evidence.sources import Source
 from bot.frozen import Frozen
 from bot.ports.chat import Attachment, Chat, ChatError, Conversation, Message, Place
 from bot.ports.documents import Document, Picture, Reader, UnreadableError
+from bot.ports.links import Links, UnreadLinkError
 from bot.settings import Limits
 from bot.text import clip
 
@@ -47,6 +50,11 @@ class Gathered:
     read_until: datetime | None = None
     speakers: tuple[str, ...] = ()
 
+    def keep_everything(self) -> None:
+        """For a table that sits somewhere else, and will not read this place again."""
+        self.given = list(self.sources)
+        self.scans = [scan.but(given=True) for scan in self.scans]
+
 
 @dataclass(frozen=True)
 class Gatherer:
@@ -57,11 +65,20 @@ class Gatherer:
     turns: Turns
     adds_something: Callable[[str], bool] = bool
     """Whether words addressed to the bot are evidence. A command, or this table's own question, is not."""
+    links: Links | None = None
 
     async def gather(
-        self, place: Place, given: Sequence[Attachment], last: int | None, asking: Message | None = None
+        self,
+        place: Place,
+        given: Sequence[Attachment | str],
+        last: int | None,
+        asking: Message | None = None,
+        question: str = "",
     ) -> Gathered:
-        """`asking` is the message that asks. It is evidence even where no other message is read."""
+        """`given` are the files and links that came with the command.
+
+        `asking` is the message that asks. It is evidence even where no other message is read.
+        """
         began = datetime.now(UTC)
         conversation = await self._read(place, last)
         messages = await self.turns.compute(self._readable, conversation)
@@ -83,17 +100,69 @@ class Gatherer:
             reason = f"only its opener and newest messages were read, up to the limit of {len(conversation.messages):,}"
             found.skipped.append(Skip(source="the thread", reason=reason))
 
-        attached = [each for message in messages for each in message.attachments]
-        files = self._within_limits(given, attached, found)
-        documents = Documents(self.limits.pictures)
-        problems = await asyncio.gather(*(self._open(file, at, documents) for at, file in enumerate(files)))
-        for at, (file, problem) in enumerate(zip(files, problems, strict=True)):
-            if problem is None:
-                is_given = not place.thread or file not in attached
-                await self.turns.compute(self._add, file, documents.take(at), found, given=is_given)
-            else:
-                self._skip(file, problem, found)
+        await self._add_attached(place, messages, given, question, found)
         return found
+
+    async def _add_attached(
+        self,
+        place: Place,
+        messages: Sequence[Message],
+        given: Sequence[Attachment | str],
+        question: str,
+        found: Gathered,
+    ) -> None:
+        """Links are taken from text that has been masked, so that no secret is sent anywhere."""
+        asked = links_in(question)
+        mentioned = await self.turns.compute(_links_in, found.sources[0])
+        named = [self.mask(each) for each in given if isinstance(each, str)]
+        urls = list(dict.fromkeys([*asked, *named, *mentioned]))
+        linked = await sort_links(urls, self.chat, self.links, place, self.limits)
+        found.skipped += linked.skips
+        read_again = {*asked, *(mentioned if place.thread else ())}  # by a table that reconvenes this one
+        for url, conversation in linked.conversations.items():
+            await self.turns.compute(
+                self._add_messages, url, conversation, messages, found, given=url not in read_again
+            )
+
+        attached = [each for message in messages for each in message.attachments]
+        first = [
+            *(page for page in linked.pages if page.url in (*asked, *named)),
+            *(each for each in given if isinstance(each, Attachment)),
+        ]
+        others = [*reversed(linked.pages), *attached]
+        files = self._within_limits(first, others, found)
+        documents = Documents(self.limits.pictures)
+        problems = await asyncio.gather(
+            *(self._open(place, file, at, documents) for at, file in enumerate(files))
+        )
+        pages = list[Document]()
+        for at, (file, problem) in enumerate(zip(files, problems, strict=True)):
+            if problem is not None:
+                self._skip(file, problem, found)
+                continue
+            read = documents.take(at)
+            if isinstance(file, Page) and read in pages:  # Two links can lead to one page.
+                continue
+            pages += [read] if isinstance(file, Page) else []
+            in_thread = (
+                file.url in read_again if isinstance(file, Page) else place.thread and file in attached
+            )
+            await self.turns.compute(self._add, file, read, found, given=not in_thread)
+
+    def _add_messages(
+        self, url: str, conversation: Conversation, known: Sequence[Message], found: Gathered, *, given: bool
+    ) -> None:
+        name, seen = shown(url), {message.url for message in known}
+        messages = [each for each in self._readable(conversation) if each.url not in seen]
+        if items := sources.discussion(messages, self.mask).items:
+            found.sources.append(Source(name, [item.but(source=f"{name}, {item.source}") for item in items]))
+            found.given += found.sources[-1:] if given else []
+        if not conversation.messages:
+            found.skipped.append(Skip(source=name, reason="it leads to nothing that a person wrote"))
+        if conversation.cut:
+            found.skipped.append(Skip(source=name, reason="only its opener and newest messages were read"))
+        for file in (file for message in messages for file in message.attachments):
+            self._skip(file, "it is attached to a linked message, whose files are not read", found)
 
     def _readable(self, conversation: Conversation) -> list[Message]:
         return opener_and_newest([self._whole(message) for message in conversation.messages])
@@ -126,17 +195,21 @@ class Gatherer:
                 chosen.append(file)
         return [file for file in dict.fromkeys([*attached, *given]) if file in chosen]
 
-    async def _open(self, file: Attachment, position: int, documents: Documents) -> str | None:
+    async def _open(self, place: Place, file: Attachment, position: int, documents: Documents) -> str | None:
         """Add a file's contents to `documents`, or return why they cannot be had."""
         try:
             async with self.turns.file():
-                await self.turns.compute(documents.add, position, await self._converted(file))
-        except (ChatError, UnreadableError) as error:
+                await self.turns.compute(documents.add, position, await self._converted(place, file))
+        except (ChatError, UnreadableError, UnreadLinkError) as error:
             return str(error)
         return None
 
-    async def _converted(self, file: Attachment) -> Document:
-        data = await self.chat.download(file, int(self.limits.file_mb * MEGABYTE))
+    async def _converted(self, place: Place, file: Attachment) -> Document:
+        most = int(self.limits.file_mb * MEGABYTE)
+        if self.links and isinstance(file, Page):
+            page = await self.links.fetch(file.url, place, most)
+            return page.document or await self.reader.read(page.file_name, page.data, page.media_type)
+        data = await self.chat.download(file, most)
         return await self.reader.read(file.name, data, file.media_type)
 
     def _add(self, file: Attachment, read: Document, found: Gathered, *, given: bool) -> None:
@@ -163,4 +236,9 @@ class Gatherer:
         found.skipped.append(Skip(source=self._name(file), reason=reason))
 
     def _name(self, file: Attachment) -> str:
-        return clip(self.mask(file.name), 100)
+        return file.name if isinstance(file, Page) else clip(self.mask(file.name), 100)
+
+
+def _links_in(discussion: Source) -> list[str]:
+    """The newest first."""
+    return [url for item in reversed(discussion.items) for url in links_in(item.text)]

@@ -25,6 +25,7 @@ COMMON = (
     Flag(
         "ask-team", "Ask the team first: for an hour, or as long as given", "30m", minutes, alone=USUAL_WAIT
     ),
+    Flag("private", "Hold the table in your direct messages"),
     Flag("quiet", "Post the verdict alone"),
     Flag("last", "How many of the channel's messages to read", "50", number(0, 1000)),
     Flag(

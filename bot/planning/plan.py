@@ -9,6 +9,7 @@ from pydantic import AliasChoices, Field, ModelWrapValidatorHandler, model_valid
 
 from bot.engine.agenda import Agenda
 from bot.engine.evidence import Item
+from bot.engine.follow_up import Asked
 from bot.engine.formats import format_of
 from bot.engine.order import Order
 from bot.engine.rosters import Role
@@ -60,6 +61,10 @@ class Plan(Frozen):
     precedent: str = ""
     precedent_item: str = ""
     """The id of the item that holds the precedent, once the asker has added it."""
+    follow_up: Asked | None = None
+    """Set if this is no table, but one question to a finished one. Then the agenda holds no evidence."""
+    origin: Place | None = None
+    """For a private table, the channel or thread that it was asked from."""
     follows: str = ""
     """The session that this one reconvenes."""
 
@@ -93,6 +98,10 @@ class Plan(Frozen):
     @property
     def room_for_answers(self) -> int:
         return room_for_answers(min(self.models[seat.model].context for seat in self.agenda.everyone))
+
+    def asked_in(self, row: SessionRow) -> Place:
+        """The place whose rules say which providers may see the evidence."""
+        return self.origin or place_of(row)
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from bot.engine.agenda import Seat
 from bot.engine.fence import fence, fill
+from bot.engine.follow_up import FollowUp
 from bot.engine.formats import format_of, prefix_of
 from bot.engine.turns import Turn, envelope
 from bot.evidence.gather import Scan
@@ -34,7 +35,7 @@ class Requests:
 
     def turn(self, seat: Seat, turn: type[Turn], prompt: str, *, sees_evidence: bool) -> Request:
         model, schema = self._plan.models[seat.model], self._schema(seat, turn)
-        reused = sees_evidence and self._readers[seat.model, schema] > 1
+        reused = sees_evidence and (self._readers[seat.model, schema] > 1 or turn is FollowUp)
         return Request(
             model.id,
             self.system,
@@ -61,5 +62,6 @@ class Requests:
         return Request(model.id, "", "", prompt, cap, effort=model.effort, search=True)
 
     def _schema(self, seat: Seat, turn: type[Turn]) -> type[BaseModel]:
-        shared = self._format.shared
+        # A follow-up shares the schema too, so that it finds the evidence still in the cache.
+        shared = (*self._format.shared, FollowUp)
         return envelope(*shared) if turn in shared and not seat.small else envelope(turn)

@@ -35,6 +35,8 @@ class Command:
     """Whether the person is not looking at `place`, and needs a link to the card."""
     thread_under: str = ""
     """A channel's message that the question is about. Its thread is opened once the person is admitted."""
+    link: str = ""
+    """The address of `thread_under`."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,10 @@ TERMINAL = "terminal"
 
 @dataclass(frozen=True)
 class Place:
-    """A channel, or a thread in it. `private` marks a thread that its channel's readers cannot see."""
+    """A channel, or a thread in it. `private` marks a thread that its channel's readers cannot see.
+
+    A private place with no thread is a person's direct messages with the bot.
+    """
 
     platform: str
     workspace: str
@@ -23,8 +26,14 @@ class Place:
     private: bool = False
 
     @property
+    def direct(self) -> bool:
+        return self.private and not self.thread
+
+    @property
     def scope(self) -> str:
         """The audience: a verdict can be reached only from places with the scope it was made in."""
+        if self.direct:  # One person's direct messages can serve several Discord servers.
+            return f"{self.platform}:direct:{self.channel}"
         return f"{self.platform}:{self.workspace}:{self.thread if self.private else self.channel}"
 
 
@@ -142,6 +151,15 @@ class Chat(Protocol):
 
     async def read_channel(self, place: Place, limit: int, since: datetime) -> Conversation:
         """The channel's newest `limit` messages that were sent after `since`."""
+
+    async def read_link(self, place: Place, url: str, limit: int) -> Conversation | None:
+        """The message or the thread that a link leads to. None if it is no link to a message on this platform.
+
+        Only what everyone in `place` can see is read. An error's message is a clause, like `Attachment.problem`.
+        """
+
+    async def direct_messages(self, place: Place, person_id: str) -> Place:
+        """A person's direct messages with the bot, as a member of the workspace that `place` is in."""
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         """The file's bytes. An error's message is a clause, like `Attachment.problem`."""

@@ -22,12 +22,16 @@ _posting = WeakValueDictionary[str, asyncio.Lock]()
 
 async def propose(services: Services, row: SessionRow, plan: Plan, editor: str = "") -> bool:
     """Store the next revision of a plan and post its card. False means that the session has moved on."""
-    plan = await price(services, row, plan)
+    return await offer(services, row, await price(services, row, plan), plan.order.format, editor)
+
+
+async def offer(services: Services, row: SessionRow, plan: Plan, kind: str, editor: str = "") -> bool:
+    """The second half of `propose`, for a plan that has its price. `kind` is its format in the ledger."""
     expires = now() + timedelta(minutes=services.settings.limits.card_minutes)
     amounts = {
         "likely": row.likely,
         "ceiling": row.ceiling,
-        "format": plan.order.format,
+        "format": kind,
         "expires_at": expires,
     }
     if not await services.database.run(sessions.propose, plan.row(row.id), row.revision, **amounts):

@@ -40,7 +40,7 @@ def framing_call(plan: Plan, planner: Planner) -> PaidCall | None:
     if plan.agenda.chair.small:
         return None
     table = "" if saved_roster(order, catalog.settings) else order.table
-    model = _cheapest(plan, catalog)
+    model = cheapest(plan, catalog)
     prompt = framing_prompt(
         order.question,
         excerpt_for_framing(planner.gathered.sources, order.question, EXCERPT_ITEMS),
@@ -134,7 +134,7 @@ def _options(order: Order, framing: Framing) -> list[str]:
     return list(dict.fromkeys(clip(option, LONGEST_OPTION) for option in framing.options))
 
 
-def _cheapest(plan: Plan, catalog: Catalog) -> Model:
+def cheapest(plan: Plan, catalog: Catalog) -> Model:
     chair = plan.agenda.chair.model
     cheap = catalog.provider(chair).cheap
     return catalog.model(f"{provider_of(chair)}/{cheap}" if cheap else chair, "low")

@@ -7,7 +7,7 @@ from statistics import median
 from bot.access import catalog_for
 from bot.errors import RoundtableError
 from bot.planning.estimate import estimate
-from bot.planning.plan import Plan, place_of
+from bot.planning.plan import Plan
 from bot.planning.planner import cheaper
 from bot.services import Services
 from bot.spending import caps
@@ -33,7 +33,9 @@ async def price(services: Services, row: SessionRow, plan: Plan, extra: Decimal 
 
 
 async def with_remedy(error: CapError, services: Services, row: SessionRow, plan: Plan) -> RoundtableError:
-    catalog = catalog_for(services.catalog, place_of(row))
+    if plan.follow_up:
+        return error
+    catalog = catalog_for(services.catalog, plan.asked_in(row))
     return RoundtableError(
         f"{error} {await asyncio.to_thread(cheaper, plan, catalog, error.room - row.spent)}"
     )

@@ -13,7 +13,7 @@ from bot.planning.plan import Plan
 from bot.planning.planner import Planner
 from bot.text import count_of
 from bot.upkeep.borrowed import asked_for
-from storage import archive, polls, sessions
+from storage import archive, follow_ups, polls, sessions
 from storage.rows import Timing
 from storage.transaction import Transaction
 
@@ -26,12 +26,14 @@ class Answers:
     items: Sequence[Item]
     trimmed: bool
     seen: int
+    points: Sequence[Item]
+    """The objections and facts that people brought in follow-ups, in their own words."""
 
 
 def answers_to(db: Transaction, earlier: Decision) -> Answers:
     """They are read afresh each time, so one that came too late for a table reaches the next."""
     session_id = newest = archive.newest(db, earlier.id)
-    people, items, trimmed = 0, list[Item](), False
+    people, items, trimmed, points = 0, list[Item](), False, list[Item]()
     while session_id:
         for timing in (Timing.AFTER, Timing.BEFORE):
             if poll := polls.get(db, session_id, timing):
@@ -39,9 +41,23 @@ def answers_to(db: Transaction, earlier: Decision) -> Answers:
                 fitted, cut = answer_items(poll.questions, answers, earlier.plan.room_for_answers)
                 fitted = [item.but(source=item.source + asked_for(session_id)) for item in fitted]
                 people, items, trimmed = people + len(answers), [*fitted, *items], trimmed or cut
+        points[:0] = _points_put_to(db, session_id)
         session_id = sessions.load(db, session_id)[1].get("follows", "")
     latest = polls.get(db, newest, Timing.AFTER)
-    return Answers(people, items, trimmed, latest.changes if latest else 0)
+    return Answers(people, items, trimmed, latest.changes if latest else 0, points)
+
+
+def _points_put_to(db: Transaction, session_id: str) -> list[Item]:
+    return [
+        Item(
+            source=f"a teammate's word ({row.asker_name}){asked_for(row.id)}",
+            spot=row.asker_name,
+            text=each.asked["text"],
+            author=row.asker_id,
+        )
+        for each, row in follow_ups.of_table(db, session_id)
+        if each.answered.get("point", "none") != "none"
+    ]
 
 
 def _carry_over(gathered: Gathered, earlier: Decision, answers: Answers) -> None:
@@ -50,6 +66,9 @@ def _carry_over(gathered: Gathered, earlier: Decision, answers: Answers) -> None
         source = Source("the earlier table's evidence", carried)
         gathered.sources.insert(0, source)
         gathered.given.append(source)
+    in_thread = "".join(item.text for source in gathered.sources for item in source.items)
+    if points := [item for item in answers.points if item.text not in in_thread]:
+        gathered.sources.append(Source(count_of(len(points), "point") + " from follow-ups", points))
     if answers.items:
         name = f"{count_of(answers.people, 'answer')} from the team"
         gathered.sources.append(Source(name, answers.items))
@@ -67,4 +86,9 @@ def as_before(planner: Planner, earlier: Decision, answers: Answers) -> Plan:
     )
     gone = earlier.plan.given and not agenda.evidence
     notices = [f"The files and channel messages behind #{earlier.id} are no longer kept."] if gone else []
-    return plan.but(follows=earlier.id, answers_seen=answers.seen, notices=(*plan.notices, *notices))
+    return plan.but(
+        origin=earlier.plan.origin,
+        follows=earlier.id,
+        answers_seen=answers.seen,
+        notices=(*plan.notices, *notices),
+    )

@@ -6,17 +6,18 @@ from functools import partial
 
 from bot.decision import Decision, load_decision
 from bot.durable.outbox import patiently
-from bot.planning.plan import place_of
+from bot.planning.plan import load_plan, place_of
 from bot.ports.cards import Section, notice
 from bot.ports.chat import TERMINAL, Place, RefusedError
 from bot.services import Services
+from bot.session.follow_ups import announce_follow_up
 from bot.session.thread import Thread
 from bot.spending.prices import dollars
 from bot.upkeep.pins import card_stands_in, refresh
 from bot.views.plan import finished_status
 from bot.views.sequels import answer_card, objections_card, without_file
 from bot.views.verdict import result_sections, verdict_card
-from storage import archive, sessions
+from storage import archive
 from storage.rows import SessionRow, Status
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,9 @@ async def announce(services: Services, session_id: str, thread: Thread) -> None:
         await thread.catch_up(decision.verdict.record)
         await _deliver(services, decision, thread)
         return
-    row, _ = await services.database.run(sessions.load, session_id)
+    row, plan = await services.database.run(load_plan, session_id)
+    if plan.follow_up and await announce_follow_up(services, row, thread):
+        return
     await thread.finish(_UNSTARTED.get(Status(row.status)) or await _break_off(row, thread))
 
 

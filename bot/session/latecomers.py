@@ -22,7 +22,7 @@ async def count_late(chat: Chat, origin: Place, thread: Place, plan: Plan) -> in
     moment = plan.read_until
 
     async def in_channel() -> Sequence[Message]:
-        if origin.thread or plan.order.last == 0 or moment is None:
+        if origin.thread or origin.direct or plan.order.last == 0 or moment is None:
             return []
         return [
             each for each in (await chat.read_channel(origin, MOST, moment)).messages if each.sent > moment

@@ -18,6 +18,7 @@ from bot.services import Services
 from bot.session.additions import close_pack
 from bot.session.asking import put_questions, with_answers
 from bot.session.ending import announce
+from bot.session.follow_ups import answer_follow_up
 from bot.session.host import SessionHost
 from bot.session.lookout import WatchfulCaller
 from bot.session.thread import Thread
@@ -45,6 +46,7 @@ async def run_session(services: Services, session_id: str) -> None:
         return
     row, body = claimed
     journal = await Journal.open(services.database, row)
+    await services.pacer.wait()
     try:
         ended = True
         if body and row.stalls <= MOST_DELIVERIES:
@@ -64,6 +66,8 @@ async def _run(services: Services, row: SessionRow, plan: Plan, journal: Journal
         try:
             if row.status == Status.RUNNING and row.stalls > MOST_STALLS:
                 await services.database.run(_give_up, journal.lease)
+            elif row.status == Status.RUNNING and plan.follow_up:
+                await answer_follow_up(services, row, plan, plan.follow_up, journal, thread)
             elif row.status == Status.RUNNING:
                 ready = await _ask_the_team(services, row, plan, journal, thread) if plan.asks_first else plan
                 if ready is None:

@@ -10,7 +10,7 @@ from typing import Any
 from bot.decision import load_decision
 from bot.durable.caller import CALLS
 from bot.planning.plan import Plan
-from storage import archive, erasure, erasure_jobs, polls, sessions, steps
+from storage import archive, erasure, erasure_jobs, follow_ups, polls, sessions, steps
 from storage.database import Database
 from storage.rows import ErasureRow, PlanRow, SessionRow, Status, Task
 from storage.transaction import Transaction
@@ -45,6 +45,10 @@ async def search_for(database: Database, person: str) -> Found:
 
 def call_in(db: Transaction, job: str, session_id: str) -> None:
     """Give a job the tasks that take a table, which is about to be erased, out of all others."""
+    if follow_ups.get(db, session_id):
+        asked = db.get_one(SessionRow, session_id)
+        for later in erasure.later_in_thread(db, asked, asked.thread):
+            erasure_jobs.add(db, job, Task.DROP_ANSWERS_TO, later, session_id)
     decision = load_decision(db, session_id, with_earlier=False)
     if decision is None:
         return
@@ -115,6 +119,7 @@ def _strip(db: Transaction, stored: PlanRow, task: ErasureRow) -> bool:
         speakers = tuple(each for each in plan.speakers if each != task.subject)
         rest = rest.but(speakers=speakers, messages=plan.messages if speakers else 0)
         polls.mark_stale(db, stored.session_id)  # The questions' post names the speakers.
+    _strip_follow_ups(db, task, goes)
     verdict = _uncited(decision.verdict, goes) if decision else {}
     if rest == plan and (decision is None or verdict == decision.verdict):
         return False
@@ -123,6 +128,14 @@ def _strip(db: Transaction, stored: PlanRow, task: ErasureRow) -> bool:
         decision.verdict = verdict
     steps.note(db, stored.session_id, _marker(task))
     return True
+
+
+def _strip_follow_ups(db: Transaction, task: ErasureRow, goes: Callable[[Mapping[str, Any]], bool]) -> None:
+    for each, _ in follow_ups.of_table(db, task.session_id):
+        if (answered := _uncited(each.answered, goes)) != each.answered:
+            each.answered = answered
+            erasure_jobs.add(db, task.job, Task.REDRAW, each.session_id)
+            erasure_jobs.add(db, task.job, Task.PURGE)
 
 
 def _uncited(stored: Any, goes: Callable[[Mapping[str, Any]], bool]) -> Any:

@@ -9,7 +9,7 @@ from bot.ports.chat import TERMINAL, UnsureError
 from bot.services import Services
 from bot.text import count_of
 from bot.upkeep import borrowed, posts
-from storage import erasure, erasure_jobs, polls, sessions
+from storage import erasure, erasure_jobs, follow_ups, polls, sessions
 from storage.errors import ReplacedError, StorageError
 from storage.rows import ErasureRow, Task
 from storage.transaction import Transaction
@@ -125,9 +125,11 @@ def _begin(db: Transaction, request: Request, quoting: Sequence[str]) -> None:
 
 
 def _erase(db: Transaction, row: ErasureRow) -> None:
-    borrowed.call_in(db, row.job, row.session_id)
-    erasure.erase(db, [row.session_id])
-    erasure_jobs.add(db, row.job, Task.DELETE_POSTS, row.session_id)
+    its_follow_ups = [each.session_id for each, _ in follow_ups.of_table(db, row.session_id)]
+    for session_id in (*its_follow_ups, row.session_id):
+        borrowed.call_in(db, row.job, session_id)
+        erasure.erase(db, [session_id])
+        erasure_jobs.add(db, row.job, Task.DELETE_POSTS, session_id)
     erasure_jobs.done(db, row)
 
 

@@ -6,12 +6,13 @@ Each function returns how many posts the platform refused to change, and raises 
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from bot.decision import load_decision
+from bot.decision import Exchange, load_decision, load_exchange
 from bot.durable.outbox import Outbox, patiently
 from bot.planning.plan import Plan, place_of
 from bot.ports.chat import GoneError, RefusedError
 from bot.services import Services
 from bot.upkeep.pins import refresh
+from bot.views.follow_ups import follow_up_card
 from bot.views.plan import plan_card
 from bot.views.sequels import objections_card
 from bot.views.speech import speech_card
@@ -30,6 +31,8 @@ async def redraw(services: Services, row: SessionRow, *, replies: bool, repin: b
     if not replies:
         return refused
     outbox, decision = await Outbox.open(services, row), await services.database.run(load_decision, row.id)
+    if exchange := await services.database.run(load_exchange, row.id):
+        return await _redraw_answer(outbox, exchange)
     if decision is None:
         # Only a verdict keeps the record from which a reply could be drawn again.
         return await _delete(outbox, _is_reply) + await _redraw_waiting_card(services, outbox, row.id)
@@ -39,6 +42,16 @@ async def redraw(services: Services, row: SessionRow, *, replies: bool, repin: b
     for name, (place, posted) in outbox.sent().items():
         if name in cards:
             refused += await _is_refused(partial(outbox.chat.edit, place, posted.id, cards[name]))
+    return refused
+
+
+async def _redraw_answer(outbox: Outbox, exchange: Exchange) -> int:
+    refused = 0
+    for name, (place, posted) in outbox.sent().items():
+        if name.startswith("answer"):
+            refused += await _is_refused(
+                partial(outbox.chat.edit, place, posted.id, follow_up_card(exchange))
+            )
     return refused
 
 

@@ -20,6 +20,7 @@ def help_card(topic: str, traits: Traits, platform: str, privacy_url: str = "") 
         return _topic(topic, ask)
     others = [
         line(Span(f"{prefix}search <words>", "code"), " finds past verdicts."),
+        line(Span(f"{prefix}followup <id> <question>", "code"), " asks a table about its verdict."),
         line(
             "Likewise ",
             Span(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.decision import Decision
+from bot.decision import Decision, Exchange
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan
 from bot.views.archive import state_of
@@ -57,6 +57,7 @@ def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None
             for each in (decision.outcomes if decision else [])
         ],
         "team": _team(decision) if decision else None,
+        "follow_ups": [exchange_report(each) for each in (decision.exchanges if decision else [])],
         "follows": plan.follows or None,
         "superseded_by": (decision and decision.row.superseded_by) or None,
         "cost": {"likely": float(plan.likely), "ceiling": float(row.ceiling), "actual": float(row.spent)},
@@ -66,6 +67,19 @@ def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None
 
 def decision_report(decision: Decision) -> dict[str, Any]:
     return session_report(decision.session, decision.plan, decision)
+
+
+def exchange_report(exchange: Exchange) -> dict[str, Any]:
+    row, answered = exchange.session, exchange.answered
+    return {
+        "id": row.id,
+        "by": row.asker_name,
+        "at": row.created_at.isoformat(),
+        "seat": exchange.asked.seat.name,
+        "question": exchange.asked.text,
+        "answer": "\n\n".join(answered.paragraphs),
+        "cost": float(row.spent),
+    } | answered.model_dump(mode="json", exclude={"paragraphs"})
 
 
 def search_report(row: DecisionRow) -> dict[str, Any]:

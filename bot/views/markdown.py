@@ -8,6 +8,7 @@ from bot.decision import Decision
 from bot.engine.formats import format_of
 from bot.engine.verdict import Verdict
 from bot.ports.cards import Line, Section, Span, line
+from bot.views.follow_ups import exchange_sections
 from bot.views.parts import bullets, labelled, labelled_if, ordinal, section
 from bot.views.speech import speech_card
 from bot.views.team import losing_voice, voice_line
@@ -77,6 +78,7 @@ def madr(decision: Decision) -> str:
         ),
         (3, section(revisit, "Conditions That Would Change It")),
         (2, section(more, "More Information")),
+        *((3, each) for each in exchange_sections(decision)),
     ]
     front = f"---\nstatus: {status}\ndate: {row.decided_at:%Y-%m-%d}\n---"
     return _join(
@@ -101,6 +103,7 @@ def full_record(decision: Decision) -> str:
     for speech in verdict.record:
         parts.append(f"### {escape(speech.speaker)}: {escape(speech.round)}")
         parts += (_section(each, 4) for each in speech_card(speech, decision.id, whole=True).sections)
+    parts += (_section(each, 2) for each in exchange_sections(decision))
     parts += ["## Evidence", f"Quotations: {verdict.quotes_found} found, {verdict.quotes_dropped} dropped."]
     for item in decision.plan.agenda.evidence:
         parts.append(

@@ -4,42 +4,37 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from bot.planning.plan import Plan
+from bot.planning.plan import Plan, place_of
 from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
 from bot.ports.chat import TERMINAL
 from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
+from bot.views.follow_ups import follow_up_terms
 from bot.views.parts import bullets, dotted, filled, labelled, section
 from bot.views.questions import asking_first_line
-from storage.rows import DecisionRow, SessionRow
+from storage.rows import DecisionRow, SessionRow, Status
 
 
 def plan_card(
     row: SessionRow, plan: Plan, *, precedent: DecisionRow | None = None, minutes: float = 0
 ) -> Card:
-    how = (
-        f"React ✅ to start or ❌ to cancel, within {minutes:g} minutes. "
-        f"Only {row.asker_name} or an approver counts."
-    )
-    buttons = [
-        Button("View evidence", "evidence", row.id),
-        Button("Edit motion", "edit", row.id, opens_form=True),
-    ]
-    buttons += [] if plan.order.ask_team else [Button("Ask the team first", "askteam", row.id)]
-    buttons += [Button("Add precedent", "precedent", row.id)] if precedent and not plan.precedent_item else []
+    who = "" if place_of(row).direct else f" Only {row.asker_name} or an approver counts."
+    how = f"React ✅ to start or ❌ to cancel, within {minutes:g} minutes.{who}"
     sections = filled(
         *_terms(row, plan),
         section(_precedent(plan, precedent), "Decided here before"),
         section([_price(row, plan)], keep=Keep.ALWAYS),
         section([] if row.platform == TERMINAL else [line(how)], keep=Keep.ALWAYS, small=True),
     )
-    return Card(_title(row, plan), sections, tuple(buttons))
+    return Card(_title(row, plan), sections, _buttons(row, plan, precedent))
 
 
 def status_card(
     row: SessionRow, plan: Plan, status: str, *, stoppable: bool, result: Sequence[Section] = ()
 ) -> Card:
+    if row.status == Status.CANCELLED:  # Someone who cancels may not want the question to stay on show.
+        return Card(_title(row, plan), (section([line(Span(status, "bold"))], keep=Keep.ALWAYS),))
     hint = " · ❌ stops it" if stoppable and row.platform != TERMINAL else ""
     closing = (
         section([_price(row, plan)], keep=Keep.ALWAYS),
@@ -48,17 +43,39 @@ def status_card(
     return Card(
         _title(row, plan),
         filled(*_terms(row, plan), *closing, *result),
-        (Button("View evidence", "evidence", row.id),),
+        _buttons(row, plan, None)[:1],
     )
 
 
+def _buttons(row: SessionRow, plan: Plan, precedent: DecisionRow | None) -> tuple[Button, ...]:
+    if plan.follow_up:
+        return ()
+    buttons = [
+        Button("View evidence", "evidence", row.id),
+        Button("Edit motion", "edit", row.id, opens_form=True),
+    ]
+    if not (plan.order.ask_team or place_of(row).direct):
+        buttons.append(Button("Ask the team first", "askteam", row.id))
+    if precedent and not plan.precedent_item:
+        buttons.append(Button("Add precedent", "precedent", row.id))
+    return tuple(buttons)
+
+
 def _title(row: SessionRow, plan: Plan) -> str:
-    pace = (["quick"] if plan.order.quick else []) + (["in-depth"] if plan.order.depth else [])
+    if plan.follow_up:
+        return dotted("Roundtable", "follow-up", f"#{row.id}", f"on #{plan.follow_up.session_id}")
+    pace = (
+        (["private"] if place_of(row).direct else [])
+        + (["quick"] if plan.order.quick else [])
+        + (["in-depth"] if plan.order.depth else [])
+    )
     again = f"reconvenes #{plan.follows}" if plan.follows else ""
     return dotted("Roundtable", " ".join([*pace, plan.order.format]), f"#{row.id}" if row.id else "", again)
 
 
 def _terms(row: SessionRow, plan: Plan) -> list[Section]:
+    if plan.follow_up:
+        return follow_up_terms(row, plan.follow_up, _sent_to(plan))
     agenda, asked = plan.agenda, plan.order.question
     motion = [
         labelled("Question" if agenda.open_ended else "Motion", agenda.motion),
@@ -102,8 +119,12 @@ def _evidence(plan: Plan) -> Iterator[Line]:
         yield labelled("Added by a model after ✅", listed(later))
     if plan.order.ask_team:
         yield asking_first_line(plan)
+    yield _sent_to(plan)
+
+
+def _sent_to(plan: Plan) -> Line:
     masked = f", with {count_of(plan.masked, 'secret')} masked" if plan.masked else ""
-    yield labelled(
+    return labelled(
         "Sent to", listed([{"local": "this machine only"}.get(name, name) for name in plan.providers]), masked
     )
 

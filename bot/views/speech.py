@@ -13,7 +13,6 @@ _USUAL = {"Skeptic": 0, "Architect": 1, "User Advocate": 2, "Pragmatist": 3}
 
 def speech_card(speech: Speech, session_id: str, *, whole: bool = False) -> Card:
     """In the thread a reply shows one quotation. The full record shows the `whole` turn."""
-    colour = COLOURS[_USUAL.get(speech.speaker, zlib.crc32(speech.speaker.encode())) % len(COLOURS)]
     sections = filled(
         section(
             [line(Span(speech.stance, "bold")), *point_lines(speech.points, whole=whole)], keep=Keep.ALWAYS
@@ -24,7 +23,11 @@ def speech_card(speech: Speech, session_id: str, *, whole: bool = False) -> Card
             small=True,
         ),
     )
-    return Card(sections=sections, speaker=Speaker(speech.speaker, colour))
+    return Card(sections=sections, speaker=speaker(speech.speaker))
+
+
+def speaker(name: str) -> Speaker:
+    return Speaker(name, COLOURS[_USUAL.get(name, zlib.crc32(name.encode())) % len(COLOURS)])
 
 
 def point_lines(points: Iterable[Point], *, whole: bool = False) -> Iterator[Line]:

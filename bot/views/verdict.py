@@ -205,6 +205,7 @@ def _buttons(decision: Decision) -> tuple[Button, ...]:
     return (
         *answer,
         *outcomes,
+        Button("Ask about this", "followup", decision.id, opens_form=True),
         Button("Reconvene", "again", decision.id),
         Button("Full record", "record", decision.id),
     )

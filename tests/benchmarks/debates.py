@@ -6,7 +6,18 @@ from dataclasses import replace
 from statistics import median
 
 from bot.engine.formats import FORMATS
-from tests.benchmarks.driving import baseline, cards, clear, command, long_thread, offered, run, settle
+from tests.benchmarks.driving import (
+    baseline,
+    cards,
+    clear,
+    command,
+    confirm,
+    long_thread,
+    offered,
+    run,
+    settle,
+)
+from tests.harness import id_of
 from tests.standins.models_billing import size_of
 from tests.standins.models_calls import Block
 from tests.standins.script import Script, longest_path
@@ -52,6 +63,33 @@ async def debate(made):
     bills = ([call for call in made.models.calls if call.vendor == each] for each in ("anthropic", "openai"))
     yield PACK_BILL, ", ".join(f"{multiple(calls):.2f}" for calls in bills)
     yield PACK_WAIT, ", ".join(f"{each / (STAGES * 8):.3f}" for each in seconds)
+
+
+async def follow_up(made):
+    """A question to the Skeptic, just after a debate on the long pack."""
+    await made.start()
+    figures = []
+    for workspace, model in zip(made.workspaces, ("sonnet", "gpt"), strict=True):
+        [(_, card)] = waiting = await cards(made, [workspace], long_thread, f"--all={model}")
+        await run(waiting)
+        whole = sum(cost(call, call.usage) for call in made.models.calls)
+        text = f"{id_of(card)} Skeptic, why?"
+        await workspace.command("Lead", text, card.channel, card.thread, verb="followup")
+        await settle(lambda: len(offered(made)) == 2)
+        await confirm(offered(made)[1:])
+        await workspace.post("Follow-up for")
+        call = made.models.calls[-1]
+        cold = replace(call.usage, cache_read=0, cache_write=call.usage.cache_write + call.usage.cache_read)
+        figures.append([f"{cost(call, usage) / whole:.2f}" for usage in (call.usage, cold)])
+    for cache, shares in zip(("warm", "cold"), zip(*figures, strict=True), strict=True):
+        yield (
+            f"A follow-up over its debate's cost, on that pack with a {cache} cache: Anthropic, OpenAI",
+            ", ".join(shares),
+        )
+
+
+def cost(call, usage):
+    return PRICES.model(f"{call.vendor}/{call.model}").price.of(usage)
 
 
 async def debate_baseline(made):

@@ -17,6 +17,7 @@ from tests.harness import ROOT
 # By name: the part, and the same work done by the baseline, where it can do it.
 PARTS = {
     "debate": (debates.debate, debates.debate_baseline),
+    "followup": (debates.follow_up, None),
     "wait": (debates.wait, debates.wait_baseline),
     "formats": (debates.formats, None),
     "cpu": (debates.cpu, debates.cpu_baseline),

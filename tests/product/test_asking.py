@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.roundtable import UNVERIFIED
+from bot.access import UNVERIFIED
 from tests.harness import OPENER, QUESTION, id_of, on_discord, on_slack
 from tests.standins.server import until
 from tests.standins.workspace import YES

@@ -107,7 +107,8 @@ async def test_a_call_that_does_not_fit_yet_waits_for_the_others_to_settle(team,
 async def test_fifty_confirmations_against_room_for_ten_start_exactly_ten(team):
     await team.start("[caps]\ncards_per_hour = 99")
     cards = [await team.card(f"{QUESTION} --format=panel --last=0") for _ in range(50)]
-    await team.start(f"[caps]\nperson_day = {stored(cards[0]).ceiling * Decimal('10.5')}")
+    room = stored(cards[0]).ceiling * Decimal("10.5")
+    await team.start(f"[caps]\nperson_day = {room}\n[providers.anthropic]\ncalls_at_once = 40")
     team.script.on("answer", "*", Failure.HANG)
     await asyncio.gather(*(team.workspace.react("Lead", card, YES) for card in cards))
     await until(

@@ -138,3 +138,23 @@ async def test_a_stray_file_or_short_option_is_not_taken_for_the_question_and_no
         await printed(archive.export, "k3f9", "", "", Path("plan.md"))
 
     assert text_of(["--format=panel Is plan.md -y good?"]) == "--format=panel Is plan.md -y good?"
+
+
+@pytest.mark.parametrize(
+    ("votes", "settled", "fail_on", "status"),
+    [
+        (("support",) * 4, 9, "against,split,provisional", 0),
+        (("oppose",) * 4, 9, "against", 3),
+        (("oppose",) * 4, 9, "split, provisional", 0),
+        (("support", "oppose") * 2, 9, "split", 3),
+        (("support",) * 4, 2, "Provisional", 3),
+        (("support",) * 4, 9, "rejected", 2),
+    ],
+)
+async def test_fail_on_gives_a_script_its_exit_status(models, votes, settled, fail_on, status):
+    for seat, vote in zip(("Skeptic", "Architect", "User Advocate", "Pragmatist"), votes, strict=True):
+        models.answer.on("statement", seat, {"vote": vote, "settled": settled})
+    ran = await roundtable("ask", QUESTION, "--quick", f"--fail-on={fail_on}", "--yes", "--json")
+
+    assert ran.status == status
+    assert not models.calls if status == 2 else ran.json["verdict"]

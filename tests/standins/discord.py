@@ -6,6 +6,7 @@ from adapters.discord.platform import DiscordPlatform
 from bot.ports.chat import Place
 from tests.standins.discord_gateway import Gateway
 from tests.standins.discord_guild import (
+    DIRECT,
     FORUM,
     GUILD,
     PERMISSION_BITS,
@@ -22,6 +23,8 @@ from tests.standins.workspace import BOT
 
 COMMAND, COMPONENT, AUTOCOMPLETE, MODAL_SUBMIT = 2, 3, 4, 5
 STRING = 3
+IN_SERVER, IN_DIRECT_MESSAGES = 0, 1
+DIRECT_MESSAGE_REACTIONS = 1 << 13
 
 
 class StandIn(Guild):
@@ -47,7 +50,7 @@ class StandIn(Guild):
         }
 
     def platform(self):
-        return DiscordPlatform(self.token, self.url + API, self.gateway_url)
+        return DiscordPlatform(self.token, self.url + API, self.gateway_url, [GUILD])
 
     def channel(self, name="general", kind=TEXT):
         channel = next(
@@ -59,7 +62,8 @@ class StandIn(Guild):
         return channel.id
 
     def place(self, channel, thread=""):
-        private = thread in self.channels and self.channels[thread].type == PRIVATE_THREAD
+        where = self.channels.get(thread or channel)
+        private = where is not None and where.type in (PRIVATE_THREAD, DIRECT)
         return Place(self.name, GUILD, channel, thread, private)
 
     def say(self, person, text, channel, thread="", **post):
@@ -93,6 +97,7 @@ class StandIn(Guild):
     async def command(self, person, text, channel, thread="", *, verb="", files=None, repeat=1, options=None):
         """`text` fills the command's argument, and `options` its other fields, by name."""
         command = await self._published("roundtable" if verb in ("", "ask") else f"roundtable-{verb}")
+        assert self._context(channel) in command["contexts"], f"{command['name']} is not offered there"
         declared = {option["name"]: option for option in command["options"]}
         values, resolved = dict(options or {}), {}
         if text:
@@ -130,15 +135,17 @@ class StandIn(Guild):
     async def react(self, person, post, emoji):
         post.reactions[emoji].add(person)
         event = {
-            "guild_id": GUILD,
             "channel_id": post.thread or post.channel,
             "message_id": post.id,
             "user_id": self.user_id(person),
-            "member": self.member_payload(person),
             "emoji": {"id": None, "name": emoji},
             "burst": person in self.super_reactors,
             "type": int(person in self.super_reactors),
         }
+        if self._context(post.channel) == IN_SERVER:
+            event |= {"guild_id": GUILD, "member": self.member_payload(person)}
+        elif not (self.gateway.intents or 0) & DIRECT_MESSAGE_REACTIONS:
+            return
         await self.gateway.send("MESSAGE_REACTION_ADD", event)
 
     async def press(self, person, post, label, channel=None):
@@ -167,6 +174,20 @@ class StandIn(Guild):
     async def drop_socket(self):
         await self.gateway.drop()
 
+    def _context(self, channel):
+        direct = channel in self.channels and self.channels[channel].type == DIRECT
+        return IN_DIRECT_MESSAGES if direct else IN_SERVER
+
+    def _sender(self, person, channel):
+        """Direct messages are in no server, so an interaction there has a user in place of a member."""
+        if channel.type == DIRECT:
+            return {"user": self.user_payload(person), "app_permissions": "0"}
+        return {
+            "guild_id": GUILD,
+            "member": self.member_payload(person) | {"permissions": "0"},
+            "app_permissions": str(sum(1 << PERMISSION_BITS[name] for name in self.permissions)),
+        }
+
     async def _published(self, name):
         await until(lambda: self.connected)
         return self.rest.commands[name]
@@ -182,12 +203,11 @@ class StandIn(Guild):
             "token": f"interaction-{event}",
             "version": 1,
             "attachment_size_limit": 10 << 20,
-            "guild_id": GUILD,
+            "context": self._context(where),
             "channel_id": channel.id,
             "channel": self.channel_payload(channel),
-            "member": self.member_payload(person) | {"permissions": "0"},
-            "app_permissions": str(sum(1 << PERMISSION_BITS[name] for name in self.permissions)),
             "data": data,
+            **self._sender(person, channel),
         }
         for _ in range(repeat):
             await self.gateway.send("INTERACTION_CREATE", payload | more)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from tests.standins.workspace import BOT, Post, Workspace
 
 GUILD = "900000000000000001"
-TEXT, VOICE, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 2, 11, 12, 15
+TEXT, DIRECT, VOICE, PUBLIC_THREAD, PRIVATE_THREAD, FORUM = 0, 1, 2, 11, 12, 15
 PIN_NOTICE, THREAD_STUB = 6, 21
 EPOCH_MS = 1420070400000
 GUEST = 1 << 4
@@ -37,7 +37,7 @@ class Channel:
     parent: str = ""  # a thread's channel
     archived: bool = False
     locked: bool = False
-    owner: str = "Admin"  # who started a thread
+    owner: str = "Admin"  # who started a thread, or whose direct messages these are
 
     @property
     def address(self):
@@ -78,6 +78,14 @@ class Guild(Workspace):
             self._ids[person] = self.snowflake()
             self.people[self._ids[person]] = person
         return self._ids[person]
+
+    def direct(self, person):
+        for channel in self.channels.values():
+            if channel.type == DIRECT and channel.owner == person:
+                return channel.id
+        channel = Channel(self.snowflake(), "", DIRECT, owner=person)
+        self.channels[channel.id] = channel
+        return channel.id
 
     def new_post(self, author, text, channel, thread="", **fields):
         sent = fields.pop("sent", None) or self.now()
@@ -136,7 +144,7 @@ class Guild(Workspace):
 
     def guild_payload(self):
         roles = {GUILD: "@everyone"} | self.role_names
-        active = [channel for channel in self.channels.values() if not channel.archived]
+        active = [each for each in self.channels.values() if not each.archived and each.type != DIRECT]
         return {
             "id": GUILD,
             "name": "Team",
@@ -150,8 +158,11 @@ class Guild(Workspace):
         }
 
     def channel_payload(self, channel, history=()):
-        payload = {"id": channel.id, "guild_id": GUILD, "type": channel.type, "name": channel.name}
+        payload = {"id": channel.id, "type": channel.type}
         payload["last_message_id"] = history[-1].id if history else None
+        if channel.type == DIRECT:
+            return payload | {"recipients": [self.user_payload(channel.owner)]}
+        payload |= {"guild_id": GUILD, "name": channel.name}
         if not channel.parent:
             return (
                 payload
@@ -174,27 +185,33 @@ class Guild(Workspace):
         }
 
     def message_payload(self, post):
-        return {
-            "id": post.id,
-            "channel_id": post.thread or post.channel,
-            "type": 0,
-            "author": self.user_payload(post.author),
-            "content": post.text,
-            "timestamp": post.sent.isoformat(),
-            "edited_timestamp": None,
-            "tts": False,
-            "mention_everyone": False,
-            "mentions": [],
-            "mention_roles": [],
-            "embeds": [],
-            "pinned": post.pinned,
-            "attachments": [self.attachment_payload(post.id, *file) for file in post.files.items()],
-            "reactions": [
-                {"emoji": {"id": None, "name": emoji}, "count": len(people), "me": BOT in people}
-                for emoji, people in post.reactions.items()
-                if people
-            ],
-        } | post.payload
+        under = None if post.thread else self.channels.get(post.id)
+        thread = {"thread": self.channel_payload(under)} if under else {}
+        return (
+            thread
+            | {
+                "id": post.id,
+                "channel_id": post.thread or post.channel,
+                "type": 0,
+                "author": self.user_payload(post.author),
+                "content": post.text,
+                "timestamp": post.sent.isoformat(),
+                "edited_timestamp": None,
+                "tts": False,
+                "mention_everyone": False,
+                "mentions": [],
+                "mention_roles": [],
+                "embeds": [],
+                "pinned": post.pinned,
+                "attachments": [self.attachment_payload(post.id, *file) for file in post.files.items()],
+                "reactions": [
+                    {"emoji": {"id": None, "name": emoji}, "count": len(people), "me": BOT in people}
+                    for emoji, people in post.reactions.items()
+                    if people
+                ],
+            }
+            | post.payload
+        )
 
     def attachment_payload(self, owner, name, data):
         self.files[owner, name] = data

@@ -10,7 +10,7 @@ from email.utils import format_datetime
 from aiohttp import web
 
 from tests.standins import discord_rules as rules
-from tests.standins.discord_guild import GUILD, PERMISSION_BITS, PIN_NOTICE, TEXT, Channel
+from tests.standins.discord_guild import DIRECT, GUILD, PERMISSION_BITS, PIN_NOTICE, TEXT, Channel
 from tests.standins.discord_markdown import read
 from tests.standins.workspace import BOT
 
@@ -71,6 +71,7 @@ class Rest:
         self.nonce_seconds = 120
         self.acknowledge_seconds = 3
         self.upload_limit = 10 << 20
+        self.unreachable_code = 50007  # Discord has a second code for it, 50278
         self._nonces = {}
         self._embed_refusals = {}
 
@@ -81,6 +82,7 @@ class Rest:
         table = [
             ("GET", "/users/@me", self.get_user, None),
             ("GET", "/users/@me/guilds", self.list_guilds, None),
+            ("POST", "/users/@me/channels", self.open_direct, None),
             ("GET", "/oauth2/applications/@me", self.get_application, None),
             ("PUT", "/applications/{application_id}/commands", self.put_commands, None),
             ("GET", "/guilds/{guild_id}/members/{user_id}", self.get_member, None),
@@ -251,6 +253,11 @@ class Rest:
         joined = [{"id": GUILD, "name": "Team", "permissions": str(granted)}]
         return joined if int(call.query.get("after", 0)) < int(GUILD) else []
 
+    async def open_direct(self, call):
+        """It succeeds even for someone who takes no direct messages. Only sending one is refused."""
+        person = self.guild.people[str(call.body["recipient_id"])]
+        return self.guild.channel_payload(self.guild.channels[self.guild.direct(person)])
+
     async def get_application(self, call):
         return self.guild.application_payload()
 
@@ -290,6 +297,8 @@ class Rest:
 
     async def create_thread(self, call):
         post = self._post(call)
+        if self._channel(call).type == DIRECT:
+            raise RefusalError(403, 50003, "Cannot execute action on a DM channel")
         self._require("create_public_threads")
         self._check(["the name is too long"] * (rules.units(call.body["name"]) > 100), "thread")
         if self._channel(call).type != TEXT:
@@ -333,6 +342,8 @@ class Rest:
         self._require("send_messages_in_threads" if channel.parent else "send_messages")
         if channel.locked:
             raise RefusalError(*REFUSALS["locked"])
+        if channel.type == DIRECT and channel.owner in self.guild.unreachable:
+            raise RefusalError(403, self.unreachable_code, "Cannot send messages to this user")
         post, sent = self._nonces.get(nonce, (None, 0))
         if not (post and call.body.get("enforce_nonce") and time.monotonic() - sent < self.nonce_seconds):
             self._accept(call.files)

@@ -72,7 +72,7 @@ class Script:
 
     def answer(self, prompt, shared, name, schema=""):
         # A seat's own words come before the task, so the last match is the real one.
-        kind = (_TASK.findall(prompt) or re.findall(r'"(opinion|advice|inquiry)"', schema))[-1]
+        kind = (_TASK.findall(prompt) or re.findall(r'"(opinion|advice|inquiry|followup)"', schema))[-1]
         seat = (re.findall(r'<brief seat="([^"]+)"', prompt) or [name])[-1]
         return self.reply(Asked(kind, seat, prompt, shared))
 
@@ -166,6 +166,14 @@ def _usual(asked):
             "confidence": 8,
         },
         "summation": {**summing, "full_answer": whole, "objections": []},
+        "triage": {"intent": "new_question"},
+        "followup": {
+            "rests_on": claims[:1],
+            "in_record": True,
+            "point": "none",
+            "answer": [f"The follow-up answer of {own}."],
+            "my_answer_in_my_own_words": f"The follow-up answer of {own} is that the record says as much.",
+        },
         "picture": "The dashboard shows 97 lock errors.",
         "search": "A study found that migrations overrun by half.",
         "framing": {

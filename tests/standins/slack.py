@@ -20,6 +20,7 @@ from tests.standins.slack_api import (
     TEAM,
     WebApi,
     inputs_of,
+    is_direct,
     make_id,
     show,
 )
@@ -62,7 +63,8 @@ class StandIn(Workspace):
         self.messages = Messages()
         self.sockets = Sockets()
         self.scopes = {scope for scope, _ in METHODS.values() if scope}
-        self.scopes |= {"commands", "app_mentions:read", "groups:history", "chat:write.customize"}
+        self.scopes |= {"commands", "app_mentions:read", "chat:write.customize"}
+        self.scopes |= {"groups:history", "im:history"}
         self.tells_scopes = True
         self.refusals = {}  # the error that a method always gives
         self.uninvited = set()  # channels that the bot is not in
@@ -108,11 +110,20 @@ class StandIn(Workspace):
     def channel(self, name="general"):
         return make_id("C", name)
 
+    def direct(self, person):
+        return make_id("D", person)
+
+    def between(self, *people):
+        """Direct messages that the bot is no part of. Their id looks like any other's, and commands work there."""
+        channel = make_id("D", " and ".join(people))
+        self.uninvited.add(channel)
+        return channel
+
     def user_id(self, person):
         return make_id("U", person)
 
     def place(self, channel, thread=""):
-        return Place(self.name, TEAM, channel, thread)
+        return Place(self.name, TEAM, channel, thread, private=is_direct(channel))
 
     def say(self, person, text, channel, thread="", **post):
         post = Post("", channel, thread, person, text, **post)
@@ -159,7 +170,21 @@ class StandIn(Workspace):
         post = self.say(
             person, slack_layout.unescape(typed), channel, thread, files=files or {}, payload=wire
         )
+        if is_direct(channel):  # Slack sends no app_mention from there.
+            return await self.message_im(self.wire(post), channel, repeat)
         event = self.wire(post) | {"type": "app_mention", "channel": channel}
+        return await self._deliver("events_api", self.envelope(event), repeat)
+
+    async def write_to_bot(self, person, text, thread="", files=None, repeat=1):
+        """An ordinary message in a person's direct messages with the bot."""
+        payload = {"subtype": "file_share"} if files else {}
+        post = self.say(person, text, self.direct(person), thread, files=files or {}, payload=payload)
+        return await self.message_im(self.wire(post), post.channel, repeat)
+
+    async def message_im(self, message, channel, repeat=1):
+        if "im:history" not in self.scopes:
+            return False
+        event = message | {"type": "message", "channel": channel, "channel_type": "im"}
         return await self._deliver("events_api", self.envelope(event), repeat)
 
     async def shortcut(self, person, post):

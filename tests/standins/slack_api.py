@@ -50,6 +50,10 @@ def name_of(id):
     return bytes.fromhex(id[1:]).decode()
 
 
+def is_direct(channel):
+    return channel.startswith("D")
+
+
 def json_response(**fields):
     return web.json_response({"ok": "error" not in fields, **fields})
 
@@ -100,14 +104,22 @@ class WebApi:
         token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
         if request.headers.get("Authorization") != f"Bearer {token}":
             raise RefusalError("invalid_auth")
-        scope = METHODS[method][0]
+        scope, direct = METHODS[method][0], is_direct(arguments.get("channel", ""))
+        if direct and scope == "channels:history":
+            scope = "im:history"
         if scope and (fault == "forbidden" or scope not in self.slack.scopes):
             raise RefusalError("missing_scope", needed=scope)
         if method in self.slack.refusals:
             raise RefusalError(self.slack.refusals[method])
         outside = arguments.get("channel") in self.slack.uninvited and method != "conversations.info"
         if fault == "not_member" or outside:
-            raise RefusalError("not_in_channel")
+            raise RefusalError("channel_not_found" if direct else "not_in_channel")
+        if (
+            direct
+            and method == "chat.postMessage"
+            and name_of(arguments["channel"]) in self.slack.unreachable
+        ):
+            raise RefusalError("messages_tab_disabled")
         if fault == "locked":
             raise RefusalError(
                 "restricted_action_thread_locked" if "thread_ts" in arguments else "is_archived"

@@ -59,6 +59,7 @@ class Workspace(Server, ABC):
         self.form_text = {}  # all that each person can read in that form
         self.thread_members = defaultdict(set)  # people, by thread, where threads have members
         self.outsiders = set()
+        self.unreachable = set()  # people to whom the bot may not send a direct message
         self.violations = []  # requests that the real platform would have refused as malformed
         self.delay = 0.0  # seconds that each post takes
         self._faults = defaultdict(list)
@@ -76,6 +77,10 @@ class Workspace(Server, ABC):
     @abstractmethod
     def channel(self, name="general"):
         """The id of the channel with this name, made if need be."""
+
+    @abstractmethod
+    def direct(self, person):
+        """The id of the channel that holds a person's direct messages with the bot."""
 
     @abstractmethod
     def user_id(self, person): ...

@@ -13,7 +13,7 @@ from adapters.cli.runners import lock_sqlite_file
 from storage import archive, erasure_jobs, polls, search, sessions, transfer
 from storage.database import Database
 from storage.errors import StorageError
-from storage.rows import AnswerRow, DecisionRow, OutcomeRow, Task, Timing
+from storage.rows import AnswerRow, DecisionRow, FollowUpRow, OutcomeRow, Task, Timing
 from storage.search import Query
 from tests.harness import ROOT, roundtable, sql
 from tests.postgres import needs_postgres
@@ -50,6 +50,7 @@ def add_what_the_release_lacked(db):
     name = db.scalars(select(DecisionRow.session_id)).first()
     polls.open_(db, name, Timing.AFTER, ["Has a restore been tried?"])
     polls.take(db, "U1", AnswerRow(session_id=name, timing=Timing.AFTER, key="", facts={"more": "Twice."}))
+    db.add(FollowUpRow(session_id=name, table_id=name, asked={"text": "Why?"}))
     erasure_jobs.add(db, "a job", Task.REDRAW, name)
 
 

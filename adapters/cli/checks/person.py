@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 
-from bot.commands.suggestions import with_details
 from bot.commands.verbs import VERBS
 from bot.ports.actions import Action, Check, Command, Platform, Press, Reaction, Responder, Submission
 from bot.ports.cards import Button, Card, Section, line, notice
@@ -25,7 +24,7 @@ REQUEST = Card(
 
 class _Listener:
     # Listening publishes a handler's commands, so these have to be the product's own.
-    verbs = tuple(map(with_details, VERBS))
+    verbs = VERBS
 
     def __init__(self, message: str) -> None:
         self._message = message

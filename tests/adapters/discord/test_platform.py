@@ -82,18 +82,11 @@ async def test_an_outage_at_start_is_waited_out(guild, platform, monkeypatch):
     listening.cancel()
 
 
-async def test_it_asks_for_three_intents_and_publishes_commands_for_servers_only(guild, heard):
-    assert guild.gateway.intents == 1 << 0 | 1 << 10 | 1 << 15
+async def test_it_asks_for_four_intents_and_offers_its_slash_commands_in_direct_messages_too(guild, heard):
+    assert guild.gateway.intents == 1 << 0 | 1 << 10 | 1 << 13 | 1 << 15
     assert {name: command["contexts"] for name, command in guild.rest.commands.items()} == {
-        name: [0]
-        for name in (
-            "roundtable",
-            "roundtable-show",
-            "roundtable-usage",
-            "roundtable-help",
-            "Ask the roundtable",
-        )
-    }
+        name: [0, 1] for name in ("roundtable", "roundtable-show", "roundtable-usage", "roundtable-help")
+    } | {"Ask the roundtable": [0]}
 
 
 async def test_the_invite_link_is_logged_and_nothing_private_is(guild, thread, caplog):

@@ -36,12 +36,14 @@ def test_the_scopes_are_those_that_the_calls_need():
     called = set(re.findall(rf'"((?:{families})\.[\w.]+)"', SOURCE))
     assert called == set(METHODS)
 
-    for_no_one_method = {"commands", "app_mentions:read", "groups:history", "chat:write.customize"}
+    for_no_one_method = {"commands", "app_mentions:read", "chat:write.customize"}
+    for_no_one_method |= {"groups:history", "im:history"}
     assert {METHODS[method][0] for method in called} - {None} | for_no_one_method == set(SCOPES)
 
 
 def test_the_manifest_sends_only_what_the_app_listens_for():
-    assert listed("bot_events") == re.findall(r'app\.event\("(\w+)"\)', SOURCE)
+    heard = re.findall(r'app\.event\("(\w+)"\)', SOURCE)
+    assert listed("bot_events") == [{"message": "message.im"}.get(event, event) for event in heard]
     for setting in (
         f"command: {COMMAND}",
         f"callback_id: {SHORTCUT}",

@@ -1,0 +1,126 @@
+"""Talking to a finished table: `followup`, the Ask about this button, and a mention in its thread."""
+
+from dataclasses import replace
+
+from bot.access import AccessError, admit, admit_question, catalog_for
+from bot.commands import consent
+from bot.commands.ask import ask, link_to_card, new_row, read_order
+from bot.commands.invocation import Invocation
+from bot.commands.lookup import find_decision
+from bot.commands.private import refuse_stray_flag
+from bot.decision import Decision
+from bot.durable.meter import RepeatedEventError
+from bot.engine.follow_up import Asked, seat_addressed
+from bot.engine.framing import Intent
+from bot.errors import UsageError
+from bot.ports.actions import Command, Press, Submission
+from bot.ports.cards import Button, Field, Form, notice
+from bot.ports.chat import TERMINAL
+from bot.proposal.follow_ups import intent_of, propose_follow_up
+from bot.spending import caps
+from storage import sessions
+from storage.rows import Status
+
+LONGEST = 2000  # characters
+MOST_CHOICES = 10
+
+
+async def follow_up(
+    invocation: Invocation, event: str, session_id: str, text: str, seat_name: str = ""
+) -> str | None:
+    """Post the follow-up's card, and return its session's id. None means that the event was a repeat."""
+    services, mask = invocation.services, invocation.services.masker()
+    admit(services.settings, invocation.actor, invocation.place, members_only=True)
+    decision = await find_decision(invocation, session_id)
+    admit_question(services.settings, decision.plan.asked_in(decision.session))
+    refuse_stray_flag(
+        text, decision.place, "A follow-up is answered where its table sat, so it takes no --private."
+    )
+    if not text.strip():
+        raise UsageError(
+            f"Say what to ask, as in `followup {decision.id} Skeptic, what did you make of the cost?`"
+        )
+    if len(text) > LONGEST:
+        raise UsageError(f"A follow-up holds at most {LONGEST:,} characters. Shorten it.")
+    agenda, text = decision.plan.agenda, mask(text).strip()
+    named = next((seat for seat in agenda.everyone if seat.name == seat_name), None)
+    asked = Asked(
+        session_id=decision.id, seat=named or seat_addressed(agenda, text) or agenda.chair, text=text
+    )
+    if not catalog_for(services.catalog, decision.plan.asked_in(decision.session)).has(asked.seat.model):
+        raise AccessError(
+            f"{asked.seat.name} sat on {asked.seat.model}, which is no longer available here. Reconvene instead."
+        )
+
+    if invocation.place.platform != TERMINAL:
+        invocation = replace(invocation, place=decision.place)
+    row = await services.database.run(caps.draft, new_row(invocation, event), services.settings.caps)
+    if row is None:
+        return None
+    try:
+        await propose_follow_up(services, row, decision, asked, mask.count)
+    except Exception:
+        await services.database.run(sessions.move, row.id, sessions.WAITING, Status.CANCELLED, closed=True)
+        raise
+    await consent.confirm_if_cheap(invocation, row.id)
+    return row.id
+
+
+async def typed(invocation: Invocation, command: Command, text: str) -> None:
+    session_id, question = [*text.split(maxsplit=1), ""][:2]
+    await link_to_card(invocation, await follow_up(invocation, command.event, session_id, question))
+
+
+async def open_form(invocation: Invocation, press: Press) -> None:
+    admit(invocation.services.settings, invocation.actor, invocation.place, members_only=True)
+    decision = await find_decision(invocation, press.value)
+    agenda = decision.plan.agenda
+    hint = "A question, a summary for someone, or why you disagree. You see the price first."
+    fields = [Field("text", "What to ask", hint=hint, max_length=LONGEST)]
+    names = [seat.name for seat in (agenda.chair, *agenda.seats)]
+    if len(names) <= MOST_CHOICES:  # At a larger table, the text can begin with a seat's name.
+        fields.append(
+            Field(
+                "seat",
+                "Who answers, if not the chair",
+                required=False,
+                choices=tuple((name, name) for name in names[1:]),
+            )
+        )
+    await invocation.responder.ask(Form("Ask about this", "followup", decision.id, tuple(fields)))
+
+
+async def save(invocation: Invocation, form: Submission) -> None:
+    session_id = await follow_up(
+        invocation, form.event, form.value, form.fields.get("text", ""), form.fields.get("seat", "")
+    )
+    await link_to_card(invocation, session_id)
+
+
+async def mentioned(invocation: Invocation, command: Command, text: str, decision: Decision) -> None:
+    """A message to the bot in a verdict's thread is a follow-up, a fact for the next sitting, or a new question."""
+    services = invocation.services
+    admit(services.settings, invocation.actor, invocation.place, members_only=True)
+    try:
+        intent = await _intent(invocation, command.event, text, decision)
+    except RepeatedEventError:
+        return
+    if intent == "follow_up":
+        await follow_up(invocation, command.event, decision.id, text)
+    elif intent == "fact":
+        noted = notice(f"Noted. That is evidence the next time that #{decision.id} sits.")
+        await invocation.responder.tell(replace(noted, buttons=(Button("Reconvene", "again", decision.id),)))
+    else:
+        await ask(invocation, command, text)
+
+
+async def _intent(invocation: Invocation, event: str, text: str, decision: Decision) -> Intent:
+    services = invocation.services
+    if seat_addressed(decision.plan.agenda, text):
+        return "follow_up"
+    question = read_order(text, services.settings, services.masker(), in_thread=True).question
+    if (
+        not question or len(text) > LONGEST or question != services.masker()(text).strip()
+    ):  # It has a table's flags.
+        return "new_question"
+    return await intent_of(services, new_row(invocation, f"{event}/triage"), decision, question)

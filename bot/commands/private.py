@@ -1,0 +1,71 @@
+"""Private tables, which sit in their asker's direct messages."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from bot.access import admit_question
+from bot.commands.invocation import Invocation
+from bot.decision import Decision
+from bot.engine.order import Order
+from bot.errors import UsageError
+from bot.ports.cards import Card, Span, line
+from bot.ports.chat import TERMINAL, Place
+from bot.views.parts import filled, section
+from storage import ledger
+from storage.ledger import Total
+from storage.transaction import Transaction
+
+IN_THE_OPEN = "Your own message can still be read here: delete it if you need to."
+AT_EITHER_END = "For a private table, put --private at the very start or end."
+_STRAY_FLAG = re.compile(r"(?<!\S)(?:--?|[—–])private(?![\w-])", re.IGNORECASE)
+
+
+def is_private(order: Order, place: Place) -> bool:
+    return place.platform != TERMINAL and (order.private or place.direct)
+
+
+def refuse_stray_flag(text: str, place: Place, remedy: str = AT_EITHER_END) -> None:
+    """For words that are about to be posted. Flags count only at either end, and this one must not fail open."""
+    if place.platform != TERMINAL and not place.direct and _STRAY_FLAG.search(text):
+        raise UsageError(
+            f"Nothing was posted. {remedy} If your question is about that word, put it in backticks."
+        )
+
+
+async def seclude(
+    invocation: Invocation, order: Order, earlier: Decision | None
+) -> tuple[Invocation, Place | None]:
+    """The invocation in the place where its table sits, and the channel or thread that it has left, if any."""
+    services, place = invocation.services, invocation.place
+    if not is_private(order, place):
+        return invocation, None
+    if order.ask_team:
+        raise UsageError("A private table cannot ask the team. Leave out --ask-team.")
+    admit_question(services.settings, earlier.plan.asked_in(earlier.session) if earlier else place)
+    if earlier:
+        return invocation, earlier.plan.origin
+    # Even from direct messages: on Slack they may be with a colleague, where the bot cannot post.
+    direct = await services.chats[place.platform].direct_messages(place, invocation.actor.id)
+    return replace(invocation, place=direct), None if place.direct else place
+
+
+def pointer(url: str, *, in_the_open: bool) -> Card:
+    """`in_the_open` is for a question that was asked in a message, where a slash command would have left none."""
+    warning = f" {IN_THE_OPEN}" if in_the_open else ""
+    words = line("Your card is in ", Span("our direct messages", url=url), f".{warning}")
+    return Card(sections=filled(section([words])))
+
+
+def totals_by_channel(db: Transaction, since: datetime, only: dict[str, str]) -> list[Total]:
+    """All direct messages are one line, since the id of each would say whose it is."""
+    in_direct_messages: dict[str, Any] = {**only, "private": True, "thread": ""}
+    direct = {row.key: row for row in ledger.totals(db, "channel", since, **in_direct_messages)}
+    rows = [row for row in ledger.totals(db, "channel", since, **only) if row.key not in direct]
+    if direct:
+        cost = sum((row.cost for row in direct.values()), Decimal(0))
+        saved = sum((row.saved for row in direct.values()), Decimal(0))
+        rows.append(Total("private tables", cost, saved, sum(row.calls for row in direct.values())))
+    return sorted(rows, key=lambda row: row.cost, reverse=True)

@@ -1,0 +1,66 @@
+"""Sorting what a question and its thread link to: other messages, pages to fetch, and what cannot be read."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bot.evidence.pack import Skip
+from bot.ports.chat import Attachment, Chat, ChatError, Conversation, Place, RefusedError
+from bot.ports.links import Links
+from bot.settings import Limits
+from bot.text import clip, count_of
+
+SWITCHED_OFF = "reading links is not switched on"
+LONGEST_ADDRESS = 200  # characters, as it is shown
+MOST_NAMED = 20  # unread links. The others are counted.
+
+
+class Page(Attachment):
+    """A link to the web that may be fetched. From here on it is a file like any other, named by its address."""
+
+
+@dataclass
+class Linked:
+    conversations: dict[str, Conversation] = field(default_factory=dict)
+    pages: list[Page] = field(default_factory=list)
+    unread: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def skips(self) -> list[Skip]:
+        unread = list(self.unread.items())
+        others = Counter(reason for _, reason in unread[MOST_NAMED:])
+        return [
+            *(Skip(source=shown(url), reason=reason) for url, reason in unread[:MOST_NAMED]),
+            *(Skip(source=count_of(count, "more link"), reason=reason) for reason, count in others.items()),
+        ]
+
+
+async def sort_links(
+    urls: Sequence[str], chat: Chat, links: Links | None, place: Place, limits: Limits
+) -> Linked:
+    """Links to messages are read here, as only the platform can tell them from the rest."""
+    linked, tried = Linked(), 0
+    for url in urls:
+        if tried + len(linked.pages) >= limits.files:
+            linked.unread[url] = f"the limit is {limits.files} files and links"
+            continue
+        try:
+            conversation = await chat.read_link(place, url, limits.thread_messages)
+        except ChatError as error:
+            tried += 1
+            linked.unread[url] = (
+                str(error) if isinstance(error, RefusedError) else "its message could not be fetched"
+            )
+            continue
+        if conversation is not None:
+            tried += 1
+            linked.conversations[url] = conversation
+        elif refusal := (links.refusal(url, place) if links else SWITCHED_OFF):
+            linked.unread[url] = refusal
+        else:
+            linked.pages.append(Page(shown(url), 0, handle=url, url=url))
+    return linked
+
+
+def shown(url: str) -> str:
+    return clip(url, LONGEST_ADDRESS)

@@ -1,0 +1,72 @@
+"""Running a confirmed follow-up: one call, saved and then posted."""
+
+from decimal import Decimal
+
+from bot.decision import follow_up_to, load_decision, load_exchange
+from bot.durable.caller import CALLS
+from bot.durable.journal import Journal
+from bot.engine.follow_up import Answered, Asked, answered
+from bot.engine.table import Failure
+from bot.planning.plan import Plan, place_of
+from bot.ports.chat import TERMINAL, RefusedError
+from bot.services import Services
+from bot.session.host import SessionHost
+from bot.session.lookout import WatchfulCaller
+from bot.session.thread import Thread
+from bot.views.follow_ups import follow_up_card
+from bot.views.plan import finished_status
+from storage import steps
+from storage.errors import ReplacedError
+from storage.rows import FollowUpRow, SessionRow, Status
+from storage.steps import Lease
+from storage.transaction import Transaction
+
+FAILURE = "failure"  # the journal's row for why there is no answer
+
+
+async def answer_follow_up(
+    services: Services, row: SessionRow, plan: Plan, asked: Asked, journal: Journal, thread: Thread
+) -> None:
+    decision = await services.database.run(load_decision, asked.session_id)
+    if decision is None:  # It was erased meanwhile, and this session is about to be.
+        raise ReplacedError
+    thread.show("Answering")
+    table = decision.plan.but(models=decision.plan.models | plan.models)
+    caller = WatchfulCaller(services, journal, table.agenda.prompts["reminder"], thread.show, row)
+    said = await SessionHost(table, caller, Decimal(0), thread.say).ask(follow_up_to(decision, asked))
+    if isinstance(said, Failure):
+        await services.database.run(_fail, journal.lease, f"{asked.seat.name} {said.cause}.")
+    else:
+        reply = answered(said, table.agenda.evidence, expired=decision.evidence_expired)
+        await services.database.run(_save, journal.lease, reply)
+
+
+async def announce_follow_up(services: Services, row: SessionRow, thread: Thread) -> bool:
+    """Post the answer, or why there is none. False if it never got that far, and ends like any other session."""
+    exchange = await services.database.run(load_exchange, row.id)
+    failure = await services.database.run(steps.step, row.id, FAILURE)
+    status = finished_status(row)
+    if exchange:
+        card = follow_up_card(exchange)
+        try:
+            await thread.outbox.post_near("answer", place_of(row), card, broadcast=row.platform == TERMINAL)
+        except RefusedError as error:
+            status += f". The answer could not be posted. {error} It is in the full record."
+    elif failure:
+        status += f". There is no answer: {failure['cause']}"
+    else:
+        return False
+    await thread.finish(status)
+    return True
+
+
+def _save(db: Transaction, lease: Lease, reply: Answered) -> None:
+    """The journal's copy goes, so that the answer's words are kept in one place."""
+    steps.hold(db, lease, status=Status.VERDICT, stalls=0)
+    steps.discard(db, lease.session_id, CALLS)
+    db.get_one(FollowUpRow, lease.session_id).answered = reply.model_dump(mode="json")
+
+
+def _fail(db: Transaction, lease: Lease, cause: str) -> None:
+    steps.write(db, lease, FAILURE, {"cause": cause})
+    steps.hold(db, lease, status=Status.FAILED)

@@ -1,0 +1,148 @@
+"""What a question and its thread link to."""
+
+import pytest
+
+from tests.harness import QUESTION, configure, id_of, on_slack, roundtable
+from tests.standins.github import GitHub
+from tests.standins.pages import Site
+
+KEY = "sk-ant-api03-" + "a1B2c3D4" * 6
+
+
+@pytest.fixture
+async def wiki():
+    async with Site() as site:
+        yield site
+
+
+@pytest.fixture
+async def elsewhere():
+    async with Site() as site:
+        yield site
+
+
+@pytest.fixture
+async def github(monkeypatch):
+    async with GitHub() as server:
+        for name, value in server.env().items():
+            monkeypatch.setenv(name, value)
+        yield server
+    assert server.violations == []
+
+
+def html(text):
+    return f"<html><body><p>{text}</p></body></html>"
+
+
+async def evidence_of(team, card):
+    return (await team.report(await team.confirm(card)))["evidence"]
+
+
+async def test_by_default_nothing_is_fetched_and_the_card_names_each_link(team, wiki):
+    plan, notes = wiki.page("/plan", html("Five weeks.")), wiki.page("/notes", html("Six weeks."))
+    card = await team.card(f"Should we follow {plan}?", thread=team.thread(f"The notes are at {notes}."))
+
+    assert f"{plan}: reading links is not switched on" in card.text
+    assert f"{notes}: reading links is not switched on" in card.text
+    assert (wiki.requests, card.pings) == ([], False)
+
+
+async def test_a_pull_request_is_read_masked_and_cited_by_its_address(team, github):
+    patch = f"@@ -1 +1 @@\n-timeout = 5\n+key = '{KEY}'"
+    link = github.pull("acme/billing", 7, "Retry locks", "It retries three times.", {"db.py": patch})
+    secret = github.issue("acme/salaries", 1, "Pay bands")
+    await team.start(github.toml("acme/billing"))
+    card = await team.card(f"Should we merge {link}?", thread=team.thread(f"See {link}/files and {secret}"))
+    evidence = [item for item in await evidence_of(team, card) if item["url"].startswith(link)]
+
+    assert all(item["source"].startswith(link) for item in evidence)
+    text = "".join(item["text"] for item in evidence)
+    assert (text.count("It retries three times."), "timeout = 5" in text, KEY in text) == (1, True, False)
+    assert (f"{secret}: its repository" in card.text, any("salaries" in path for path in github.paths)) == (
+        True,
+        False,
+    )
+
+
+@on_slack
+async def test_no_redirect_or_link_in_a_page_leads_anywhere_else(team, wiki, elsewhere):
+    outside, inner = elsewhere.page("/a", html("Outside.")), wiki.page("/inner", html("Inner."))
+    plan = wiki.page("/plan", html(f"It takes five weeks. See {inner} and {outside}"))
+    moved, login = wiki.redirect("/moved", outside), wiki.page("/hr", '<form><input type="password"></form>')
+    await team.start(wiki.toml())
+    card = await team.card(f"Should we follow {plan}?", thread=team.thread(f"{moved} {login} {outside}"))
+
+    assert sorted(request.path for request in wiki.requests) == ["/hr", "/moved", "/plan"]
+    assert elsewhere.requests == []
+    assert all(f"{link}: " in card.text for link in (moved, login, outside))
+    assert any("It takes five weeks." in item["text"] for item in await evidence_of(team, card))
+
+
+@on_slack
+async def test_links_share_the_limit_on_files_and_the_questions_come_first(team, wiki):
+    old, asked = wiki.page("/old", html("Old.")), wiki.page("/asked", html("Asked."))
+    await team.start(wiki.toml() + "[limits]\nfiles = 2\n")
+    card = await team.card(f"Is {asked} right?", thread=team.thread(old, files={"notes.txt": b"Notes."}))
+
+    assert [request.path for request in wiki.requests] == ["/asked"]
+    assert f"{old}: the limit is 2 files" in card.text
+
+
+@on_slack
+async def test_a_wall_of_links_is_counted(team):
+    links = " ".join(f"https://host.example/{n}" for n in range(50))
+    report = await team.report(await team.decide(thread=team.thread(links)))
+
+    assert report["skipped"][-1] == {"source": "30 more links", "reason": "reading links is not switched on"}
+
+
+@on_slack
+async def test_a_reconvened_table_reads_a_link_afresh_and_once(team, wiki):
+    await team.start(wiki.toml())
+    verdict = await team.decide(f"Should we follow {wiki.page('/plan', html('Five weeks.'))}?")
+    wiki.page("/plan", html("Nine weeks."))
+    card = await team.next_card(team.workspace.press("Lead", verdict, "Reconvene"))
+
+    assert [item["text"] for item in await evidence_of(team, card) if "weeks" in item["text"]] == [
+        "Nine weeks."
+    ]
+
+
+async def test_a_thread_in_the_same_channel_is_read_and_one_in_another_is_not(team):
+    async def link_to(thread, channel):
+        verdict = await team.decide(channel=channel, thread=thread)
+        return (await roundtable("show", id_of(verdict), "--json")).json["evidence"][0]["url"]
+
+    other = team.workspace.channel("salaries")
+    near = await link_to(team.thread("The restore took nine hours."), team.channel)
+    far = await link_to(team.thread("The raise is frozen.", other), other)
+    card = await team.card(thread=team.thread(f"Compare {near} and {far}"))
+    texts = {item["text"]: item["source"] for item in await evidence_of(team, card)}
+
+    assert texts["The restore took nine hours."].startswith(near)
+    assert ("The raise is frozen." in texts, f"{far}: it leads to another channel" in card.text) == (
+        False,
+        True,
+    )
+
+
+async def test_the_terminal_takes_a_link_and_standard_input(models, wiki):
+    link = wiki.page("/plan", html("Five weeks."))
+    refused = await roundtable("ask", QUESTION, "--file", link, "--yes")
+    assert (refused.status, "not switched on" in refused.err, wiki.requests, models.calls) == (
+        2,
+        True,
+        [],
+        [],
+    )
+
+    configure(wiki.toml())
+    ran = await roundtable(
+        "ask", QUESTION, "--file", link, "--file", "-", "--yes", "--json", typed="+ a diff\n"
+    )
+    assert [(item["source"], item["text"]) for item in ran.json["evidence"]] == [
+        (link, "Five weeks."),
+        ("standard input", "+ a diff"),
+    ]
+    unanswerable = await roundtable("ask", QUESTION, "--file", "-", typed="y\n")
+    assert (unanswerable.status, "Add --yes" in unanswerable.err) == (2, True)
