@@ -24,7 +24,7 @@ _WORD = re.compile(
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b")
 # Accents, and the surrogates that stand for a terminal's undecodable bytes.
 _IGNORED = re.compile(r"[\u0300-\u036f\ud800-\udfff]")
-# Normalising is quadratic in a run of combining marks, so a long text is folded in pieces, which end at a space if they can.
+# Normalising is quadratic in a run of combining marks, so text is folded in pieces that end at a space if they can.
 _PIECE = re.compile(r".{1,1000}(?:\s|\Z)|.{1,1000}", re.DOTALL)
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
