@@ -5,6 +5,7 @@ Mrkdwn has no escape for its marks, so literal text gets invisible characters wh
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 from urllib.parse import quote
 
@@ -44,6 +45,7 @@ def literal(text: str) -> str:
     return escape(_LIVE_MARK.sub(lambda found: _NO_EDGE + found[0] + _NO_EDGE, text))
 
 
+@lru_cache(maxsize=128)  # Fitting a card to Slack's limits renders each of its lines several times.
 def render(line: Line) -> str:
     text, after_mark = "", False
     for span in _merged(line):
