@@ -20,7 +20,7 @@ class Colours:
         self._shades: set[str] = set()
 
     def see_text(self, colour: str, text: str) -> None:
-        self._red_number |= _signal(colour) == "red" and is_unsigned_number(text)
+        self._red_number |= is_red_number(colour, text)
 
     def see_text_on_white(self, colour: str, text: str) -> None:
         self._white_text |= colour.lower().endswith("ffffff") and bool(text.strip())
@@ -38,17 +38,24 @@ class Colours:
         return tuple(clause for clause, seen in noticed.items() if seen)
 
 
+def is_red_number(colour: str, text: str) -> bool:
+    return _signal(colour) == "red" and is_unsigned_number(text)
+
+
 def is_unsigned_number(text: str) -> bool:
     return bool(_UNSIGNED_NUMBER.fullmatch(text.strip()))
+
+
+def hsv(colour: str) -> tuple[float, float, float]:
+    """Its hue, saturation and brightness. An unknown spelling is taken as black."""
+    found = _HEX.fullmatch(colour)
+    return colorsys.rgb_to_hsv(*(byte / 255 for byte in bytes.fromhex(found[1]))) if found else (0, 0, 0)
 
 
 @lru_cache
 def _signal(colour: str) -> str:
     """The traffic light that the colour resembles, if any."""
-    found = _HEX.fullmatch(colour)
-    if not found:
-        return ""
-    hue, saturation, brightness = colorsys.rgb_to_hsv(*(byte / 255 for byte in bytes.fromhex(found[1])))
+    hue, saturation, brightness = hsv(colour)
     degrees = hue * 360
     if saturation < 0.12 or brightness < 0.4 or 165 < degrees < 340:
         return ""

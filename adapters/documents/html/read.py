@@ -8,7 +8,8 @@ from turbohtml import Document as Page
 from turbohtml import Element, Markdown, Text, parse
 
 from adapters.documents import grid, marks, symbols
-from adapters.documents.html.styles import NEVER_SHOWN, STRUCK, apply_styles, own_texts
+from adapters.documents.html.css import own_texts
+from adapters.documents.html.styles import NEVER_SHOWN, STRUCK, apply_styles
 from adapters.documents.omissions import Omissions
 from adapters.documents.text import decode_with_omissions
 from bot.ports.documents import Document, Part, UnreadableError

@@ -1,15 +1,15 @@
 """What a page's CSS hides, strikes out, raises, sets apart or colours."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache
 
 from turbohtml import Document as Page
-from turbohtml import Element, SelectorSyntaxError, Text
-from turbohtml.cssom import ComputedStyle, StyleSheet, computed_style
+from turbohtml import Element, Text
+from turbohtml.cssom import ComputedStyle, computed_style
 
 from adapters.documents.colours import Colours
+from adapters.documents.emphasis.html import see_page
+from adapters.documents.emphasis.judge import Emphasis
+from adapters.documents.html.css import decorated, hex_colour, own_texts
 from adapters.documents.omissions import Omissions
 
 NEVER_SHOWN = (
@@ -19,7 +19,6 @@ STRUCK = "s, strike, del, .struck-by-css"
 INLINE = "span, a, b, strong, i, em, small, label, time, font"
 
 _ZERO = re.compile(r"[0.]++[a-z%]*")
-_LINE_THROUGH = re.compile(r"text-decoration[^;]{0,200}line-through", re.IGNORECASE)
 _BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*([^;]+)", re.IGNORECASE)
 
 
@@ -42,7 +41,8 @@ def apply_styles(page: Page, omissions: Omissions) -> None:
             off_the_line.append((element, tag))
         else:
             apart += _set_apart(element, style)
-    for element in list(_struck_by_css(page)):
+    see_page(page, [each for each in hidden if isinstance(each, Element)], emphasis := Emphasis())
+    for element in decorated(page, "line-through"):
         element.add_class("struck-by-css")
     for element, tag in off_the_line:
         element.wrap_children(Element(tag))
@@ -50,7 +50,7 @@ def apply_styles(page: Page, omissions: Omissions) -> None:
         element.insert_before(Text(" "))
         element.insert_after(Text(" "))
     _remove_hidden(hidden, omissions)
-    omissions.add(*colours.clauses())
+    omissions.add(*colours.clauses(), *emphasis.clauses(colours.clauses()))
 
 
 def _tag_for_its_height(element: Element, style: ComputedStyle) -> str:
@@ -70,28 +70,14 @@ def _set_apart(element: Element, style: ComputedStyle) -> list[Element]:
 
 
 def _see_colours(element: Element, style: ComputedStyle, text: str, colours: Colours) -> None:
-    ink = _hex(element.attr("color") or style.get("color") or "")
+    ink = hex_colour(element.attr("color") or style.get("color") or "")
     colours.see_text(ink, text)
     if ink == "ffffff" and not element.closest("[style*=background i], [bgcolor], [background], [class]"):
         colours.see_text_on_white(ink, text)
     if element.tag in ("td", "tr"):
         inline = _BACKGROUND.search(element.attr("style") or "")  # The cascade does not read the shorthand.
         shade = inline[1] if inline else element.attr("bgcolor") or style.get("background-color")
-        colours.see_shading(_hex(shade or ""))
-
-
-def own_texts(element: Element) -> list[Text]:
-    return [child for child in element.children if isinstance(child, Text) and child.text.strip()]
-
-
-def _struck_by_css(page: Page) -> Iterator[Element]:
-    """The cascade does not compute text-decoration."""
-    yield from (each for each in page.select("[style]") if _LINE_THROUGH.search(each.attr("style") or ""))
-    for sheet in page.select("style"):
-        for rule in StyleSheet(sheet.text).rules:
-            if _LINE_THROUGH.search(rule.style.text):
-                with suppress(SelectorSyntaxError):  # A browser too skips a rule that it cannot read.
-                    yield from page.select(rule.selector_text)
+        colours.see_shading(hex_colour(shade or ""))
 
 
 def _remove_hidden(nodes: list[Element | Text], omissions: Omissions) -> None:
@@ -107,15 +93,3 @@ def _remove_hidden(nodes: list[Element | Text], omissions: Omissions) -> None:
             node.clear()  # Taking it out would move the cells on its right.
         else:
             node.extract()
-
-
-@cache
-def _hex(colour: str) -> str:
-    if colour in ("", "canvastext", "transparent"):
-        return ""
-    from PIL.ImageColor import getrgb  # Slow to import, and many pages have no colours.
-
-    try:
-        return "{:02x}{:02x}{:02x}".format(*getrgb(colour.strip()))
-    except ValueError:
-        return ""

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from adapters.documents import marks, symbols
+from adapters.documents.emphasis.excel import SheetEmphasis
 from adapters.documents.office import number_formats
 from adapters.documents.office.elements import Element, attribute, child, children, every, integer, is_on, new
 from adapters.documents.office.markdown import parse
@@ -70,6 +71,7 @@ class CellFormats:
         self._styles = package.xml(package.first_related(main, "styles") or "xl/styles.xml")
         strings = package.xml(package.first_related(main, "sharedStrings") or "xl/sharedStrings.xml")
         self._strings = dict(enumerate(children(strings, "si")))
+        self.emphasis = SheetEmphasis(self._styles, self._strings)
         codes = self._restate_number_formats()
         fonts = dict(enumerate(map(Font.read, children(child(self._styles, "fonts"), "font"))))
         fills = dict(enumerate(children(child(self._styles, "fills"), "fill")))
@@ -139,6 +141,7 @@ class CellFormats:
 
 
 def spell_out_cells(sheet: Element, formats: CellFormats, package: Package) -> None:
+    formats.emphasis.see(sheet, package.emphasis)
     numbers, shadings = [], set()
     for cell in every(sheet, "c"):
         look = formats.of(cell)

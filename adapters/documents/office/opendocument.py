@@ -5,6 +5,7 @@ import re
 from lxml import etree
 
 from adapters.documents import marks, symbols
+from adapters.documents.emphasis.opendocument import see_opendocument
 from adapters.documents.office import number_formats
 from adapters.documents.office.elements import (
     Element,
@@ -26,6 +27,7 @@ from adapters.documents.office.workbook import CONDITIONAL_FORMATS
 
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 PRESENTATION = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}"
+PROPERTY_GROUPS = ("graphic", "text", "table", "table-cell", "drawing-page")
 MARGINS = ("header", "header-left", "header-first", "footer", "footer-left", "footer-first", "footer-decl")
 
 
@@ -47,6 +49,7 @@ def spell_out(package: Package) -> dict[str, list[str]]:
             etree.strip_elements(margin, "{*}sheet-name", "{*}date", "{*}time", "{*}title", with_tail=False)
             package.margin_lines += [_words(each) for each in every(margin, "p") or [margin]]
     _number_slides(child(body, "presentation"), styles, package)
+    see_opendocument(body, _Styles(content, *_marking_styles(shared)).of, package.emphasis)
     for cell in every(body, "table-cell"):
         package.colours.see_shading(styles.of(cell).get("background-color", ""))
     sheets = list(children(child(body, "spreadsheet"), "table"))
@@ -65,12 +68,23 @@ class _Styles:
         if name not in self._resolved:
             self._resolved[name] = {}  # A style may be its own parent.
             style = self._styles.get(name)
-            groups = children(
-                style, *(f"{kind}-properties" for kind in ("text", "table", "table-cell", "drawing-page"))
-            )
+            groups = children(style, *(f"{kind}-properties" for kind in PROPERTY_GROUPS))
             own = {etree.QName(key).localname: value for group in groups for key, value in group.items()}
-            self._resolved[name] = self._named(attribute(style, "parent-style-name")) | own
+            parent = attribute(style, "parent-style-name")
+            self._resolved[name] = (
+                self._named(parent) | own | ({"parent-style-name": parent} if parent else {})
+            )
         return self._resolved[name]
+
+
+def _marking_styles(shared: Element) -> list[Element]:
+    """The named styles that mark some words or cells, such as "Good". The rest are house style."""
+    return [
+        style
+        for style in children(child(shared, "styles"), "style")
+        if attribute(style, "family") in ("text", "table-cell")
+        and not re.search("link|heading|placeholder", attribute(style, "name"), re.IGNORECASE)
+    ]
 
 
 def _words(element: Element) -> str:

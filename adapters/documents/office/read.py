@@ -25,11 +25,13 @@ UNREAD_MEMBERS = {
 # It calls every Excel format "xlsx".
 BINARY_FORMATS = {
     "doc": "it is in Word's older format, in which superscripts, symbols, ticks and hidden or deleted text may be "
-    "misread, and headers, text boxes and comments are not read; save it as .docx",
+    "misread, and headers, text boxes, comments, colours and underlining are not read; save it as .docx",
     "ppt": "it is in PowerPoint's older format, in which slides may run together, and superscripts, symbols, "
-    "columns and hidden slides may be misread; save it as .pptx",
+    "columns and hidden slides may be misread, and colours, underlining and arrows are not read; "
+    "save it as .pptx",
     "xlsx": "it is in a binary Excel format, in which struck-out cells, superscripts and negatives shown by colour "
-    "may be misread, and hidden cells, text boxes, charts and comments are not read; save it as .xlsx",
+    "may be misread, and hidden cells, text boxes, charts, comments and colours are not read; "
+    "save it as .xlsx",
 }
 
 
@@ -52,6 +54,7 @@ def read_office(data: bytes, read_inner: ReadInner) -> Document:
 
     parts = [*_parts(converted, kind, sheets), Part(_margins(package), "header and footer")]
     omissions = package.omissions.clauses() + package.colours.clauses()
+    omissions += package.emphasis.clauses(omissions)
     return with_inner_files(
         Document(tuple(parts), markdown=True, omissions=omissions), package.inner_files, read_inner
     )

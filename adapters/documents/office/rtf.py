@@ -3,6 +3,7 @@
 import re
 
 from adapters.documents import marks
+from adapters.documents.emphasis.judge import HIGHLIGHTING
 from adapters.documents.omissions import Omissions
 
 NOTICED = {
@@ -11,6 +12,7 @@ NOTICED = {
     rb"\{\\(header|footer)[lrf]?\b": "its headers and footers were not read",
     rb"\\annotation\b": "its comments were not read",
     rb"FORMCHECKBOX|FORMDROPDOWN": "its tick boxes and drop-down lists were not read",
+    rb"\\highlight[1-9]": HIGHLIGHTING,
     rb"\\object\b": "its embedded objects were not read",
     rb"\\fldinst[^}]{0,200}SYMBOL|\\u(-[34]\d{3}|61\d{3})\b": "its inserted symbols may be missing",
 }

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from adapters.documents import marks, symbols
+from adapters.documents.emphasis.word import see_word
 from adapters.documents.inner import InnerFile
 from adapters.documents.office.elements import (
     Element,
@@ -27,7 +28,8 @@ VISIBLE_CONTENT = ("t", "sym", "noBreakHyphen", "footnoteReference", "endnoteRef
 
 def spell_out(package: Package) -> None:
     main = package.main_member("word/document.xml")
-    styles = _Styles(package.xml(package.first_related(main, "styles")))
+    style_sheet = package.xml(package.first_related(main, "styles"))
+    styles = _Styles(style_sheet)
     numbering = package.xml(package.first_related(main, "numbering"))
     margins = [*package.related(main, "header").values(), *package.related(main, "footer").values()]
     notes = [package.first_related(main, "footnotes"), package.first_related(main, "endnotes")]
@@ -36,6 +38,8 @@ def spell_out(package: Package) -> None:
         _spell_out_form_fields(root)
         _spell_out_runs(root, styles, package)
         _spell_out_structure(root, package)
+        if member not in margins:
+            see_word(root, style_sheet, package.emphasis)
         _spell_out_bullets(root, numbering)
     for member in margins:
         package.margin_lines += paragraph_texts(package.xml(member))

@@ -8,6 +8,7 @@ from pypdfium2 import PdfObject, PdfPage, raw
 from adapters.documents.pdf.geometry import Box
 
 THICKEST_LINE = 3  # points
+MIN_COLOURFULNESS = 60  # The gap between a colour's strongest and weakest channels, of 255.
 MAX_PATHS = 3000  # A page with more is a map or a plan.
 
 
@@ -23,6 +24,12 @@ class Artwork:
     red_text: list[Box] = field(default_factory=list)
     strikes: list[Box] = field(default_factory=list)
     """The stretches that an annotation strikes out."""
+    coloured_text: list[Box] = field(default_factory=list)
+    coloured_boxes: list[Box] = field(default_factory=list)
+    links: list[Box] = field(default_factory=list)
+    highlighted: bool = False
+    underlined: bool = False
+    """These two are by annotations."""
     annotated: bool = False
     crowded: bool = False
 
@@ -66,6 +73,8 @@ def _add_text(item: PdfObject, artwork: Artwork) -> None:
         artwork.hiding_places.append(_box(item))
     elif red > 150 and max(green, blue) < red / 3:
         artwork.red_text.append(_box(item))
+    if max(red, green, blue) - min(red, green, blue) > MIN_COLOURFULNESS:
+        artwork.coloured_text.append(_box(item))
 
 
 def _add_path(item: PdfObject, artwork: Artwork) -> None:
@@ -78,7 +87,9 @@ def _add_path(item: PdfObject, artwork: Artwork) -> None:
     *colour, _ = _fill(item)
     if filled.value and max(colour) < 40:
         artwork.hiding_places.append(box)
-    if (filled.value and max(colour) - min(colour) > 60) or not _is_square_cornered(item):
+    if coloured := filled.value and max(colour) - min(colour) > MIN_COLOURFULNESS:
+        artwork.coloured_boxes.append(box)
+    if coloured or not _is_square_cornered(item):
         artwork.shapes.append(box)
     elif stroked.value and abs(box.width - box.height) < 1.5 and 5 < box.width < 16:
         artwork.tick_boxes.append(box)
@@ -103,6 +114,11 @@ def _add_annotations(page: PdfPage, artwork: Artwork) -> None:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, index)
         kind = raw.FPDFAnnot_GetSubtype(annotation)
+        if kind == raw.FPDF_ANNOT_LINK:
+            raw.FPDFAnnot_GetRect(annotation, area := raw.FS_RECTF())
+            artwork.links.append(Box(area.left, area.bottom, area.right, area.top))
+        artwork.highlighted |= kind == raw.FPDF_ANNOT_HIGHLIGHT
+        artwork.underlined |= kind in (raw.FPDF_ANNOT_UNDERLINE, raw.FPDF_ANNOT_SQUIGGLY)
         artwork.annotated |= kind != raw.FPDF_ANNOT_LINK
         if kind == raw.FPDF_ANNOT_STRIKEOUT:
             for stretch in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
 from adapters.documents.colours import RED_NUMBERS, is_unsigned_number
+from adapters.documents.emphasis.pdf import emphasis_on_page
 from adapters.documents.omissions import on_pages, unread
 from adapters.documents.pdf import columns, state
 from adapters.documents.pdf.artwork import Artwork, read_artwork
@@ -74,7 +75,8 @@ def _read_page(letters: Letters, artwork: Artwork, drawn: DrawnPage) -> tuple[st
         "some cells on {} may be in the wrong column": doubtful,
         RED_NUMBERS + " ({})": any(is_unsigned_number(word.text) for word in red),
     }
-    return text, [clause for clause, seen in noticed.items() if seen]
+    emphasis = (clause + " ({})" for clause in emphasis_on_page(marked, index, artwork))
+    return text, [*(clause for clause, seen in noticed.items() if seen), *emphasis]
 
 
 def _is_scan(page: PdfPage, text: str, artwork: Artwork) -> bool:

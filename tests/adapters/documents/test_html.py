@@ -6,7 +6,7 @@ from adapters.documents.colours import RED_NUMBERS, WHITE_TEXT
 
 PAGES = {
     "10<sup>6</sup> H<sub>2</sub>O, 4<span style='vertical-align: super'>2</span>": "10⁶ H₂O, 4²",
-    "<style>.was { text-decoration: underline line-through }</style><b class=was>$9</b> $7": "**~~$9~~** $7",
+    "<style>.was { text-decoration: overline line-through }</style><b class=was>$9</b> $7": "**~~$9~~** $7",
     "<del><p>We buy. We pay.</p><p>Now <s>or never</s></p></del>": "~~We buy.~~ ~~We pay.~~\n\n~~Now~~ ~~or never~~",
     "<ul><li><input type=checkbox checked> a<li><input type=checkbox> b</ul>": "- [x] a\n- [ ] b",
     "<ul><li data-checked=true><p>a</p><li data-checked=false><p>b</p></ul>": "- [x] a\n- [ ] b",

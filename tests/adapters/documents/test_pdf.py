@@ -4,6 +4,7 @@ import pytest
 from fpdf import FPDF
 from PIL import Image
 
+from adapters.documents.emphasis.judge import UNDERLINING
 from bot.ports.documents import Document, Part
 from tests import samples
 
@@ -87,12 +88,12 @@ def test_superscripts_and_subscripts_do_not_join_their_numbers(page_text):
     assert page_text(pdf) == ("It holds 10⁻⁶/s of CO₂ by the 1st.", ())
 
 
-def test_a_strike_is_marked_and_an_underline_is_not(page_text):
+def test_a_strike_is_marked_and_an_underline_is_named(page_text):
     pdf = blank_page()
     for style, text in [("U", "Launch"), ("", " in "), ("S", "early March"), ("", " June.")]:
         pdf.set_font(style=style)
         pdf.write(text=text)
-    assert page_text(pdf) == ("Launch in ~~early March~~ June.", ())
+    assert page_text(pdf) == ("Launch in ~~early March~~ June.", (f"{UNDERLINING} (p. 1)",))
 
 
 def test_a_strike_by_a_reviewer_is_marked(page_text):
