@@ -1,7 +1,10 @@
 """What lets a script drive `ask`: evidence from a pipe or a link, and an exit status for the result."""
 
+import sys
 from collections.abc import Collection, Sequence
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 from adapters.cli.console import GateError
 from adapters.terminal.chat import STANDARD_INPUT, attachment
@@ -18,6 +21,10 @@ RESULTS = ("against", "split", "provisional")
 def evidence_from(given: str | Path) -> Attachment | str:
     """What `--file` names. A link stays as it is."""
     if given == STANDARD_INPUT:
+        if not cast(BufferedReader, sys.stdin.buffer).peek(
+            1
+        ):  # As when the command before the pipe has failed.
+            raise UsageError("Standard input is empty, so there is nothing to judge.")
         return Attachment("standard input", 0, handle=STANDARD_INPUT)
     if str(given).lower().startswith(("https://", "http://")):
         return str(given)
@@ -44,6 +51,8 @@ def results_named(text: str) -> frozenset[str]:
 
 
 def check_gate(verdict: Verdict, fail_on: Collection[str]) -> None:
+    if "against" in fail_on and (verdict.grouped or verdict.answer):
+        print("The seats took no vote for or against, so --fail-on=against does not apply.", file=sys.stderr)
     reached = {
         "against": verdict.decided in (AGAINST, NONE),
         "split": verdict.status != "verdict",

@@ -10,8 +10,8 @@ from functools import partial
 from bot.access import admit, catalog_for
 from bot.commands import consent
 from bot.commands.invocation import Invocation
-from bot.commands.private import is_private, pointer, refuse_stray_flag, seclude
-from bot.commands.verbs import split_verb
+from bot.commands.private import is_private, mentions_flag, pointer, refuse_stray_flag, seclude
+from bot.commands.verbs import split_verb, wants_to_cancel
 from bot.decision import Decision
 from bot.durable.journal import current_session
 from bot.durable.outbox import Outbox, patiently
@@ -50,6 +50,8 @@ TOO_SLOW = (
 
 async def ask(invocation: Invocation, command: Command, text: str) -> None:
     services, place, mask = invocation.services, invocation.place, invocation.services.masker()
+    if wants_to_cancel(text):
+        raise UsageError("To cancel a table or stop it, react ❌ on its card.")
     order = read_order(text, services.settings, mask, in_thread=bool(place.thread or command.thread_under))
     if not order.private:
         refuse_stray_flag(order.question, place)
@@ -210,6 +212,8 @@ async def _planner(
 
 def _adds_something(services: Services, order: Order, addressed: str) -> bool:
     verb, text = split_verb(addressed)
+    if mentions_flag(text):  # It belongs to a private table, and a copy here would outlast deleting it.
+        return False
     try:
         question = read_order(text, services.settings, services.masker(), in_thread=True).question
     except UsageError:

@@ -8,6 +8,7 @@ from bot.commands.ask import ask, link_to_card, new_row, read_order
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
 from bot.commands.private import refuse_stray_flag
+from bot.commands.verbs import looks_like_id
 from bot.decision import Decision
 from bot.durable.meter import RepeatedEventError
 from bot.engine.follow_up import Asked, seat_addressed
@@ -68,6 +69,10 @@ async def follow_up(
 
 async def typed(invocation: Invocation, command: Command, text: str) -> None:
     session_id, question = [*text.split(maxsplit=1), ""][:2]
+    if not looks_like_id(session_id):
+        raise UsageError(
+            "Begin with the table's id, as in `followup k3f9 Why?`, or ask in its verdict's thread."
+        )
     await link_to_card(invocation, await follow_up(invocation, command.event, session_id, question))
 
 
@@ -98,15 +103,18 @@ async def save(invocation: Invocation, form: Submission) -> None:
 
 
 async def mentioned(invocation: Invocation, command: Command, text: str, decision: Decision) -> None:
-    """A message to the bot in a verdict's thread is a follow-up, a fact for the next sitting, or a new question."""
+    """A message to the bot after a verdict is a follow-up, a fact for the next sitting, or a new question."""
     services = invocation.services
     admit(services.settings, invocation.actor, invocation.place, members_only=True)
     try:
         intent = await _intent(invocation, command.event, text, decision)
     except RepeatedEventError:
         return
-    if intent == "follow_up":
+    # Direct messages are not read again, so a fact there reaches the next sitting only as a follow-up.
+    if intent == "follow_up" or (intent == "fact" and invocation.place.direct):
         await follow_up(invocation, command.event, decision.id, text)
+        if command.attachments or (command.message and command.message.attachments):
+            await invocation.responder.tell(notice("A follow-up does not read new files. A new table does."))
     elif intent == "fact":
         noted = notice(f"Noted. That is evidence the next time that #{decision.id} sits.")
         await invocation.responder.tell(replace(noted, buttons=(Button("Reconvene", "again", decision.id),)))

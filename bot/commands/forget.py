@@ -7,6 +7,7 @@ from bot.errors import RoundtableError
 from bot.planning.plan import place_of
 from bot.ports.actions import Press
 from bot.ports.cards import Button, Card, notice
+from bot.proposal.follow_ups import FOLLOW_UP
 from bot.upkeep.erasure import Request, erase, is_unfinished
 from storage import sessions
 from storage.rows import SessionRow, Status
@@ -15,7 +16,9 @@ from storage.rows import SessionRow, Status
 async def ask_to_forget(invocation: Invocation, text: str) -> None:
     row = await _erasable(invocation, text)
     warning = notice(
-        f"Erase table #{row.id}? Its question, evidence, debate and verdict go for good, with my posts."
+        f"Erase follow-up #{row.id}? Its question and answer go for good. The table stays."
+        if row.format == FOLLOW_UP
+        else f"Erase table #{row.id}? Its question, evidence, debate and verdict go for good, with my posts."
     )
     await invocation.responder.tell(
         Card(sections=warning.sections, buttons=(Button("Erase it", "forget", row.id),))

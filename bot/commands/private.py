@@ -20,16 +20,23 @@ from storage.transaction import Transaction
 
 IN_THE_OPEN = "Your own message can still be read here: delete it if you need to."
 AT_EITHER_END = "For a private table, put --private at the very start or end."
-_STRAY_FLAG = re.compile(r"(?<!\S)(?:--?|[—–])private(?![\w-])", re.IGNORECASE)
+_STRAY_FLAG = re.compile(
+    r"(?<!\S)(?:(?:--?|[—–])private(?![\w-])|(?:--|[—–]) private\Z)|\Aprivate:", re.IGNORECASE
+)
 
 
 def is_private(order: Order, place: Place) -> bool:
     return place.platform != TERMINAL and (order.private or place.direct)
 
 
+def mentions_flag(text: str) -> bool:
+    """Whether `--private` is anywhere in it, or something that was meant for that."""
+    return bool(_STRAY_FLAG.search(text.strip()))
+
+
 def refuse_stray_flag(text: str, place: Place, remedy: str = AT_EITHER_END) -> None:
     """For words that are about to be posted. Flags count only at either end, and this one must not fail open."""
-    if place.platform != TERMINAL and not place.direct and _STRAY_FLAG.search(text):
+    if place.platform != TERMINAL and not place.direct and mentions_flag(text):
         raise UsageError(
             f"Nothing was posted. {remedy} If your question is about that word, put it in backticks."
         )

@@ -65,11 +65,11 @@ VERBS = (
 
 # The patterns below are matched against what follows the verb, whatever its case.
 _TABLE_ID = rf"#?{ID_PATTERN}"
+_ID_OR_TYPO = r"#?(?=\w*\d)(?=\w*[a-z])\w{3,8}[,:.]?"
 # Any lone word counts as an id, so that a mistyped one gets an error and not a card.
 _ONE_WORD = r"[^\s?？]*"
 _ARGUMENTS = {
     "show": _ONE_WORD,
-    "followup": rf"{_TABLE_ID}(\s.*)?|",
     "again": _ONE_WORD,
     "forget": _ONE_WORD,
     "revisit": rf"{_ONE_WORD}|{_TABLE_ID}\s(?!.*\b(or|should|shall)\b)[^?？]*",
@@ -98,8 +98,8 @@ _QUOTED_PHRASE = r"[\"“][^\"“”]*[\"”]"
 
 def split_verb(text: str) -> tuple[str, str]:
     """The command in a text, and its argument. A question is the command `ask`, with every word kept."""
-    word, *rest = text.split(maxsplit=1) or [""]
-    verb, argument = word.lower(), "".join(rest).strip()
+    word, argument = _first_word(text)
+    verb = word.lower()
     # Commands are mostly typed in lower case and sentences with a capital, which settles the doubtful cases.
     if _is_command(verb, argument, capitalised=word.istitle()):
         return verb, argument
@@ -108,18 +108,43 @@ def split_verb(text: str) -> tuple[str, str]:
 
 def with_id(verb: str, argument: str, session_id: str) -> str:
     """A command's argument in a verdict's own thread, where the id may be left out."""
-    left_out = _is(_WITHOUT_ID.get(verb, ""), argument) and not _begins(rf"{_TABLE_ID}(\s|$)", argument)
+    left_out = _is(_WITHOUT_ID.get(verb, ""), argument) and not _begins(rf"{_TABLE_ID}[,:]?(\s|$)", argument)
     return f"{session_id} {argument}".strip() if left_out else argument
 
 
 def split_verb_in_thread(text: str) -> tuple[str, str]:
     """Like `split_verb`, for a verdict's own thread, where `revisit in 3 months` is a command too."""
-    word, *rest = text.split(maxsplit=1) or [""]
-    verb, argument = word.lower(), "".join(rest).strip()
+    word, argument = _first_word(text)
+    verb = word.lower()
     return (verb, argument) if verb in _WITHOUT_ID and _is(_WITHOUT_ID[verb], argument) else split_verb(text)
 
 
+def looks_like_id(word: str) -> bool:
+    """Whether it is a table's id, or was meant for one."""
+    return _is(_ID_OR_TYPO, word)
+
+
+def wants_to_cancel(text: str) -> bool:
+    return _is(rf"(cancel|stop)(\s+{_TABLE_ID})?", text)
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    spelled = re.sub(rf"(?i)^\s*follow[- ]up(?=\s+{_TABLE_ID}\b)", "followup", text)
+    word, *rest = spelled.split(maxsplit=1) or [""]
+    return word, "".join(rest).strip()
+
+
+def _is_follow_up(argument: str, *, capitalised: bool) -> bool:
+    """A slip must get a private answer and not a public card, since it may be about a private table."""
+    if not argument or looks_like_id(argument.split(maxsplit=1)[0]):
+        return True
+    names_a_seat = re.match(r"[A-Z]\w+( [A-Z]\w+)?[,:]", argument)
+    return not capitalised and bool(names_a_seat or _begins(rf"({_QUESTION_WORD}|{_AUXILIARY})\b", argument))
+
+
 def _is_command(verb: str, argument: str, *, capitalised: bool) -> bool:
+    if verb == "followup":
+        return _is_follow_up(argument, capitalised=capitalised)
     if verb == "ask":
         return _stands_alone(argument, capitalised=capitalised)
     if verb == "search":

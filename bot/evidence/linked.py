@@ -10,7 +10,7 @@ from bot.ports.links import Links
 from bot.settings import Limits
 from bot.text import clip, count_of
 
-SWITCHED_OFF = "reading links is not switched on"
+SWITCHED_OFF = "reading links is not switched on (an admin can, in roundtable setup)"
 LONGEST_ADDRESS = 200  # characters, as it is shown
 MOST_NAMED = 20  # unread links. The others are counted.
 

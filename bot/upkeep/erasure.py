@@ -65,7 +65,9 @@ async def erase(services: Services, request: Request) -> Report:
     except StorageError as error:
         return Report(f"The erasure is not finished. {error} {_CARRIES_ON}", cut_short=True)
     left = Counter(row.task for row in await database.run(erasure_jobs.left, request.job))
-    said.append("The ledger keeps only the amounts.")
+    said.append(
+        "The ledger keeps " + ("only the amounts." if request.person else "the amounts, and whose they were.")
+    )
     if unreached:
         said.append(f"{count_of(unreached, 'post')} could not be deleted or edited: remove them by hand.")
     if away := left[Task.DELETE_POSTS] + left[Task.REDRAW] + left[Task.REDRAW_VERDICT]:

@@ -33,8 +33,15 @@ def help_card(topic: str, traits: Traits, platform: str, privacy_url: str = "") 
     ]
     if privacy_url:
         others.append(line(Span("Privacy notice", url=privacy_url)))
+    private = () if platform == TERMINAL else (", or ", Span("--private", "code"), " to ask unseen")
     sections = (
-        section([line(Span(f"{ask} <question>", "code")), line(how)]),
+        section(
+            [
+                line(Span(f"{ask} <question>", "code")),
+                line(how),
+                line("Add ", Span("--ask-team", "code"), " to hear people first", *private, "."),
+            ]
+        ),
         section(
             (labelled(name, form.help.suits) for name, form in FORMATS.items()), "Which --format suits it?"
         ),

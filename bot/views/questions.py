@@ -38,7 +38,15 @@ def questions_card(row: SessionRow, plan: Plan, poll: PollRow, answered: int) ->
         ),
         section([line(Span(dotted(state, count_of(answered, "answer")), "bold"))], keep=Keep.ALWAYS),
         section(
-            [line(dotted("Answers stay hidden until it closes", "AI's questions", f"#{row.id}"))],
+            [
+                line(
+                    dotted(
+                        "" if poll.closed else "Answers stay hidden until it closes",
+                        "AI's questions",
+                        f"#{row.id}",
+                    )
+                )
+            ],
             keep=Keep.ALWAYS,
             small=True,
         ),

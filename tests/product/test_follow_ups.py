@@ -198,6 +198,50 @@ async def test_a_follow_up_is_refused_with_its_reason(team, text, person, refusa
     assert refusal in (await team.private("followup", f"{id_of(verdict)} {text}", person)).text
 
 
+@on_slack
+@pytest.mark.parametrize(
+    "typed", ["followup {}, why?", "followup #{}: why?", "follow-up {} why?", "Follow up {} why?"]
+)
+async def test_a_follow_up_is_understood_as_people_type_it(team, typed):
+    verdict = await team.decide()
+
+    assert "asks Chair: why?" in (await card_for(team, team.say(typed.format(id_of(verdict))))).text
+
+
+@on_slack
+async def test_a_slip_gets_a_private_answer_and_a_question_gets_a_card(team):
+    slips = {
+        "followup v55 is it relevant?": "There is no table",
+        "followup Skeptic, is it relevant?": "Begin with the table's id",
+        "followup why not wait?": "Begin with the table's id",
+        "cancel": "react ❌",
+        "Should we let someone go? -- private": "Nothing was posted",
+        "private: Should we let someone go?": "Nothing was posted",
+    }
+    for typed, answer in slips.items():
+        assert answer in await team.refusal(typed)
+    assert team.workspace.posts() == []
+    for question in (
+        "Followup emails: weekly or daily?",
+        "follow up with the vendor, or wait?",
+        "Cancel the launch?",
+    ):
+        assert question in (await team.card(question)).text
+
+
+@on_slack
+async def test_a_follow_ups_own_id_leads_to_its_table_and_erases_only_itself(team):
+    verdict = await team.decide()
+    card = await card_for(team, team.say(f"{id_of(verdict)} Why?", verb="followup"))
+    await answer_to(team, card)
+    assert f"#{id_of(verdict)}" in (await team.private("show", id_of(card))).text
+
+    warning = await team.private("forget", id_of(card))
+    await team.workspace.press("Lead", warning, "Erase it")
+    await team.workspace.whisper("Lead", "Erased")
+    assert ("The table stays" in warning.text, (await team.report(verdict))["follow_ups"]) == (True, [])
+
+
 async def test_a_table_cannot_be_asked_about_from_another_channel(team):
     verdict, elsewhere = await team.decide(), team.workspace.channel("random")
 

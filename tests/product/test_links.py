@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.evidence.linked import SWITCHED_OFF
 from tests.harness import QUESTION, configure, id_of, on_slack, roundtable
 from tests.standins.github import GitHub
 from tests.standins.pages import Site
@@ -93,7 +94,7 @@ async def test_a_wall_of_links_is_counted(team):
     links = " ".join(f"https://host.example/{n}" for n in range(50))
     report = await team.report(await team.decide(thread=team.thread(links)))
 
-    assert report["skipped"][-1] == {"source": "30 more links", "reason": "reading links is not switched on"}
+    assert report["skipped"][-1] == {"source": "30 more links", "reason": SWITCHED_OFF}
 
 
 @on_slack
@@ -146,3 +147,6 @@ async def test_the_terminal_takes_a_link_and_standard_input(models, wiki):
     ]
     unanswerable = await roundtable("ask", QUESTION, "--file", "-", typed="y\n")
     assert (unanswerable.status, "Add --yes" in unanswerable.err) == (2, True)
+
+    empty = await roundtable("ask", QUESTION, "--file", "-", "--yes")
+    assert (empty.status, "Standard input is empty" in empty.err) == (2, True)

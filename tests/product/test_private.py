@@ -350,3 +350,20 @@ async def test_its_channels_rules_are_checked_again(team, rule, at_the_tick, at_
     await team.workspace.press("Lead", verdict, "Reconvene")
     assert at_reconvene in (await team.workspace.whisper("Lead")).text
     assert elsewhere(team) == []
+
+
+@on_slack
+async def test_a_mention_that_asked_in_private_is_no_evidence_for_a_public_table(team):
+    thread = team.thread()
+    await private_card(team, "Should we let the zebra go? --private", thread=thread)
+    await team.decide(person="Analyst", thread=thread)
+
+    assert (OPENER in last_read(team), "zebra" in last_read(team)) == (True, False)
+
+
+async def test_in_direct_messages_a_follow_up_is_to_the_newest_verdict(team):
+    verdict = await team.confirm(await private_card(team))
+    await team.say("Skeptic, why?", verb="followup", channel=direct(team))
+
+    assert f"on #{id_of(verdict)}" in (await team.workspace.post("Lead asks Skeptic")).text
+    assert elsewhere(team) == []
