@@ -15,7 +15,7 @@ from bot.errors import UsageError
 from bot.evaluation import asking, plain
 from bot.evaluation.cases import Case, Casebook, Remark
 from bot.evaluation.price import Price, price_of_turn
-from bot.evidence.gather import Gathered
+from bot.evidence.gathered import Gathered
 from bot.evidence.sources import DISCUSSION, Source
 from bot.planning.estimate import estimate
 from bot.planning.plan import Plan

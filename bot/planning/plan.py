@@ -15,7 +15,7 @@ from bot.engine.order import Order
 from bot.engine.rosters import Role
 from bot.engine.verdict import TeamVote
 from bot.evidence.answers import room_for_answers
-from bot.evidence.gather import Scan
+from bot.evidence.gathered import Scan
 from bot.evidence.pack import Skip, with_added
 from bot.frozen import Frozen
 from bot.ports.chat import Place

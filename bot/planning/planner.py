@@ -10,7 +10,7 @@ from bot.engine.formats import format_of, prefix_of
 from bot.engine.order import Order
 from bot.engine.rosters import Role
 from bot.errors import UsageError
-from bot.evidence.gather import Gathered, Scan
+from bot.evidence.gathered import Gathered, Scan
 from bot.evidence.pack import Skip, numbered, pack
 from bot.planning.estimate import estimate
 from bot.planning.plan import Plan

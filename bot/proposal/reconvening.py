@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.decision import Decision
 from bot.engine.evidence import Item
 from bot.evidence.answers import answer_items, team_answer
-from bot.evidence.gather import Gathered
+from bot.evidence.gathered import Gathered
 from bot.evidence.pack import Skip
 from bot.evidence.sources import Source
 from bot.planning.plan import Plan

@@ -11,7 +11,7 @@ from bot.errors import UsageError
 from bot.frozen import Frozen
 from bot.ports.models import Effort
 from bot.settings import ProviderSettings, Settings
-from bot.spending.prices import Price, listed, stated
+from bot.spending.prices import Price, listed_price, stated
 from bot.spending.tokens import BYTES_A_TOKEN
 from bot.spending.traits import plain_id, traits_of
 
@@ -134,7 +134,7 @@ class Catalog:
         vendors_id = plain_id(model) if provider.cloud else model
         if vendors := prices.get(f"{provider.prices_from}/{vendors_id}"):
             price, context = stated(vendors), vendors.context
-        elif found := provider.prices_from and listed(provider.prices_from, vendors_id):
+        elif found := provider.prices_from and listed_price(provider.prices_from, vendors_id):
             price, context = found
         else:
             # A deployment's name says nothing of the model behind it.

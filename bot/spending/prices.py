@@ -66,7 +66,7 @@ def stated(price: PriceSettings) -> Price:
     return Price(tiers=(Rates.model_validate(rates),), search=price.search)
 
 
-def listed(vendor: str, model: str) -> tuple[Price, int | None] | None:
+def listed_price(vendor: str, model: str) -> tuple[Price, int | None] | None:
     """Today's price and the context window, from genai-prices. None for a model that it doesn't know."""
     from genai_prices.data_snapshot import get_snapshot
     from genai_prices.types import TieredPrices

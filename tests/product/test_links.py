@@ -56,7 +56,7 @@ async def test_a_pull_request_is_read_masked_and_cited_by_its_address(team, gith
     card = await team.card(f"Should we merge {link}?", thread=team.thread(f"See {link}/files and {secret}"))
     evidence = [item for item in await evidence_of(team, card) if item["url"].startswith(link)]
 
-    assert all(item["source"].startswith(link) for item in evidence)
+    assert all(item["source"].startswith("acme/billing#7") for item in evidence)
     text = "".join(item["text"] for item in evidence)
     assert (text.count("It retries three times."), "timeout = 5" in text, KEY in text) == (1, True, False)
     assert (f"{secret}: its repository" in card.text, any("salaries" in path for path in github.paths)) == (
@@ -142,7 +142,7 @@ async def test_the_terminal_takes_a_link_and_standard_input(models, wiki):
         "ask", QUESTION, "--file", link, "--file", "-", "--yes", "--json", typed="+ a diff\n"
     )
     assert [(item["source"], item["text"]) for item in ran.json["evidence"]] == [
-        (link, "Five weeks."),
+        (link.removeprefix("http://"), "Five weeks."),
         ("standard input", "+ a diff"),
     ]
     unanswerable = await roundtable("ask", QUESTION, "--file", "-", typed="y\n")

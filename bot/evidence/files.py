@@ -1,0 +1,111 @@
+"""Fetching and converting a command's files, and the pages that it links to."""
+
+import asyncio
+import base64
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from bot.evidence import sources
+from bot.evidence.allowance import Documents
+from bot.evidence.budget import Turns
+from bot.evidence.gathered import Gathered, Scan
+from bot.evidence.linked import Page, shown
+from bot.evidence.masking import Masker
+from bot.evidence.pack import Skip
+from bot.ports.chat import Attachment, Chat, ChatError, Place
+from bot.ports.documents import Document, Reader, UnreadableError
+from bot.ports.links import Links, UnreadLinkError
+from bot.settings import Limits
+from bot.text import clip
+
+MEGABYTE = 1_000_000
+
+
+@dataclass(frozen=True)
+class Files:
+    """It adds what it reads to `found`, and names there what it does not."""
+
+    chat: Chat
+    links: Links | None
+    reader: Reader
+    limits: Limits
+    mask: Masker
+    turns: Turns
+    place: Place
+    found: Gathered
+
+    async def read(
+        self, first: Sequence[Attachment], others: Sequence[Attachment], again: Collection[Attachment]
+    ) -> None:
+        """`others` are oldest first. `again` are those that a reconvened table will find by itself."""
+        files, documents = self._within_limits(first, others), Documents(self.limits.pictures)
+        opened = await asyncio.gather(*(self._open(file, at, documents) for at, file in enumerate(files)))
+        pages = set[str]()
+        for at, (file, result) in enumerate(zip(files, opened, strict=True)):
+            if isinstance(result, str):
+                self.skip(file, result)
+                continue
+            if isinstance(result, Page):
+                if result.url in pages:  # Two links can lead to one page.
+                    continue
+                pages.add(result.url)
+            await self.turns.compute(self._add, result, documents.take(at), given=file not in again)
+
+    def skip(self, file: Attachment, reason: str) -> None:
+        self.found.skipped.append(Skip(source=self._name(file), reason=reason))
+
+    def _within_limits(self, given: Sequence[Attachment], attached: Sequence[Attachment]) -> list[Attachment]:
+        """The files worth fetching: those that came with the command, then the newest."""
+        chosen: list[Attachment] = []
+        for file in dict.fromkeys([*given, *reversed(attached)]):
+            if file.problem:
+                self.skip(file, file.problem)
+            elif file.size > self.limits.file_mb * MEGABYTE:
+                self.skip(file, f"it is larger than the limit of {self.limits.file_mb:g} MB")
+            elif len(chosen) == self.limits.files:
+                self.skip(file, f"the limit is {self.limits.files} files")
+            else:
+                chosen.append(file)
+        return [file for file in dict.fromkeys([*attached, *given]) if file in chosen]
+
+    async def _open(self, file: Attachment, position: int, documents: Documents) -> Attachment | str:
+        """Add a file's contents to `documents`. Returns the file as it is to be cited, or why it cannot be had."""
+        try:
+            async with self.turns.file():
+                file, document = await self._converted(file)
+                await self.turns.compute(documents.add, position, document)
+        except (ChatError, UnreadableError, UnreadLinkError) as error:
+            return str(error)
+        return file
+
+    async def _converted(self, file: Attachment) -> tuple[Attachment, Document]:
+        most = int(self.limits.file_mb * MEGABYTE)
+        if self.links and isinstance(file, Page):
+            page = await self.links.fetch(file.url, self.place, most)
+            cited = replace(file, name=shown(self.mask(page.name)), url=self.mask(page.url))
+            return cited, page.document or await self.reader.read(page.file_name, page.data, page.media_type)
+        data = await self.chat.download(file, most)
+        return file, await self.reader.read(file.name, data, file.media_type)
+
+    def _add(self, file: Attachment, read: Document, *, given: bool) -> None:
+        name, found = self._name(file), self.found
+        found.skipped += [Skip(source=name, reason=self.mask(omission)) for omission in read.omissions]
+        for picture in read.pictures:
+            source, data = (
+                ", ".join(filter(None, [name, self.mask(picture.label)])),
+                base64.b64encode(picture.data).decode(),
+            )
+            found.scans.append(
+                Scan(source=source, url=file.url, media_type=picture.media_type, base64=data, given=given)
+            )
+        if read.parts:
+            found.sources.append(sources.document(name, file.url, read, self.mask))
+            found.given += found.sources[-1:] if given else []
+            if found.sources[-1].cut:
+                reason = (
+                    f"only its first {len(found.sources[-1].items):,} passages were read, as they are so many"
+                )
+                found.skipped.append(Skip(source=name, reason=reason))
+
+    def _name(self, file: Attachment) -> str:
+        return file.name if isinstance(file, Page) else clip(self.mask(file.name), 100)
