@@ -130,6 +130,17 @@ async def test_five_people_answer_across_a_kill_and_the_verdict_shows_both_votes
     assert stored(card).spent == bill(team.models) <= stored(card).ceiling
 
 
+@on_slack
+async def test_a_waiting_table_is_finished_by_whichever_process_comes_next(team):
+    card, post = await questions(team)
+    await answer(team, "Ops", post, more="The restore failed twice.")
+    await team.start()  # On PostgreSQL, this replaces the worker too.
+    verdict = await close(team, card, post)
+
+    assert (verdict.pinned, team.script.count("inquiry"), len(seats_saw(team))) == (True, 1, 9)
+    assert all("The restore failed twice." in each for each in seats_saw(team))
+
+
 async def test_the_form_holds_the_questions_says_who_sees_what_and_remembers_the_answer(team):
     _, post = await questions(team)
     assert "without your name" in await answer(
