@@ -191,6 +191,8 @@ def _expected_posts(case, status, seen):
 def _kind(post):
     if post.speaker:
         return f"{post.speaker}/{post.text.splitlines()[-1].partition(' · ')[0]}"
+    if "No seat was asked" in post.text:  # A cancelled card shows neither its question nor its seats.
+        return "card"
     marks = {
         "card": "Seats:",
         "verdict": "AI advice · #",
