@@ -12,6 +12,7 @@ import pytest
 from adapters.documents import colours, delimited, encoded, formats, marks, symbols
 from adapters.documents.html import read as html
 from adapters.documents.html import styles
+from adapters.documents.html.read import read_html
 from adapters.documents.office import number_formats, rtf, slides, workbook
 from adapters.documents.pdf import columns
 from adapters.documents.pdf import words as pdf_words
@@ -168,7 +169,7 @@ PARSERS = {
     "styles": (
         each_of(
             styles._ZERO.fullmatch,
-            styles._LINE_THROUGH.search,
+            lambda text: read_html(f'<p style="{text}">a</p>'.encode()),
             styles._BACKGROUND.findall,
             html._FONT_FAMILY.search,
         ),
