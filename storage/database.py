@@ -59,7 +59,10 @@ class Database:
         After a lost connection `work` may be called again, but only one call's writes are ever kept.
         """
         job = self._thread.submit(self._transact, lambda db: work(db, *args, **kwargs), time.monotonic())
-        return await asyncio.shield(asyncio.wrap_future(job))
+        result = asyncio.wrap_future(job)
+        # If the caller is cancelled, nobody reads a failure, and asyncio would log it as an error.
+        result.add_done_callback(lambda done: done.cancelled() or done.exception())
+        return await asyncio.shield(result)
 
     async def run_gently(
         self, work: Callable[Concatenate[Transaction, P], R], /, *args: P.args, **kwargs: P.kwargs

@@ -90,7 +90,7 @@ async def finish_due(services: Services) -> None:
             if unreached := await finish(services, job):
                 log.warning("an erasure could not delete or edit some posts", extra={"posts": unreached})
         except StorageError as error:  # The other jobs can still have their posts deleted.
-            log.error("An erasure is not finished. %s", error)
+            log.warning("An erasure is not finished, and will be tried again. %s", error)
 
 
 async def finish(services: Services, job: str) -> int:

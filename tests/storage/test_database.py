@@ -1,6 +1,8 @@
 """What has to be the same on either database, and what goes wrong in opening one."""
 
 import asyncio
+import gc
+import threading
 import traceback
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta, timezone
@@ -96,3 +98,23 @@ async def test_several_may_migrate_one_database_at_once(monkeypatch):
         runs = await asyncio.gather(*(roundtable("usage") for _ in range(4)))
 
     assert [(run.status, run.err) for run in runs] == [(0, "")] * 4
+
+
+async def test_work_that_fails_after_its_caller_was_cancelled_logs_nothing(database, caplog):
+    cancelled = threading.Event()
+
+    def fail(db):
+        cancelled.wait()
+        raise LookupError
+
+    caller = asyncio.create_task(database.run(fail))
+    await asyncio.sleep(0)
+    caller.cancel()
+    await asyncio.wait([caller])
+    cancelled.set()
+    await database.run(lambda db: None)
+    await database.run(lambda db: None)
+    del caller
+    gc.collect()
+
+    assert "never retrieved" not in caplog.text
