@@ -71,7 +71,8 @@ async def test_a_suggestions_label_works_as_its_id(team):
 
     assert value == id_of(verdict)
     for typed in (label, label[:12]):
-        assert f"#{value}" in (await team.private("show", typed)).text
+        assert "Move billing once a restore" in (await team.private("show", typed)).text
+        assert f"Erase table #{value}?" in (await team.private("forget", typed)).text
     for typed, options in (
         (label, {"when": "in 3 months"}),
         (label[:12], {"when": "in 3 months"}),
@@ -103,3 +104,12 @@ async def test_a_member_who_cannot_be_looked_up_is_not_called_a_guest(team, monk
 async def test_help_links_to_the_privacy_notice(team):
     await team.start('[access]\nprivacy_url = "https://example.com/privacy"')
     assert (await team.private("help")).links == ["https://example.com/privacy"]
+
+
+async def test_forget_counts_the_posts_that_the_platform_will_not_delete(team):
+    verdict = await team.decide(thread=team.thread())
+    team.workspace.fail("delete", "forbidden", times=2)
+    await team.workspace.press("Lead", await team.private("forget", id_of(verdict)), "Erase it")
+
+    assert "2 posts could not be deleted" in (await team.workspace.whisper("Lead", "Erased")).text
+    assert len(team.workspace.posts()) == 2
