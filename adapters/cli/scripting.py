@@ -12,7 +12,7 @@ from bot.commands.invocation import Invocation
 from bot.engine.tally import AGAINST, NONE
 from bot.engine.verdict import Verdict
 from bot.errors import UsageError
-from bot.evidence.linked import SWITCHED_OFF
+from bot.evidence.linked import why_not_fetched
 from bot.ports.chat import Attachment
 
 RESULTS = ("against", "split", "provisional")
@@ -21,9 +21,8 @@ RESULTS = ("against", "split", "provisional")
 def evidence_from(given: str | Path) -> Attachment | str:
     """What `--file` names. A link stays as it is."""
     if given == STANDARD_INPUT:
-        if not cast(BufferedReader, sys.stdin.buffer).peek(
-            1
-        ):  # As when the command before the pipe has failed.
+        # It is empty when the command before the pipe has failed.
+        if not cast(BufferedReader, sys.stdin.buffer).peek(1):
             raise UsageError("Standard input is empty, so there is nothing to judge.")
         return Attachment("standard input", 0, handle=STANDARD_INPUT)
     if str(given).lower().startswith(("https://", "http://")):
@@ -35,9 +34,8 @@ def evidence_from(given: str | Path) -> Attachment | str:
 
 def refuse_unread_links(invocation: Invocation, evidence: Sequence[Attachment | str]) -> None:
     """A script must not buy a verdict on evidence that it named and that was never going to be read."""
-    links = invocation.services.links
     for url in (each for each in evidence if isinstance(each, str)):
-        if refusal := (links.refusal(url, invocation.place) if links else SWITCHED_OFF):
+        if refusal := why_not_fetched(url, invocation.services.links, invocation.place):
             raise UsageError(f"{invocation.services.masker()(url)} cannot be read: {refusal}.")
 
 

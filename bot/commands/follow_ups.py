@@ -127,8 +127,7 @@ async def _intent(invocation: Invocation, event: str, text: str, decision: Decis
     if seat_addressed(decision.plan.agenda, text):
         return "follow_up"
     question = read_order(text, services.settings, services.masker(), in_thread=True).question
-    if (
-        not question or len(text) > LONGEST or question != services.masker()(text).strip()
-    ):  # It has a table's flags.
+    has_flags = question != services.masker()(text).strip()
+    if not question or len(text) > LONGEST or has_flags:
         return "new_question"
     return await intent_of(services, new_row(invocation, f"{event}/triage"), decision, question)

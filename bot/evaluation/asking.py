@@ -11,7 +11,7 @@ from bot.engine.verdict import Speech
 from bot.evaluation import teammate
 from bot.evaluation.cases import Remark
 from bot.evaluation.price import Price, price_of, price_of_turn
-from bot.evidence.answers import TeamAnswer, answer_items, room_for_answers
+from bot.evidence.answers import TeamAnswer, answer_items, on_question, room_for_answers
 from bot.evidence.pack import numbered
 from bot.planning.estimate import estimate
 from bot.planning.plan import Plan
@@ -41,7 +41,7 @@ def with_answers(
     """The plan with the facts that were drawn out, word for word, each as the answer of the role that knew it."""
     facts = defaultdict(list)
     for fact, question in asked_by.items():
-        facts[unsaid[fact].role].append(f"On question {question + 1}: {unsaid[fact].text}")
+        facts[unsaid[fact].role].append(on_question(question + 1, unsaid[fact].text))
     answers = [TeamAnswer(name=role, author="", facts=known) for role, known in facts.items()]
     room = room_for_answers(min(model.context for model in plan.models.values()))
     items, _ = answer_items(questions, answers, room)

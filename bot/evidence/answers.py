@@ -15,6 +15,7 @@ QUESTION, MORE = (
     "question",
     "more",
 )  # The keys of an answer's facts: question1, question2 and so on, and more.
+TEAMMATE = "a teammate's word ("  # How an answer's source begins. Erasure knows an answer by it.
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,14 @@ class TeamAnswer:
     url: str = ""
 
 
+def on_question(number: int | str, fact: str) -> str:
+    return f"On question {number}: {fact}"
+
+
 def team_answer(row: AnswerRow) -> TeamAnswer:
     """Only its facts. The person's vote and their reason for it never reach a seat."""
     facts = [
-        text if field == MORE else f"On question {field.removeprefix(QUESTION)}: {text}"
+        text if field == MORE else on_question(field.removeprefix(QUESTION), text)
         for field, text in row.facts.items()
     ]
     return TeamAnswer(row.author_name, row.author_id, facts)
@@ -67,7 +72,7 @@ def _item(answer: TeamAnswer) -> Item:
     name = answer.name or "name withheld"
     paragraphs = (fact if finished(fact) else f"{fact}." for fact in answer.facts)
     return Item(
-        source=f"a teammate's word ({name})",
+        source=f"{TEAMMATE}{name})",
         spot=answer.name or "a teammate",
         text="\n\n".join(paragraphs),
         url=answer.url,

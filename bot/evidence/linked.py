@@ -55,11 +55,15 @@ async def sort_links(
         if conversation is not None:
             tried += 1
             linked.conversations[url] = conversation
-        elif refusal := (links.refusal(url, place) if links else SWITCHED_OFF):
+        elif refusal := why_not_fetched(url, links, place):
             linked.unread[url] = refusal
         else:
             linked.pages.append(Page(shown(url), 0, handle=url, url=url))
     return linked
+
+
+def why_not_fetched(url: str, links: Links | None, place: Place) -> str:
+    return links.refusal(url, place) if links else SWITCHED_OFF
 
 
 def shown(url: str) -> str:

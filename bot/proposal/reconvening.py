@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.decision import Decision
 from bot.engine.evidence import Item
-from bot.evidence.answers import answer_items, team_answer
+from bot.evidence.answers import TEAMMATE, answer_items, team_answer
 from bot.evidence.gathered import Gathered
 from bot.evidence.pack import Skip
 from bot.evidence.sources import Source
@@ -50,7 +50,7 @@ def answers_to(db: Transaction, earlier: Decision) -> Answers:
 def _points_put_to(db: Transaction, session_id: str) -> list[Item]:
     return [
         Item(
-            source=f"a teammate's word ({row.asker_name}){asked_for(row.id)}",
+            source=f"{TEAMMATE}{row.asker_name}){asked_for(row.id)}",
             spot=row.asker_name,
             text=each.asked["text"],
             author=row.asker_id,

@@ -9,6 +9,7 @@ from typing import Any
 
 from bot.decision import load_decision
 from bot.durable.caller import CALLS
+from bot.evidence.answers import TEAMMATE
 from bot.planning.plan import Plan
 from storage import archive, erasure, erasure_jobs, follow_ups, polls, sessions, steps
 from storage.database import Database
@@ -18,7 +19,6 @@ from storage.transaction import Transaction
 BATCH = 50
 SUCCESSOR = "successor"
 """The subject of redrawing a verdict whose successor is erased, and which may get its pin back."""
-_TEAMMATE = "a teammate's word ("
 
 
 @dataclass
@@ -103,7 +103,7 @@ def _strip(db: Transaction, stored: PlanRow, task: ErasureRow) -> bool:
             case Task.DROP_ANSWERS_TO:
                 return source.endswith(asked_for(task.subject))
             case Task.DROP_ANSWERS_BY:
-                return theirs and source.startswith(_TEAMMATE)
+                return theirs and source.startswith(TEAMMATE)
         return theirs or reference.get("url") in messages
 
     evidence = tuple(item for item in plan.agenda.evidence if not goes(vars(item)))

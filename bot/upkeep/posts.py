@@ -3,12 +3,13 @@
 Each function returns how many posts the platform refused to change, and raises `UnsureError` if it is down.
 """
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 
-from bot.decision import Exchange, load_decision, load_exchange
+from bot.decision import load_decision, load_exchange
 from bot.durable.outbox import Outbox, patiently
 from bot.planning.plan import Plan, place_of
+from bot.ports.cards import Card
 from bot.ports.chat import GoneError, RefusedError
 from bot.services import Services
 from bot.upkeep.pins import refresh
@@ -32,26 +33,23 @@ async def redraw(services: Services, row: SessionRow, *, replies: bool, repin: b
         return refused
     outbox, decision = await Outbox.open(services, row), await services.database.run(load_decision, row.id)
     if exchange := await services.database.run(load_exchange, row.id):
-        return await _redraw_answer(outbox, exchange)
+        names = [name for name in outbox.sent() if name.startswith("answer")]
+        return await _edit(outbox, dict.fromkeys(names, follow_up_card(exchange)))
     if decision is None:
         # Only a verdict keeps the record from which a reply could be drawn again.
         return await _delete(outbox, _is_reply) + await _redraw_waiting_card(services, outbox, row.id)
     cards = {speech.name: speech_card(speech, row.id) for speech in decision.verdict.record}
     if (objections := objections_card(decision)) and not objections.file:
         cards["objections"] = objections
+    return refused + await _edit(outbox, cards)
+
+
+async def _edit(outbox: Outbox, cards: Mapping[str, Card]) -> int:
+    """`cards` are by the name of the post that each replaces."""
+    refused = 0
     for name, (place, posted) in outbox.sent().items():
         if name in cards:
             refused += await _is_refused(partial(outbox.chat.edit, place, posted.id, cards[name]))
-    return refused
-
-
-async def _redraw_answer(outbox: Outbox, exchange: Exchange) -> int:
-    refused = 0
-    for name, (place, posted) in outbox.sent().items():
-        if name.startswith("answer"):
-            refused += await _is_refused(
-                partial(outbox.chat.edit, place, posted.id, follow_up_card(exchange))
-            )
     return refused
 
 
