@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.engine.follow_up import Answered, Asked, FollowUp, PlainFollowUp, follow_up_call
-from bot.engine.table import Call
+from bot.engine.host import Call
 from bot.engine.tally import result_words
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan, load_plan, place_of

@@ -4,9 +4,10 @@ import json
 
 from bot.durable.attempts import Step
 from bot.durable.caller import as_turn
+from bot.engine import formats
 from bot.engine.evidence import Item
-from bot.engine.formats import format_of, prefix_of
-from bot.engine.table import Failure, Table
+from bot.engine.formats import prefix_of
+from bot.engine.host import Failure
 from bot.planning.flags import parse
 from bot.planning.planner import seated
 from bot.ports.models import Reply
@@ -53,4 +54,4 @@ async def sit(script, flags="", evidence=OPENER, models=None, **changes):
         evidence=items, options=order.options, seed=7, **changes
     )
     host = ScriptedHost(script, agenda)
-    return await Table(format_of(agenda), agenda, host).sit(), host
+    return await formats.sit(agenda, host), host

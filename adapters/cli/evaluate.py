@@ -18,9 +18,9 @@ from bot.errors import RoundtableError
 from bot.evaluation import store
 from bot.evaluation.cards import offer_card, progress, report_card
 from bot.evaluation.cases import read_cases, shipped_cases
-from bot.evaluation.report import case_report, report_of
 from bot.evaluation.results import Result
 from bot.evaluation.run import run_trial
+from bot.evaluation.scoring import case_report, report_of
 from bot.evaluation.trials import Trial, check_order, plan_trials
 from bot.planning.flags import GRAMMAR, parse
 from bot.spending.prices import dollars

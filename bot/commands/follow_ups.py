@@ -12,7 +12,7 @@ from bot.commands.verbs import looks_like_id
 from bot.decision import Decision
 from bot.durable.meter import RepeatedEventError
 from bot.engine.follow_up import Asked, seat_addressed
-from bot.engine.framing import Intent
+from bot.engine.triage import Intent
 from bot.errors import UsageError
 from bot.ports.actions import Command, Press, Submission
 from bot.ports.cards import Button, Field, Form, notice

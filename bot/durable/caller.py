@@ -15,7 +15,7 @@ from bot.durable.attempts import BUSY, Outcome, Step, WrongTurnError, never_fits
 from bot.durable.causes import cause_of, delay_of
 from bot.durable.journal import Journal
 from bot.engine.fence import fill
-from bot.engine.table import Failure
+from bot.engine.host import Failure
 from bot.engine.turns import T, envelope
 from bot.planning.estimate import worst_case
 from bot.ports.models import Fault, ProviderError, Reply, Request, Usage

@@ -7,9 +7,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bot.engine.agenda import Agenda, Seat
-from bot.engine.evidence import Item, cite
+from bot.engine.evidence import Item
 from bot.engine.fence import Fenced, fence, quoted, stack, turn
-from bot.engine.table import Call, shown
+from bot.engine.host import Call
+from bot.engine.quotations import cite
+from bot.engine.table import shown
 from bot.engine.tally import result_words
 from bot.engine.turns import AnyCase, Argument, NotEmpty, Paragraphs, Said, Turn, at_most
 from bot.engine.verdict import Point, Speech, Verdict
@@ -82,9 +84,7 @@ def follow_up_call(
             asked=fence("question", asked.text),
             expired=agenda.prompts["expired"] if expired else "",
         )
-    return Call[FollowUp | PlainFollowUp](
-        seat, "followup", PlainFollowUp if seat.small else FollowUp, prompt, lambda _: None
-    )
+    return Call[FollowUp | PlainFollowUp](seat, "followup", PlainFollowUp if seat.small else FollowUp, prompt)
 
 
 def answered(said: FollowUp | PlainFollowUp, evidence: Sequence[Item], *, expired: bool) -> Answered:

@@ -58,22 +58,3 @@ def check_framing(framing: Framing) -> None:
         raise MalformedError(f"give 2 to {MOST_OPTIONS} different options")
     if not framing.motion:
         raise MalformedError("the motion must not be empty")
-
-
-Intent = Literal["follow_up", "fact", "new_question"]
-
-
-class Triage(Turn):
-    """What a message to the bot in a verdict's thread is for."""
-
-    kind: Literal["triage"]
-    intent: Annotated[Intent, AnyCase]
-
-
-def triage_prompt(motion: str, advice: str, message: str) -> Fenced:
-    return fill(
-        load("prompts/framing")["triage"],
-        motion=fence("motion", clip(motion, 600)),
-        advice=fence("turn", advice),
-        message=fence("question", message),
-    )

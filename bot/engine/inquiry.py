@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from bot.engine.agenda import Agenda
-from bot.engine.table import Call
+from bot.engine.host import Call
 from bot.engine.turns import Questions, Said, Text, Turn
 
 QUESTIONS = "questions"
@@ -33,4 +33,4 @@ def inquiry_call(agenda: Agenda) -> Call[Inquiry | PlainInquiry]:
     chair = agenda.chair
     turn = PlainInquiry if chair.small else Inquiry
     prompt = agenda.prompt(chair, "plain_inquiry" if chair.small else "inquiry")
-    return Call[Inquiry | PlainInquiry](chair, f"{QUESTIONS}/{chair.name}", turn, prompt, lambda _: None)
+    return Call[Inquiry | PlainInquiry](chair, f"{QUESTIONS}/{chair.name}", turn, prompt)

@@ -1,20 +1,17 @@
-"""The table that a format works with, and the one call that it makes on the world."""
+"""The table that a format works with: it asks seats, posts their replies and keeps track of who was lost."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from itertools import zip_longest
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from bot.engine.agenda import Agenda, Seat
-from bot.engine.cast import Cast
 from bot.engine.confidence import is_provisional, weighed
-from bot.engine.evidence import Citation, cite
-from bot.engine.fence import Fenced, fence, stack
-from bot.engine.flag import Flag
-from bot.engine.order import Order
-from bot.engine.rosters import Role
-from bot.engine.turns import MOST_QUESTIONS, Argument, Gaps, T, Turn
+from bot.engine.evidence import Citation
+from bot.engine.fence import fence, stack
+from bot.engine.host import LAST_WORD, Call, Failure, Host, accept_any
+from bot.engine.quotations import cite
+from bot.engine.turns import MOST_QUESTIONS, Argument, Gaps, T
 from bot.engine.verdict import Point, Round, Speech, Verdict
 
 
@@ -27,89 +24,12 @@ class Blind(Protocol):
 
 R = TypeVar("R")
 B = TypeVar("B", bound=Blind)
+Speak = Callable[[Seat], Coroutine[Any, Any, R | None]]
+"""Gets one seat's turn, or None if the seat is lost."""
+Hook = Callable[[], Awaitable[object]]
 
-MOST_SHOWN = 8  # of the seats' questions, to the chair who chooses among them
+MOST_SHOWN = 8  # How many of the seats' questions for the team the chair gets to choose from.
 ROLL_CALL = "Roll-call"
-
-LAST_WORD = "verdict"
-"""The name of the chair's final turn, for which the session keeps money back."""
-
-
-@dataclass(frozen=True)
-class Call(Generic[T]):
-    """Ask this seat for this typed turn. `name` is its key in the journal, and is never to be renamed."""
-
-    seat: Seat
-    name: str
-    turn: type[T]
-    prompt: str
-    check: Callable[[T], object]
-    sees_evidence: bool = True
-
-
-@dataclass(frozen=True)
-class Failure:
-    """`cause` is a clause that follows the seat's name: "timed out after 90 s"."""
-
-    cause: str
-    hung: bool = False
-
-
-class Host(Protocol):
-    """The session. Money, retries, deadlines, the journal and posting are all behind it."""
-
-    async def ask(self, call: Call[T]) -> T | Failure: ...
-
-    def say(self, speech: Speech) -> None:
-        """Post a reply, without waiting for the platform."""
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Calls on a format's longest path, for its price. Each is shown up to `hears` earlier turns."""
-
-    seats: Sequence[Seat]
-    turn: type[Turn]
-    hears: int = 0
-    sees_evidence: bool = True
-
-
-@dataclass(frozen=True)
-class Help:
-    suits: str
-    """What to use it for, as words that can follow "For"."""
-    how: str
-    examples: tuple[str, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Format:
-    """All that the rest of the product knows about a format."""
-
-    name: str
-    help: Help
-    prompts: Mapping[str, str]
-    cast: Callable[[Order, Sequence[Role]], Cast]
-    """Who sits, given the order and the roles that `--table` came to, if any."""
-    run: Callable[["Table"], Awaitable[Verdict]]
-    stages: Callable[[Agenda], Sequence[Stage]]
-    flags: tuple[Flag, ...] = ()
-    """The flags that it takes besides the common ones."""
-    shared: tuple[type[Turn], ...] = ()
-    """Turns that use one schema between them, since a change of schema empties a provider's cache."""
-    quorum: int = 3
-    fewest: int | None = None
-    """The smallest table that can be asked for, where that is below the quorum."""
-    framed: bool = True
-    """Whether its seats vote on a motion. If not, they answer the question in their own words."""
-    prefix: Callable[[Agenda], Fenced] = Agenda.fenced
-    """The evidence and the question, as every call begins with them."""
-    for_small_models: "Format | None" = None
-    for_open_questions: "Format | None" = None
-    """For a framed format, the version that gives a whole answer and takes no vote."""
-
-    def quorum_of(self, asked_for: int) -> int:
-        return max(self.fewest or self.quorum, min(self.quorum, asked_for))
 
 
 class _NoQuorumError(Exception):
@@ -117,21 +37,25 @@ class _NoQuorumError(Exception):
 
 
 class Table:
-    def __init__(self, form: Format, agenda: Agenda, host: Host) -> None:
+    def __init__(
+        self, agenda: Agenda, host: Host, quorum: int, after_blind_round: Hook | None = None
+    ) -> None:
         self.agenda = agenda
         self.absent: dict[str, str] = {}
+        """The seats that were lost, each with its cause."""
         self.notes: list[str] = []
-        self._format = form
-        self._gaps: list[Gaps] = []
         self._host = host
+        self._quorum = quorum
+        self._after_blind_round = after_blind_round
+        self._gaps: list[Gaps] = []
         self._hung: set[str] = set()
         self._record: list[Speech] = []
         self._quotes: dict[tuple[str, str], Citation | None] = {}
 
-    async def sit(self) -> Verdict:
-        """Run the format, and add what code knows about how it went."""
+    async def sit(self, run: Callable[["Table"], Awaitable[Verdict]]) -> Verdict:
+        """Run a format, and add what code knows about how it went."""
         try:
-            verdict = self._weighed(await self._format.run(self))
+            verdict = self._weighed(await run(self))
         except _NoQuorumError as error:
             verdict = Verdict(status="no_quorum", recommendation=str(error))
         found = sum(bool(citation and citation.words) for citation in self._quotes.values())
@@ -159,7 +83,7 @@ class Table:
         turn: type[T],
         *,
         name: str = "",
-        check: Callable[[T], object] = lambda _: None,
+        check: Callable[[T], object] = accept_any,
         sees_evidence: bool = True,
         **values: object,
     ) -> T | None:
@@ -171,12 +95,13 @@ class Table:
         answer = await self._host.ask(call)
         if isinstance(answer, Failure):
             self.absent[seat.name] = answer.cause
-            self._hung |= {seat.name} if answer.hung else set()
+            if answer.hung:
+                self._hung.add(seat.name)
             return None
         return answer
 
     async def conclude(
-        self, turn: type[T], check: Callable[[T], object] = lambda _: None, **values: object
+        self, turn: type[T], check: Callable[[T], object] = accept_any, **values: object
     ) -> T | None:
         """The chair's last word. Its money was kept back, so it is asked even after a failed turn, unless it hung."""
         chair = self.agenda.chair
@@ -193,31 +118,35 @@ class Table:
             self.notes.append("The chair gave no summing-up, so this is the count and the dissent alone.")
         return answer
 
-    async def together(
-        self, speak: Callable[[Seat], Awaitable[R | None]], seats: Sequence[Seat] | None = None
-    ) -> dict[str, R]:
+    async def together(self, speak: Speak[R], seats: Sequence[Seat] | None = None) -> dict[str, R]:
         """Have seats speak at once. The answers come back by name, in seating order."""
-
-        async def hear(seat: Seat) -> R | None:
-            return await speak(seat)
-
         async with asyncio.TaskGroup() as group:
-            tasks = {s.name: group.create_task(hear(s)) for s in (self.seats if seats is None else seats)}
+            tasks = {s.name: group.create_task(speak(s)) for s in (self.seats if seats is None else seats)}
         return {name: answer for name, task in tasks.items() if (answer := task.result()) is not None}
 
-    async def open(self, speak: Callable[[Seat], Awaitable[B | None]]) -> dict[str, B]:
-        """The blind first round. Without a quorum, the table ends here."""
+    async def blind_round(self, speak: Speak[B]) -> dict[str, B]:
+        """The first round, in which no seat hears another. Without a quorum, the table ends here."""
         answers = await self.together(speak)
-        quorum = self._format.quorum_of(len(self.agenda.seats) + len(self.agenda.left_out))
-        if len(answers) < quorum:
+        if self._after_blind_round:
+            await self._after_blind_round()
+        if len(answers) < self._quorum:
+            how_many = f"Only {len(answers)} of" if answers else "None of the"
             raise _NoQuorumError(
-                f"Only {len(answers)} of {len(self.agenda.seats)} seats answered, and a verdict needs "
-                f"{quorum}. Fix the cause below, or choose other models, and ask again."
+                f"{how_many} {len(self.agenda.seats)} seats answered, and a verdict needs {self._quorum}. "
+                "Fix the cause below, or choose other models, and ask again."
             )
         self._gaps = [answer.gaps for answer in answers.values()]
         return answers
 
-    def note_failed(self, round_name: str, answers: Mapping[str, object]) -> None:
+    async def review_round(self, round_name: str, speak: Speak[R]) -> dict[str, R]:
+        """A later round in which all speak at once. A quick table skips it."""
+        if self.agenda.quick:
+            return {}
+        answers = await self.together(speak)
+        self.note_if_failed(round_name, answers)
+        return answers
+
+    def note_if_failed(self, round_name: str, answers: Mapping[str, object]) -> None:
         if not answers:
             self.notes.append(f"The {round_name} failed altogether, so this rests on the round before it.")
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from bot.engine.host import Call, Failure, Host
 from bot.engine.inquiry import inquiry_call
-from bot.engine.table import Call, Failure, Host
 from bot.engine.turns import MOST_QUESTIONS, T
 from bot.engine.verdict import Speech
 from bot.evaluation import teammate

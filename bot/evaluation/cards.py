@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from bot.engine.verdict import Band
-from bot.evaluation.report import BandScore, CaseReport, Comparison, Half, HalfReport, Report, Score, notices
+from bot.evaluation.report import BandScore, CaseReport, Comparison, Half, HalfReport, Report, Score
 from bot.evaluation.results import Way
+from bot.evaluation.scoring import notices
 from bot.evaluation.trials import Trial
 from bot.planning.seating import CHAIR
 from bot.ports.cards import Card, Line, Section, line

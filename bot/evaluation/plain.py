@@ -8,7 +8,7 @@ from typing import Literal
 from bot.engine.agenda import Agenda
 from bot.engine.fence import stack
 from bot.engine.formats.debate import sketch
-from bot.engine.table import Call, Failure
+from bot.engine.host import Call, Failure
 from bot.engine.tally import side_of
 from bot.engine.turns import Choice, Said, Text, Turn
 

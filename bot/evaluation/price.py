@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from bot.engine.table import Call
+from bot.engine.host import Call
 from bot.engine.turns import T
 from bot.planning.estimate import REASONING, TURN, worst_case
 from bot.planning.plan import Plan

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal
 
-from bot.engine.table import Failure
+from bot.engine.host import Failure
 from bot.engine.tally import Stand, Tally
 from bot.engine.verdict import Band, Verdict
 from bot.frozen import Frozen

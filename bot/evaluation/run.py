@@ -2,17 +2,16 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from bot.durable.caller import Caller
 from bot.durable.journal import Journal
 from bot.durable.meter import metered
-from bot.engine.agenda import Agenda, Seat
-from bot.engine.formats import format_of
+from bot.engine.formats import sit
+from bot.engine.host import Failure, Host
 from bot.engine.inquiry import inquiry_call
-from bot.engine.table import B, Failure, Host, Table
 from bot.errors import RoundtableError
 from bot.evaluation import asking, plain, store, teammate
 from bot.evaluation.results import Meter, Pick, Result, blind_pick, pick_of, verdict_pick, votes_of
@@ -41,8 +40,8 @@ async def _run(trial: Trial, caller: Caller) -> Result:
     once = await _vote(plan, caller, ["once"])
     start = await meters.read("once")
 
-    verdict = await _MeteredTable(plan.agenda, _table_host(plan, caller), meters).sit()
-    # A table without a quorum ends inside its blind round, which is then read here for the first time.
+    # The blind majority is the table's own first round, so it is measured as that round ends.
+    verdict = await sit(plan.agenda, _table_host(plan, caller), lambda: meters.read("blind"))
     blind, end = await meters.read("blind"), await meters.read("table")
     table = verdict_pick(verdict, options, end.since(start))
 
@@ -109,7 +108,7 @@ async def _ask_team(trial: Trial, caller: Caller, meters: "_Meters", table: Pick
 
     plan = asking.with_answers(plan, inquiry.questions, trial.unsaid, asked_by)
     host = asking.SecondSitting(_table_host(plan, caller))
-    verdict = await Table(format_of(plan.agenda), plan.agenda, host).sit()
+    verdict = await sit(plan.agenda, host)
     took = (await meters.read("asked")).since(answered).plus(inquiring)
     return _Asked(verdict_pick(verdict, plan.agenda.options, took), tuple(asked_by), verdict.absent)
 
@@ -136,16 +135,3 @@ class _Meters:
             row, _ = await self._journal.database.run(sessions.load, self._journal.lease.session_id)
             await self._journal.write(step, Meter(cost=row.spent, seconds=seconds).model_dump(mode="json"))
         return Meter.model_validate(self._journal.steps[step])
-
-
-class _MeteredTable(Table):
-    """The blind majority is the table's own first round, so it is measured as that round ends."""
-
-    def __init__(self, agenda: Agenda, host: Host, meters: _Meters) -> None:
-        super().__init__(format_of(agenda), agenda, host)
-        self._meters = meters
-
-    async def open(self, speak: Callable[[Seat], Awaitable[B | None]]) -> dict[str, B]:
-        answers = await super().open(speak)
-        await self._meters.read("blind")
-        return answers

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
-from bot.engine.evidence import LONGEST_QUOTE, Outline
+from bot.engine.evidence import Outline
+from bot.engine.quotations import LONGEST_QUOTE
 from bot.engine.sentences import Sentence, finished, sentences
 
 MARGIN_LINES = 3  # the most lines that a running header or footer is taken to have

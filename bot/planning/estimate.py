@@ -6,8 +6,9 @@ from decimal import Decimal
 from string import Template
 
 from bot.engine.agenda import Agenda, Seat
+from bot.engine.format import Stage
 from bot.engine.inquiry import inquiry_call
-from bot.engine.table import MOST_SHOWN, Stage
+from bot.engine.table import MOST_SHOWN
 from bot.planning.plan import Plan
 from bot.planning.requests import ADDITION_ROOM, Requests
 from bot.ports.models import Request, Usage

@@ -7,9 +7,9 @@ from bot.decision import Decision, follow_up_to
 from bot.durable.caller import PaidCall, as_turn
 from bot.durable.meter import drafted
 from bot.engine.follow_up import Asked
-from bot.engine.framing import Intent, Triage, triage_prompt
+from bot.engine.host import Failure
 from bot.engine.order import Order
-from bot.engine.table import Failure
+from bot.engine.triage import Intent, Triage, triage_prompt
 from bot.engine.turns import envelope
 from bot.planning.estimate import REASONING, TURN, worst_case
 from bot.planning.plan import Plan

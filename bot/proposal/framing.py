@@ -5,10 +5,10 @@ from bot.durable.meter import metered
 from bot.engine.flag import LONGEST_NAME, LONGEST_OPTION
 from bot.engine.formats import FORMATS
 from bot.engine.framing import EXCERPT_ITEMS, Framing, check_framing, framing_prompt
+from bot.engine.host import Failure
 from bot.engine.order import Order
 from bot.engine.rosters import Role
 from bot.engine.sentences import sentences
-from bot.engine.table import Failure
 from bot.engine.turns import LONGEST_FIELD, MalformedError, envelope
 from bot.errors import UsageError
 from bot.evidence.budget import Turns

@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.durable.caller import Caller, PaidCall
 from bot.engine.evidence import Item
-from bot.engine.table import Failure
+from bot.engine.host import Failure
 from bot.evidence import sources
 from bot.evidence.masking import Masker
 from bot.evidence.pack import Skip, bound, with_added

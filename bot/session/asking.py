@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from bot.engine.host import Failure, Host
 from bot.engine.inquiry import inquiry_call
-from bot.engine.table import Failure, Host
 from bot.engine.verdict import TeamVote
 from bot.evidence.answers import TeamAnswer, answer_items, team_answer
 from bot.evidence.pack import with_added

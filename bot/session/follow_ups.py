@@ -6,7 +6,7 @@ from bot.decision import follow_up_to, load_decision, load_exchange
 from bot.durable.caller import CALLS
 from bot.durable.journal import Journal
 from bot.engine.follow_up import Answered, Asked, answered
-from bot.engine.table import Failure
+from bot.engine.host import Failure
 from bot.planning.plan import Plan, place_of
 from bot.ports.chat import TERMINAL, RefusedError
 from bot.services import Services

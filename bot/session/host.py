@@ -6,7 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from bot.durable.caller import Caller, PaidCall, as_turn
-from bot.engine.table import LAST_WORD, Call, Failure
+from bot.engine.host import LAST_WORD, Call, Failure
 from bot.engine.turns import T, envelope
 from bot.engine.verdict import Speech
 from bot.planning.plan import Plan

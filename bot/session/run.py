@@ -8,8 +8,7 @@ from bot.decision import decision_row
 from bot.durable.caller import CALLS
 from bot.durable.journal import Journal, current_session
 from bot.durable.outbox import Outbox
-from bot.engine.formats import format_of
-from bot.engine.table import Table
+from bot.engine.formats import sit
 from bot.engine.verdict import Verdict
 from bot.planning.estimate import estimate
 from bot.planning.plan import Plan, place_of
@@ -114,7 +113,7 @@ async def _ask_the_team(
 
 async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread) -> None:
     async with _seated(services, row, plan, journal, thread) as (closed, host):
-        verdict = await Table(format_of(closed.agenda), closed.agenda, host).sit()
+        verdict = await sit(closed.agenda, host)
     unread = (f"Not read: {skip.source} ({skip.reason})." for skip in closed.skipped[len(plan.skipped) :])
     verdict = await _with_late_messages(
         verdict.but(notes=(*verdict.notes, *unread), team=plan.team), plan, thread

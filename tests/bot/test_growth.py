@@ -20,9 +20,10 @@ from adapters.documents.text import read_text
 from bot.commands.export import _as_text
 from bot.commands.search import FILTERS
 from bot.commands.verbs import VERBS, split_verb
-from bot.engine.evidence import Item, cite
+from bot.engine.evidence import Item
 from bot.engine.fence import fence, quoted
 from bot.engine.lists import split_list
+from bot.engine.quotations import cite
 from bot.engine.sentences import sentences, without_markup
 from bot.errors import RoundtableError
 from bot.evidence import allowance, sources

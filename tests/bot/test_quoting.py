@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.engine.evidence import cite
+from bot.engine.quotations import cite
 from bot.evidence import sources
 from bot.evidence.masking import Masker
 from bot.evidence.pack import numbered

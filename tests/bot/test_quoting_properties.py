@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.engine.evidence import LONGEST_QUOTE, Item, cite
+from bot.engine.evidence import Item
+from bot.engine.quotations import LONGEST_QUOTE, cite
 from bot.evidence import sources
 from bot.evidence.pack import numbered
 from bot.evidence.passages import LONGEST

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from bot.engine.table import Failure
+from bot.engine.host import Failure
 from bot.evaluation.plain import LoneOpinion, calls_for, most_voted
 from bot.evaluation.statistics import mcnemar, wilson
 

@@ -14,7 +14,7 @@ from bot.durable.meter import drafted
 from bot.engine.fence import fence, stack
 from bot.engine.formats import FORMATS
 from bot.engine.formats.debate import Statement
-from bot.engine.table import Failure
+from bot.engine.host import Failure
 from bot.engine.turns import envelope
 from bot.planning.estimate import worst_case
 from bot.ports.actions import Check

@@ -4,7 +4,10 @@ from importlib import import_module
 
 from bot.engine.agenda import Agenda
 from bot.engine.fence import Fenced
-from bot.engine.table import Format
+from bot.engine.format import Format
+from bot.engine.host import Host
+from bot.engine.table import Hook, Table
+from bot.engine.verdict import Verdict
 
 NAMES = ("debate", "panel", "council", "assembly", "tribunal")
 FORMATS: dict[str, Format] = {name: import_module(f"{__name__}.{name}").FORMAT for name in NAMES}
@@ -21,3 +24,10 @@ def format_of(agenda: Agenda) -> Format:
 def prefix_of(agenda: Agenda) -> Fenced:
     """What every call of a table begins with, so that a provider's cache can hold it."""
     return format_of(agenda).prefix(agenda)
+
+
+async def sit(agenda: Agenda, host: Host, after_blind_round: Hook | None = None) -> Verdict:
+    """Seat a table, and run its format to a verdict."""
+    form = format_of(agenda)
+    quorum = form.quorum_of(len(agenda.seats) + len(agenda.left_out))
+    return await Table(agenda, host, quorum, after_blind_round).sit(form.run)

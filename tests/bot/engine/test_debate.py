@@ -143,6 +143,12 @@ async def test_below_quorum_there_is_no_verdict_but_what_was_said_is_kept(script
     assert "Only 2 of 4 seats answered" in verdict.recommendation
 
 
+async def test_a_table_at_which_no_seat_answered_says_none(script):
+    verdict, _ = await sit(script.on("statement", "*", LOST))
+
+    assert verdict.recommendation.startswith("None of the 4 seats answered, and a verdict needs 3.")
+
+
 @pytest.mark.parametrize(
     "bad",
     [

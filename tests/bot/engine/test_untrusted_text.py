@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.engine.evidence import Item, cite
+from bot.engine.evidence import Item
 from bot.engine.fence import fence, fill
 from bot.engine.formats import prefix_of
+from bot.engine.quotations import cite
 from tests.standins.script import PROSE, Script
 from tests.table import sit
 

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.confidence import at_best, rated, rated_by_count
+from bot.engine.format import Format, Help, Stage
 from bot.engine.formats.assembly import supervisor
 from bot.engine.formats.assembly.aggregate import Aggregator, Count, aggregate, lone_voice, settled
 from bot.engine.formats.assembly.floor import Floor
 from bot.engine.formats.assembly.seats import FLAGS, PROMPTS, AssemblyFlags, cast
 from bot.engine.formats.assembly.turns import Aside, Converging, Deepening, FinalVote, Opening
 from bot.engine.ruling import summed
-from bot.engine.table import Format, Help, Stage, Table
+from bot.engine.table import Table
 from bot.engine.tally import Stand, Tally, backing, score, side_of
 from bot.engine.turns import NotEmpty, Summing, Text, Turn, at_most
 from bot.engine.verdict import Dissent, Point, Round, Verdict

@@ -30,7 +30,9 @@ class Floor:
 
     async def open(self) -> None:
         """The blind round, in which all speak at once."""
-        openings = await self.table.open(lambda seat: self._speak(OPEN, Opening, seat, roll_call=False))
+        openings = await self.table.blind_round(
+            lambda seat: self._speak(OPEN, Opening, seat, roll_call=False)
+        )
         for name, said in openings.items():
             self._hear(OPEN, name, said)
         self._call_roll(OPEN, openings)
@@ -46,7 +48,7 @@ class Floor:
                 self._hear(round_, name, said)
             answers |= spoken
         self._call_roll(round_, answers)
-        table.note_failed(f"{round_.title.lower()} round", answers)
+        table.note_if_failed(f"{round_.title.lower()} round", answers)
         return answers
 
     def announce(self, speaker: Seat, round_: Round, points: Sequence[Point]) -> None:

@@ -8,6 +8,7 @@ from typing import Literal
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.format import Format, Help, Stage
 from bot.engine.formats.council.answering import without_a_vote
 from bot.engine.formats.council.rounds import (
     ANALYSIS,
@@ -19,7 +20,7 @@ from bot.engine.formats.council.rounds import (
 )
 from bot.engine.formats.council.seats import FLAGS, cast
 from bot.engine.ruling import Ruling, rule
-from bot.engine.table import Format, Help, Stage, Table
+from bot.engine.table import Table
 from bot.engine.tally import backing, movement, stand_of
 from bot.engine.turns import (
     Arguments,
@@ -49,7 +50,7 @@ class Examination(Turn):
 
 
 async def council(table: Table) -> Verdict:
-    analyses = await table.open(partial(_analyse, table))
+    analyses = await table.blind_round(partial(_analyse, table))
     record = [_analysis(table, seat, each) for seat, each in analyses.items()]
 
     examinations: dict[str, Examination] = {}
@@ -57,7 +58,7 @@ async def council(table: Table) -> Verdict:
         examinations = await table.together(
             partial(_examine, table, analyses, fence("record", stack(record)))
         )
-        table.note_failed("cross-examination", examinations)
+        table.note_if_failed("cross-examination", examinations)
 
     options = table.agenda.options
     doubts = {

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.confidence import rated
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.format import Format, Stage
 from bot.engine.formats.council.rounds import (
     ANALYSIS,
     CROSS_EXAMINATION,
@@ -18,7 +19,7 @@ from bot.engine.formats.council.rounds import (
 )
 from bot.engine.grouping import full_answer_point, ungrouped
 from bot.engine.ruling import Objection, least_sure, standing, with_summing
-from bot.engine.table import Format, Stage, Table
+from bot.engine.table import Table
 from bot.engine.tally import Tally
 from bot.engine.turns import Arguments, Confidence, Gaps, NotEmpty, Paragraphs, Said, Summing, Text, Turn
 from bot.engine.verdict import Dissent, Point, Verdict
@@ -51,14 +52,14 @@ class Summation(Summing):
 
 
 async def answer(table: Table) -> Verdict:
-    studies = await table.open(partial(_study, table))
+    studies = await table.blind_round(partial(_study, table))
     record = [_shown_study(table, seat, each) for seat, each in studies.items()]
     scrutinies: dict[str, Scrutiny] = {}
     if not table.agenda.quick:
         scrutinies = await table.together(
             partial(_scrutinise, table, list(studies), fence("record", stack(record)))
         )
-        table.note_failed("cross-examination", scrutinies)
+        table.note_if_failed("cross-examination", scrutinies)
     record += map(_shown_scrutiny, scrutinies, scrutinies.values())
     summation = await table.conclude(Summation, record=fence("record", stack(record)))
 

@@ -10,13 +10,14 @@ from bot.engine.cast import Cast, Roles
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.flag import WHO, Flag, words
+from bot.engine.format import Format, Help, Stage
 from bot.engine.formats.debate.anonymity import Anonymiser, Letter
 from bot.engine.formats.debate.rounds import CROSS_REVIEW, STATEMENT
 from bot.engine.formats.debate.sketch import simplified
 from bot.engine.order import Order
 from bot.engine.rosters import Role, role_named, roster
 from bot.engine.ruling import Ruling, rule
-from bot.engine.table import Format, Help, Stage, Table, shown
+from bot.engine.table import Table, shown
 from bot.engine.tally import backing, movement, ranks, side_of, stand_of
 from bot.engine.turns import Arguments, Ballot, Choice, Gaps, MalformedError, Said, Text, Turn
 from bot.engine.verdict import Dissent, Point, Verdict
@@ -47,14 +48,14 @@ class Review(Turn):
 
 
 async def debate(table: Table) -> Verdict:
-    statements = await table.open(partial(_state, table))
+    statements = await table.blind_round(partial(_state, table))
     anonymiser = Anonymiser(table.agenda, list(statements))
     claims = _claims(table, anonymiser, statements)
 
     reviews: dict[str, Review] = {}
     if not table.agenda.quick:
         reviews = await table.together(partial(_review, table, anonymiser, statements, claims))
-        table.note_failed("cross-review", reviews)
+        table.note_if_failed("cross-review", reviews)
 
     options = table.agenda.options
     rebuttals = {

@@ -10,10 +10,11 @@ from pydantic import AfterValidator, Field, create_model
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fill, quoted, stack
+from bot.engine.format import Format, Stage
 from bot.engine.formats.debate.rounds import CROSS_REVIEW, STATEMENT
 from bot.engine.ruling import summed
 from bot.engine.sentences import finished, sentences
-from bot.engine.table import Format, Stage, Table
+from bot.engine.table import Table
 from bot.engine.tally import Stand, Tally, backing, movement, side_of
 from bot.engine.turns import Gaps, NotEmpty, Turn
 from bot.engine.verdict import Point, Verdict
@@ -66,11 +67,11 @@ class ProvisionalAdvice(Advice):
 
 
 async def sketch(table: Table) -> Verdict:
-    first = _stands(table, await table.open(lambda seat: _speak(table, seat, {})))
+    first = _stands(table, await table.blind_round(lambda seat: _speak(table, seat, {})))
     later: dict[str, Stand] = {}
     if not table.agenda.quick:
         later = _stands(table, await table.together(lambda seat: _speak(table, seat, first)))
-        table.note_failed("cross-review", later)
+        table.note_if_failed("cross-review", later)
     tally = Tally(first | later)
     advice = await table.conclude(ProvisionalAdvice if table.provisional else Advice, count=tally.describe())
     verdict = summed(None, tally, tally.winner).but(votes=tally.votes(first))

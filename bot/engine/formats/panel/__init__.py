@@ -9,6 +9,7 @@ from bot.engine.cast import Cast, DifferentModels
 from bot.engine.confidence import rated_by_count
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.format import Format, Help, Stage
 from bot.engine.grouping import (
     GroupedSumming,
     Position,
@@ -21,7 +22,7 @@ from bot.engine.grouping import (
     numbered,
     ungrouped,
 )
-from bot.engine.table import Format, Help, Stage, Table
+from bot.engine.table import Table
 from bot.engine.tally import Stand
 from bot.engine.turns import Arguments, Confidence, Gaps, MalformedError, Paragraphs, Points, Said, Text, Turn
 from bot.engine.verdict import Detail, Dissent, Point, Round, Verdict
@@ -63,7 +64,7 @@ class Synthesis(GroupedSumming):
 
 
 async def panel(table: Table) -> Verdict:
-    answers = await table.open(partial(_answer, table))
+    answers = await table.blind_round(partial(_answer, table))
     record = [_shown_answer(table, seat, number, answers[seat]) for seat, number in numbered(answers).items()]
     heard = fence("record", stack(record))
     comparison = await table.ask(
@@ -76,7 +77,7 @@ async def panel(table: Table) -> Verdict:
     agreed = comparison and len(comparison.positions) == 1 and not comparison.reasoning_conflicts
     if not agreed and not table.agenda.quick:
         critiques = await table.together(partial(_critique, table, heard))
-        table.note_failed("critique", critiques)
+        table.note_if_failed("critique", critiques)
     record += [_shown_critique(seat, numbered(answers)[seat], each) for seat, each in critiques.items()]
 
     def check(said: Synthesis) -> None:

@@ -8,6 +8,7 @@ from bot.engine.cast import Cast, DifferentModels
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fence, stack, turn
 from bot.engine.flag import Flag, listing
+from bot.engine.format import Format, Help, Stage
 from bot.engine.formats.tribunal.disputes import (
     Disagreement,
     Dispute,
@@ -30,7 +31,7 @@ from bot.engine.grouping import (
 )
 from bot.engine.order import Order
 from bot.engine.rosters import Role
-from bot.engine.table import Format, Help, Stage, Table
+from bot.engine.table import Table
 from bot.engine.tally import Stand
 from bot.engine.turns import MalformedError
 from bot.engine.verdict import Point, Round, Verdict
@@ -51,7 +52,7 @@ class TribunalFlags(Frozen):
 
 
 async def tribunal(table: Table) -> Verdict:
-    answers = await table.open(partial(_submit, table))
+    answers = await table.blind_round(partial(_submit, table))
     numbers = numbered(answers)
     digest = await _digest(table, answers)
     disputes, unheard = _docketed(digest.disputes if digest else [])
@@ -68,7 +69,7 @@ async def tribunal(table: Table) -> Verdict:
     if disputes and not table.agenda.quick:
         record = stack([agreed, docket(disputes, numbers)])
         pleadings = await table.together(partial(_plead, table, disputes, record, numbers))
-        table.note_failed("disagreement round", pleadings)
+        table.note_if_failed("disagreement round", pleadings)
         latest = {seat: ungrouped(each.answer, each.confidence) for seat, each in pleadings.items()}
         for dispute in disputes:
             dispute.seats = {

@@ -1,0 +1,76 @@
+"""How a format is declared."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from bot.engine.agenda import Agenda, Seat
+from bot.engine.cast import Cast
+from bot.engine.fence import Fenced
+from bot.engine.flag import Flag
+from bot.engine.order import Order
+from bot.engine.rosters import Role
+from bot.engine.table import Table
+from bot.engine.turns import Turn
+from bot.engine.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Calls on a format's longest path, for its price. Each is shown up to `hears` earlier turns."""
+
+    seats: Sequence[Seat]
+    turn: type[Turn]
+    hears: int = 0
+    sees_evidence: bool = True
+
+
+@dataclass(frozen=True)
+class Help:
+    suits: str
+    """What to use it for, as words that can follow "For"."""
+    how: str
+    examples: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """All that the rest of the product knows about a format."""
+
+    name: str
+    help: Help
+    prompts: Mapping[str, str]
+    cast: Callable[[Order, Sequence[Role]], Cast]
+    """Who sits, given the order and the roles that `--table` came to, if any."""
+    run: Callable[[Table], Awaitable[Verdict]]
+    stages: Callable[[Agenda], Sequence[Stage]]
+    """Every call that `run` can make, for the price."""
+    flags: tuple[Flag, ...] = ()
+    """The flags that it takes besides the common ones."""
+    shared: tuple[type[Turn], ...] = ()
+    """Turns that use one schema between them, since a change of schema empties a provider's cache."""
+    quorum: int = 3
+    """How many seats must answer the blind round for there to be a verdict."""
+    fewest: int | None = None
+    """The smallest table that can be asked for, where that is below the quorum."""
+    framed: bool = True
+    """Whether its seats vote on a motion. If not, they answer the question in their own words."""
+    prefix: Callable[[Agenda], Fenced] = Agenda.fenced
+    """The evidence and the question, as every call begins with them."""
+    for_small_models: "Format | None" = None
+    for_open_questions: "Format | None" = None
+    """For a framed format, the version that gives a whole answer and takes no vote."""
+
+    def quorum_of(self, asked_for: int) -> int:
+        """The quorum of a table of this many seats. One that is rightly smaller than `quorum` needs them all."""
+        return max(self.fewest or self.quorum, min(self.quorum, asked_for))
+
+
+def two_round_stages(
+    agenda: Agenda, blind: type[Turn], review: type[Turn], last_word: type[Turn]
+) -> list[Stage]:
+    """The path of a format with a blind round, one review round and the chair's last word."""
+    count = len(agenda.seats)
+    rounds = [Stage(agenda.seats, blind)]
+    if not agenda.quick:
+        rounds.append(Stage(agenda.seats, review, hears=count))
+    return [*rounds, Stage([agenda.chair], last_word, hears=count * len(rounds))]

@@ -1,0 +1,145 @@
+"""Marking each case's answers, and adding them up into a report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean, median
+from typing import get_args
+
+from bot.engine.tally import NONE
+from bot.engine.verdict import Band
+from bot.evaluation.cases import Case
+from bot.evaluation.report import (
+    BandScore,
+    CaseReport,
+    Comparison,
+    Half,
+    HalfReport,
+    Mark,
+    Marked,
+    Report,
+    Score,
+)
+from bot.evaluation.results import Pick, Place, Result, Way
+from bot.evaluation.statistics import SIGNIFICANT, mcnemar, wilson
+from bot.evaluation.trials import Trial
+
+TABLES: tuple[Way, ...] = ("table", "asked")
+"""The rows that end in a verdict."""
+PAIRS: tuple[tuple[Way, Way], ...] = (
+    ("table", "once"),
+    ("table", "majority"),
+    ("asked", "table"),
+    ("asked", "majority"),
+)
+
+
+def report_of(trials: Sequence[Trial], results: Sequence[Result], labels: str) -> Report:
+    pairs = [(trial.case, result) for trial, result in zip(trials, results, strict=True)]
+    cases = [case_report(case, result) for case, result in pairs]
+    halves: dict[Half, list[CaseReport]] = {
+        "all_said": [case for case in cases if not case.unsaid],
+        "with_unsaid": [case for case in cases if case.unsaid],
+    }
+    votes = Counter(
+        (_words(case, first) == case.answer, _words(case, final) == case.answer)
+        for case, result in pairs
+        for first, final in result.votes
+    )
+    agenda, with_once = trials[0].plan.agenda, _compare(cases, "table", "once")
+    return Report(
+        format=agenda.format,
+        seats={seat.name: seat.model for seat in agenda.everyone},
+        labels=labels,
+        notices=notices(trials),
+        chance=fmean(1 / len(case.options) for case, _ in pairs),
+        scores=_scores(cases),
+        wins=with_once.wins,
+        losses=with_once.losses,
+        p=with_once.p,
+        better=with_once.better,
+        comparisons=[_compare(cases, way, against) for way, against in PAIRS],
+        bands={way: _bands([case.ways[way] for case in cases]) for way in TABLES},
+        halves={name: _half(half) for name, half in halves.items() if half},
+        unsaid=sum(case.unsaid for case in cases),
+        drawn_out=sum(len(case.drawn_out) for case in cases),
+        votes=votes.total(),
+        votes_fixed=votes[False, True],
+        votes_spoiled=votes[True, False],
+        quotes_found=sum(result.quotes_found for result in results),
+        quotes_dropped=sum(result.quotes_dropped for result in results),
+        cases=cases,
+    )
+
+
+def case_report(case: Case, result: Result) -> CaseReport:
+    return CaseReport(
+        name=case.name,
+        answer=case.answer,
+        ways={way: _marked(case, result.picks[way]) for way in get_args(Way)},
+        plain_calls=result.plain_calls,
+        unsaid=len(case.unsaid),
+        drawn_out=[place + 1 for place in result.drawn_out],
+        absent=result.absent,
+        absent_after_asking=result.absent_after_asking,
+    )
+
+
+def notices(trials: Sequence[Trial]) -> tuple[str, ...]:
+    trimmed = (f"In {trial.case.name}, {skip.reason}." for trial in trials for skip in trial.plan.skipped)
+    return (*trials[0].plan.notices, *trimmed)
+
+
+def _words(case: Case, place: Place) -> str:
+    return NONE if place == "none" else case.options[place]
+
+
+def _marked(case: Case, pick: Pick) -> Marked:
+    option = None if pick.option is None else _words(case, pick.option)
+    mark: Mark = "right" if option == case.answer else "wrong"
+    if option is None:
+        mark = "failed" if pick.failure else "split"
+    return Marked(
+        mark=mark,
+        option=option,
+        failure=pick.failure,
+        confidence=pick.confidence,
+        provisional=pick.provisional,
+        cost=float(pick.took.cost),
+        seconds=pick.took.seconds,
+    )
+
+
+def _scores(cases: Sequence[CaseReport]) -> dict[Way, Score]:
+    return {way: _score([case.ways[way] for case in cases]) for way in get_args(Way)}
+
+
+def _score(answers: Sequence[Marked]) -> Score:
+    marks = Counter(answer.mark for answer in answers)
+    times = [answer.seconds for answer in answers if answer.seconds is not None]
+    return Score(
+        **{mark: marks[mark] for mark in get_args(Mark)},
+        accuracy=marks["right"] / len(answers),
+        interval=wilson(marks["right"], len(answers)),
+        cost=round(sum(answer.cost for answer in answers), 9),
+        seconds=median(times) if times else None,
+    )
+
+
+def _compare(cases: Sequence[CaseReport], way: Way, against: Way) -> Comparison:
+    paired = Counter((case.ways[way].mark == "right", case.ways[against].mark == "right") for case in cases)
+    wins, losses = paired[True, False], paired[False, True]
+    p, leader = mcnemar(wins, losses), way if wins > losses else against
+    return Comparison(
+        way=way, against=against, wins=wins, losses=losses, p=p, better=leader if p < SIGNIFICANT else None
+    )
+
+
+def _bands(answers: Sequence[Marked]) -> dict[Band, BandScore]:
+    verdicts = Counter(answer.confidence for answer in answers)
+    wrong = Counter(answer.confidence for answer in answers if answer.mark != "right")
+    return {band: BandScore(verdicts=verdicts[band], wrong=wrong[band]) for band in reversed(get_args(Band))}
+
+
+def _half(cases: Sequence[CaseReport]) -> HalfReport:
+    provisional = {way: sum(case.ways[way].provisional for case in cases) for way in TABLES}
+    return HalfReport(cases=len(cases), scores=_scores(cases), provisional=provisional)
