@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from bot.durable.caller import Caller
 from bot.durable.journal import Journal
-from bot.engine.agenda import reminder_prompt
+from bot.engine.data import reminder_prompt
 from bot.services import Services
 from bot.spending import caps
 from storage import sessions

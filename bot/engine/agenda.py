@@ -4,7 +4,6 @@ from typing import Any
 
 from pydantic import Field
 
-from bot.engine.data import load
 from bot.engine.evidence import Item
 from bot.engine.fence import Fenced, fence, fill, stack
 from bot.frozen import Frozen
@@ -41,7 +40,9 @@ class Agenda(Frozen):
     """Seats whose model is not available, and that model."""
     evidence: tuple[Item, ...] = ()
     prompts: dict[str, str]
+    """The templates as they were when it was planned, so that an upgrade cannot change a table in session."""
     seed: int
+    """For every shuffle, so that a resumed table shuffles alike."""
     quick: bool = False
     depth: bool = False
     flags: dict[str, Any] = Field(default_factory=dict)
@@ -85,15 +86,23 @@ class Agenda(Frozen):
         """How long this seat's turns are asked to be, as a multiple of the usual."""
         if seat == self.chair:
             return 1.6 if self.depth else 1
-        return 0.4 if self.crowded else 3 if self.depth else 2 if self.open_ended else 1
+        if self.crowded:
+            return 0.4
+        if self.depth:
+            return 3
+        return 2 if self.open_ended else 1
 
     def cap(self, seat: Seat) -> int:
         """The output cap in tokens. Hosted models reason inside it, which takes most of it."""
         if seat.small:
             return 700
+        if seat == self.chair and self.open_ended:
+            return 6000
         if seat == self.chair:
-            return 6000 if self.open_ended else 5000 if self.depth else 4000
-        return 1500 if self.crowded else 3500 if self.depth or self.open_ended else 2500
+            return 5000 if self.depth else 4000
+        if self.crowded:
+            return 1500
+        return 3500 if self.depth or self.open_ended else 2500
 
     def prompt(self, seat: Seat, name: str, **values: object) -> Fenced:
         """All that follows the shared prefix in a seat's call: the options, and then its task."""
@@ -103,22 +112,17 @@ class Agenda(Frozen):
         """A template filled in for a seat. In it, `$w20` is a budget of 20 words at the usual length."""
         budgets = {f"w{n}": max(8, round(n * self.length(seat))) for n in range(10, 65, 5)}
         brief = fence("brief", seat.brief, seat=seat.name)
-        return fill(self.prompts[name], brief=brief, **self.passages(), **budgets, **values)
+        return fill(self.prompts[name], brief=brief, **self.instructions(), **budgets, **values)
 
-    def passages(self) -> dict[str, Fenced]:
+    def instructions(self) -> dict[str, Fenced]:
         """The instructions that many prompts share, by the name that stands for each in a template."""
         length = "full" if self.open_ended else "short"
+        voting = "voting_options" if self.options else "voting_motion"
+        asking = fill(self.prompts["asking"])
         return {
-            "voting": fill(
-                self.prompts["voting_options" if self.options else "voting_motion"], last=len(self.options)
-            ),
-            "gaps": fill(self.prompts["gaps"], asking=fill(self.prompts["asking"])),
-            "asking": fill(self.prompts["asking"]),
+            "voting": fill(self.prompts[voting], last=len(self.options)),
+            "gaps": fill(self.prompts["gaps"], asking=asking),
+            "asking": asking,
             "seat_answer": fill(self.prompts[f"seat_answer_{length}"]),
             "chair_answer": fill(self.prompts[f"chair_answer_{length}"]),
         }
-
-
-def reminder_prompt() -> str:
-    """What a model is told when its reply could not be used."""
-    return str(load("prompts/common")["reminder"])

@@ -28,14 +28,13 @@ def rated_by_count(verdict: Verdict, tally: Tally, *, reviewed: bool) -> Verdict
         return rated(verdict, "medium", f"All {seats} seats agree, but did not review each other.")
     if Fraction(agreeing, seats) >= Fraction(2, 3):
         return rated(verdict, "medium", f"{agreeing} of {seats} seats agree.")
-    return rated(
-        verdict,
-        "low",
-        f"No more than {agreeing} of {seats} seats agree." if agreeing > 1 else "No two seats agree.",
-    )
+    if agreeing > 1:
+        return rated(verdict, "low", f"No more than {agreeing} of {seats} seats agree.")
+    return rated(verdict, "low", "No two seats agree.")
 
 
 def at_best(verdict: Verdict, band: Band, why: str) -> Verdict:
+    """Lower a verdict to this band if it is above it, and add the reason either way."""
     return verdict.but(confidence=min(verdict.confidence, band, key=BANDS.index), basis=(*verdict.basis, why))
 
 
@@ -44,7 +43,7 @@ def is_provisional(judgements: Iterable[Gaps]) -> bool:
     return bool(given) and median(given) < SETTLED
 
 
-def weighed(verdict: Verdict, *, missing: Sequence[str], small: bool) -> Verdict:
+def with_common_limits(verdict: Verdict, *, missing: Sequence[str], small: bool) -> Verdict:
     """The limits that hold in every format. `missing` are the voting seats that were lost or left out."""
     if small:
         return rated(verdict, "low", "A small local model gives no advice worth taking.")
@@ -54,10 +53,9 @@ def weighed(verdict: Verdict, *, missing: Sequence[str], small: bool) -> Verdict
     if len(verdict.votes) < 3:
         verdict = at_best(verdict, "medium", "Only two seats sat.")
     if missing:
-        verdict = _lowered(
-            verdict, f"{listed(missing)} did not take {'its' if len(missing) == 1 else 'their'} full part."
-        )
-    return _lowered(verdict, "The advice goes against the count.") if verdict.ground else verdict
+        their = "its" if len(missing) == 1 else "their"
+        verdict = _one_band_lower(verdict, f"{listed(missing)} did not take {their} full part.")
+    return _one_band_lower(verdict, "The advice goes against the count.") if verdict.ground else verdict
 
 
 def _within_own_confidence(verdict: Verdict) -> Verdict:
@@ -70,5 +68,5 @@ def _within_own_confidence(verdict: Verdict) -> Verdict:
     return at_best(verdict, band, f"{who} are {only}{sureness:g}/10 sure.")
 
 
-def _lowered(verdict: Verdict, why: str) -> Verdict:
+def _one_band_lower(verdict: Verdict, why: str) -> Verdict:
     return at_best(verdict, BANDS[max(0, BANDS.index(verdict.confidence) - 1)], why)

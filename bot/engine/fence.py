@@ -16,7 +16,8 @@ class Fenced(str):
     """Prompt text that code put together. Any other string is escaped on its way into a prompt."""
 
 
-def inert(value: object) -> Fenced:
+def escaped(value: object) -> Fenced:
+    """Text that cannot open or close a fence."""
     return value if isinstance(value, Fenced) else Fenced(_OWN_TAG.sub("&lt;", str(value)))
 
 
@@ -28,7 +29,7 @@ def fence(tag: Tag, body: str, **attributes: object) -> Fenced:
         if value
     )
     gap = "\n" if "\n" in body else ""
-    return Fenced(f"<{tag}{labels}>{gap}{inert(body)}{gap}</{tag}>")
+    return Fenced(f"<{tag}{labels}>{gap}{escaped(body)}{gap}</{tag}>")
 
 
 def quoted(text: str) -> Fenced:
@@ -37,7 +38,13 @@ def quoted(text: str) -> Fenced:
 
 
 def stack(parts: Iterable[str]) -> Fenced:
-    return Fenced("\n".join(inert(part) for part in parts if part))
+    """The parts that are not empty, one to a line."""
+    return Fenced("\n".join(escaped(part) for part in parts if part))
+
+
+def record_of(turns: Iterable[str]) -> Fenced:
+    """What has been said so far, as a seat is shown it."""
+    return fence("record", stack(turns))
 
 
 def turn(parts: Mapping[str, object], **attributes: object) -> Fenced:
@@ -47,4 +54,4 @@ def turn(parts: Mapping[str, object], **attributes: object) -> Fenced:
 
 def fill(template: str, **values: object) -> Fenced:
     """Substitute `$names` in one pass, so that a value is never read as a template."""
-    return Fenced(Template(template).substitute({k: inert(v) for k, v in values.items()}).strip())
+    return Fenced(Template(template).substitute({k: escaped(v) for k, v in values.items()}).strip())

@@ -36,6 +36,9 @@ class Flag:
         return self.stored_as or self.name.replace("-", "_")
 
 
+# Each of these is a `Flag.read`, or makes one.
+
+
 def number(low: int, high: int) -> Callable[[str], int]:
     def read(value: str) -> int:
         if not (re.fullmatch(r"\d{1,6}", value) and low <= int(value) <= high):

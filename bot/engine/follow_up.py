@@ -4,16 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from pydantic import Field
-
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.evidence import Item
-from bot.engine.fence import Fenced, fence, quoted, stack, turn
+from bot.engine.fence import Fenced, fence, quoted, record_of, turn
 from bot.engine.host import Call
 from bot.engine.quotations import cite
 from bot.engine.table import shown
 from bot.engine.tally import result_words
-from bot.engine.turns import AnyCase, Argument, NotEmpty, Paragraphs, Said, Turn, at_most
+from bot.engine.turns import AnyCase, Argument, NotEmpty, Paragraphs, Said, Turn, at_most, length_hint
 from bot.engine.verdict import Point, Speech, Verdict
 from bot.frozen import Frozen
 
@@ -33,7 +31,7 @@ class PlainFollowUp(Turn):
     """For a small model."""
 
     kind: Literal["followup"]
-    my_answer_in_my_own_words: Annotated[Said, Field(json_schema_extra={"minLength": 40, "maxLength": 320})]
+    my_answer_in_my_own_words: Annotated[Said, length_hint(40, 320)]
 
 
 class Asked(Frozen):
@@ -79,7 +77,7 @@ def follow_up_call(
         prompt = agenda.prompt(
             seat,
             "followup",
-            record=fence("record", stack([*map(_speech, verdict.record), _verdict(verdict), *exchanges])),
+            record=record_of([*map(_speech, verdict.record), _verdict(verdict), *exchanges]),
             who=fence("brief", seat.brief or "Speak for yourself, as you did at the table.", seat=seat.name),
             asked=fence("question", asked.text),
             expired=agenda.prompts["expired"] if expired else "",
@@ -88,7 +86,7 @@ def follow_up_call(
 
 
 def answered(said: FollowUp | PlainFollowUp, evidence: Sequence[Item], *, expired: bool) -> Answered:
-    """With its quotations checked, as a turn's are."""
+    """A reply as it is stored and shown. Only the points whose quotations are found are kept."""
     if isinstance(said, PlainFollowUp):
         return Answered(paragraphs=(said.my_answer_in_my_own_words,), evidence_expired=expired)
     points = (

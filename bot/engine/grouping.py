@@ -7,14 +7,14 @@ from pydantic.json_schema import SkipJsonSchema
 
 from bot.engine.confidence import rated
 from bot.engine.fence import Fenced, turn
-from bot.engine.ruling import summed
+from bot.engine.ruling import counted_verdict
 from bot.engine.tally import OWN_ANSWER, Stand, Tally
 from bot.engine.turns import MalformedError, Paragraphs, Said, Shape, Summing, Text
 from bot.engine.verdict import Point, Verdict
 from bot.text import clip
 
 LONGEST_LABEL = 60
-UNCOUNTED = "The chair could not group the answers, so they are not counted. Read them in the thread."
+UNCOUNTED = "The chair could not group the answers, so they are not counted. Read them in the full record."
 
 
 class Position(Shape):
@@ -58,7 +58,7 @@ def ungrouped(answer: str, confidence: int) -> Stand:
     return Stand(clip(answer, LONGEST_LABEL), answer, confidence)
 
 
-def counted(stands: Mapping[str, Stand]) -> Fenced:
+def shown_grouping(stands: Mapping[str, Stand]) -> Fenced:
     """The chair's own earlier grouping, so that it can keep its labels."""
     return turn(
         {f"seat {n}": stands[seat].side for seat, n in numbered(stands).items()}, by="your first grouping"
@@ -84,15 +84,18 @@ def count_answers(
     `latest` holds the answers that seats gave again. A grouping counts only the answers that it was made from.
     """
     last_groups = last_word.positions if last_word else []
-    groups = last_groups if latest or not first_groups else first_groups
+    groups = last_groups if latest else first_groups or last_groups
+    blind_groups = first_groups if latest else groups
     tally = Tally(grouped(groups, {**blind, **latest}))
-    votes = tally.votes(grouped(first_groups, blind))
+    votes = tally.votes(grouped(blind_groups, blind))
     if not groups:
-        uncounted = summed(None, tally, None).but(count="not counted", recommendation=UNCOUNTED, votes=votes)
+        uncounted = counted_verdict(None, tally, None).but(
+            count="not counted", recommendation=UNCOUNTED, votes=votes
+        )
         return rated(uncounted, "low", "The answers could not be counted."), None
 
     decided = _upheld(tally, last_word) if tally.winner or chair_breaks_splits else None
-    verdict = summed(last_word, tally, decided).but(votes=votes, grouped=True)
+    verdict = counted_verdict(last_word, tally, decided).but(votes=votes, grouped=True)
     if last_word:
         ground = last_word.ground or last_word.reasons or "The chair gave no ground."
         verdict = verdict.but(

@@ -24,16 +24,16 @@ class Ruling(Summing):
     outcome: Choice
 
 
-def summed(summing: Summing | None, tally: Tally, decided: str | None) -> Verdict:
-    """The count and the dissent, with the chair's words if there are any. No decision is a split."""
+def counted_verdict(summing: Summing | None, tally: Tally, decided: str | None) -> Verdict:
+    """The count and the dissent, with the chair's words if there are any. With no side `decided`, it is a split."""
     verdict = Verdict(
         status="verdict" if decided else "split",
         recommendation=f"The table voted {backing(decided)}." if decided else SPLIT,
         decided=decided or "",
         count=tally.describe(),
         dissent=tuple(tally.dissent(decided)),
-    ).objected(tally.outvoted(decided))
-    return with_summing(verdict.advising(summing.recommendation), summing) if summing else verdict
+    ).with_objections(tally.outvoted(decided))
+    return with_summing(verdict.with_advice(summing.recommendation), summing) if summing else verdict
 
 
 def with_summing(verdict: Verdict, summing: Summing) -> Verdict:
@@ -47,7 +47,7 @@ def with_summing(verdict: Verdict, summing: Summing) -> Verdict:
     )
 
 
-async def rule(
+async def count_and_rule(
     table: Table,
     first: Mapping[str, Stand],
     later: Mapping[str, Stand],
@@ -70,25 +70,24 @@ async def rule(
     count = tally.describe() if tally.winner else f"split, {tally.score}"
     ruling = await table.conclude(Ruling, check, record=record, count=count)
     decided = side_of(ruling.outcome, options) if ruling and tally.winner else tally.winner
-    objections = standing(ruling.objections if ruling else [], claims)
-    verdict = summed(ruling, tally, decided)
-    printed = [*verdict.dissent, *objections[: 1 if decided else 0]]
+    objections = standing_objections(ruling.objections if ruling else [], claims)
+    verdict = counted_verdict(ruling, tally, decided)
+    # A split already prints a reason for each side, so no objection is added to it.
+    printed = [*verdict.dissent, *objections[:1]] if decided else verdict.dissent
     verdict = verdict.but(
         ground=ruling.ground if ruling and decided != tally.winner else "",
         dissent=tuple(printed or [doubts[least_sure(tally.stands)]]),
         votes=tally.votes(first, ranks),
-    )
-    return rated_by_count(
-        verdict.objected([*tally.outvoted(decided), *objections]), tally, reviewed=bool(later)
-    )
+    ).with_objections([*tally.outvoted(decided), *objections])
+    return rated_by_count(verdict, tally, reviewed=bool(later))
 
 
-def standing(marked: Sequence[Objection], claims: Mapping[str, Dissent]) -> list[Dissent]:
+def standing_objections(marked: Sequence[Objection], claims: Mapping[str, Dissent]) -> list[Dissent]:
     """The seats' own words for the claims that the chair says still stand. An id that is no claim's is passed over."""
     ids = dict.fromkeys(each.claim.upper() for each in marked if each.status == "stands")
     return [claims[claim] for claim in ids if claim in claims]
 
 
 def least_sure(stands: Mapping[str, Stand]) -> str:
-    """With nobody against, this seat's own worry stands in for the dissent, labelled as what it is."""
+    """The least confident seat. With nobody against, its own worry stands in for the dissent."""
     return min(stands, key=lambda seat: stands[seat].confidence or 0)

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import Any, Protocol, TypeVar
 
 from bot.engine.agenda import Agenda, Seat
-from bot.engine.confidence import is_provisional, weighed
+from bot.engine.confidence import is_provisional, with_common_limits
 from bot.engine.evidence import Citation
-from bot.engine.fence import fence, stack
+from bot.engine.fence import fence, record_of
 from bot.engine.host import LAST_WORD, Call, Failure, Host, accept_any
 from bot.engine.quotations import cite
 from bot.engine.turns import MOST_QUESTIONS, Argument, Gaps, T
@@ -55,7 +55,7 @@ class Table:
     async def sit(self, run: Callable[["Table"], Awaitable[Verdict]]) -> Verdict:
         """Run a format, and add what code knows about how it went."""
         try:
-            verdict = self._weighed(await run(self))
+            verdict = self._with_limits(await run(self))
         except _NoQuorumError as error:
             verdict = Verdict(status="no_quorum", recommendation=str(error))
         found = sum(bool(citation and citation.words) for citation in self._quotes.values())
@@ -106,8 +106,9 @@ class Table:
         """The chair's last word. Its money was kept back, so it is asked even after a failed turn, unless it hung."""
         chair = self.agenda.chair
         if chair.name in self.absent and chair.name not in self._hung:
-            self.notes.append(f"In an earlier turn the chair {self.absent.pop(chair.name)}.")
-        asked = fence("record", stack(fence("part", question) for question in self._blind_questions()))
+            cause = self.absent.pop(chair.name)
+            self.notes.append(f"In an earlier turn the chair {cause}.")
+        asked = record_of(fence("part", question) for question in self._blind_questions())
         questions = self.agenda.task(
             chair, "questions_open" if self.provisional else "questions_settled", asked=asked
         )
@@ -178,13 +179,12 @@ class Table:
         self._record.append(speech)
         self._host.say(speech)
 
-    def _weighed(self, verdict: Verdict) -> Verdict:
-        questions = (
-            (verdict.questions or self._blind_questions()[:MOST_QUESTIONS]) if self.provisional else ()
-        )
+    def _with_limits(self, verdict: Verdict) -> Verdict:
+        """Marked as provisional if it is, and with its confidence lowered for whatever went wrong."""
+        questions = verdict.questions or self._blind_questions()[:MOST_QUESTIONS]
         lost = [seat.name for seat in self.agenda.seats if seat.name in self.absent]
-        return weighed(
-            verdict.but(provisional=self.provisional, questions=questions),
+        return with_common_limits(
+            verdict.but(provisional=self.provisional, questions=questions if self.provisional else ()),
             missing=[*lost, *self.agenda.left_out],
             small=self.agenda.small,
         )

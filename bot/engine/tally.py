@@ -1,4 +1,4 @@
-"""The count and the ranks. No model has a say in either."""
+"""The count and the ranks, and the words for them. No model has a say in either."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -42,16 +42,20 @@ def stand_of(ballot: Ballot, options: Sequence[str]) -> Stand:
     if ballot.vote == "conditional" and not ballot.condition:
         raise MalformedError("a conditional vote must state its condition")
     condition = ballot.condition if options or ballot.vote == "conditional" else ""
-    instead = ballot.instead or ballot.reason if ballot.vote == "none_of_these" else ""
+    instead = (ballot.instead or ballot.reason) if ballot.vote == "none_of_these" else ""
     return Stand(side_of(ballot.vote, options), ballot.reason, ballot.confidence, condition, instead)
 
 
 def score(numbers: Sequence[int]) -> str:
+    """As in "3 to 1", or "4 to 0" where there is only one side."""
     return " to ".join(map(str, numbers if len(numbers) > 1 else [*numbers, 0]))
 
 
 def backing(side: str) -> str:
-    return side if side in (FOR, AGAINST) else f"for {side}" if side == NONE else f"for “{side}”"
+    """A side as words that can follow "votes": against, or for “buy”."""
+    if side in (FOR, AGAINST):
+        return side
+    return f"for {side}" if side == NONE else f"for “{side}”"
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,7 @@ class Tally:
 
     @property
     def counts(self) -> list[tuple[str, int]]:
+        """Each side and its votes, the largest first."""
         return Counter(stand.side for stand in self.stands.values()).most_common()
 
     @property
@@ -91,7 +96,7 @@ class Tally:
         ]
 
     def dissent(self, decided: str | None) -> list[Dissent]:
-        """The reason of the surest seat against the decision; with none, that of each side's surest."""
+        """The reason of the surest seat against the decision. In a split, that of each side's surest seat."""
         surest: dict[str, Dissent] = {}
         for each in self.outvoted(decided):
             surest.setdefault(self.stands[each.seat].side, each)
@@ -134,6 +139,5 @@ def result_words(verdict: Verdict) -> str:
     """The result in a few words. A count is never given alone where the advice goes against it."""
     if not verdict.ground:
         return verdict.count
-    return (
-        f"{OWN_ANSWER if verdict.decided == OWN_ANSWER else backing(verdict.decided)}, overruling the count"
-    )
+    side = OWN_ANSWER if verdict.decided == OWN_ANSWER else backing(verdict.decided)
+    return f"{side}, overruling the count"

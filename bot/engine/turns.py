@@ -8,7 +8,7 @@ from functools import cache, reduce
 from operator import or_
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, create_model
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from bot.text import clip
 
@@ -22,25 +22,34 @@ class MalformedError(ValueError):
 
 
 def at_most(count: int) -> AfterValidator:
+    """Drops a list's empty entries, and those past the count."""
     return AfterValidator(lambda items: [item for item in items if item != ""][:count])
 
 
-def _some(value: Any) -> Any:
+def clipped(width: int) -> AfterValidator:
+    return AfterValidator(lambda text: clip(text, width))
+
+
+def length_hint(shortest: int, longest: int) -> Any:
+    """Bounds for the schema alone. A small model's server holds it to them as it writes."""
+    return Field(json_schema_extra={"minLength": shortest, "maxLength": longest})
+
+
+def _not_empty(value: Any) -> Any:
     if not value:
         raise MalformedError("it must not be empty")
     return value
 
 
-NotEmpty = AfterValidator(_some)
+NotEmpty = AfterValidator(_not_empty)
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
-Text = Annotated[str, AfterValidator(lambda text: clip(text, LONGEST_FIELD))]
+Text = Annotated[str, clipped(LONGEST_FIELD)]
 Said = Annotated[Text, NotEmpty]
+"""Text that must be given. Plain `Text` may be empty."""
 Points = Annotated[list[Text], at_most(3)]
-Questions = Annotated[
-    list[Annotated[str, AfterValidator(lambda text: clip(text, 280))]], at_most(MOST_QUESTIONS)
-]
-Paragraphs = Annotated[list[Annotated[str, AfterValidator(lambda text: clip(text, 4000))]], at_most(40)]
+Questions = Annotated[list[Annotated[str, clipped(280)]], at_most(MOST_QUESTIONS)]
+Paragraphs = Annotated[list[Annotated[str, clipped(4000)]], at_most(40)]
 Confidence = Annotated[int, AfterValidator(lambda number: min(10, max(1, number)))]
 Choice = Annotated[
     Literal[
@@ -52,7 +61,7 @@ Choice = Annotated[
 ]  # fmt: skip
 
 
-def _bare(schema: dict[str, Any]) -> None:
+def _trim_schema(schema: dict[str, Any]) -> None:
     """The prompt explains each field, and a small schema is cheaper and less often refused.
 
     Every field is asked for. One has a default only so that replies journalled before it existed still open.
@@ -64,7 +73,9 @@ def _bare(schema: dict[str, Any]) -> None:
 
 
 class Shape(BaseModel):
-    model_config = ConfigDict(frozen=True, json_schema_extra=_bare)
+    """Anything that a model fills in. Its class name and the order of its fields are part of the schema."""
+
+    model_config = ConfigDict(frozen=True, json_schema_extra=_trim_schema)
 
 
 class Turn(Shape):
@@ -96,6 +107,9 @@ class Argument(Shape):
     evidence: Text
 
 
+Arguments = Annotated[list[Argument], at_most(3), NotEmpty]
+
+
 class Gaps(Shape):
     """A seat's blind judgement of what the evidence leaves open. A `settled` of 0 means that it gave none."""
 
@@ -110,6 +124,10 @@ class Ballot(Shape):
     vote: Choice
     confidence: Confidence
 
+    def parts(self) -> dict[str, str]:
+        """Its words, by the labels under which other seats read them."""
+        return {"reason for vote": self.reason, "condition": self.condition, "instead": self.instead}
+
 
 class Summing(Turn):
     """What the chair writes at the end of every format."""
@@ -120,6 +138,3 @@ class Summing(Turn):
     search_terms: Annotated[list[Text], at_most(12)]
     reasons: Text
     recommendation: Said
-
-
-Arguments = Annotated[list[Argument], at_most(3), NotEmpty]

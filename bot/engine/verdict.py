@@ -128,11 +128,11 @@ class Verdict(Frozen):
     """How many messages arrived after the thread was read."""
     team: TeamVote | None = None
 
-    def advising(self, words: str) -> "Verdict":
+    def with_advice(self, words: str) -> "Verdict":
         """With the chair's advice. Where the seats decided nothing, that is only the chair's own note."""
         return self.but(recommendation=words) if self.decided else self.but(chair_note=words)
 
-    def objected(self, objections: Iterable[Dissent]) -> "Verdict":
+    def with_objections(self, objections: Iterable[Dissent]) -> "Verdict":
         """With every objection that stands. Those that are the dissent already are not kept twice."""
         said = {(each.seat, each.text) for each in self.dissent}
         rest = {(each.seat, each.text): each for each in objections if (each.seat, each.text) not in said}

@@ -7,7 +7,7 @@ from typing import Literal
 
 from bot.engine.agenda import Agenda
 from bot.engine.fence import stack
-from bot.engine.formats.debate import sketch
+from bot.engine.formats.debate import simple
 from bot.engine.host import Call, Failure
 from bot.engine.tally import side_of
 from bot.engine.turns import Choice, Said, Text, Turn
@@ -22,7 +22,7 @@ class LoneOpinion(Turn):
     vote: Choice
 
 
-Opinion = LoneOpinion | sketch.Opinion
+Opinion = LoneOpinion | simple.Opinion
 
 
 def call(agenda: Agenda, name: str, start: int = 0) -> Call[Opinion]:
@@ -31,7 +31,7 @@ def call(agenda: Agenda, name: str, start: int = 0) -> Call[Opinion]:
     prompt = stack(
         [agenda.fenced_options(start), agenda.task(chair, "once_small" if chair.small else "once")]
     )
-    turn = sketch.opinion_on(len(agenda.options)) if chair.small else LoneOpinion
+    turn = simple.opinion_on(len(agenda.options)) if chair.small else LoneOpinion
     return Call[Opinion](chair, name, turn, prompt, lambda said: side_of(said.vote, agenda.options))
 
 

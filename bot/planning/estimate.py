@@ -115,7 +115,7 @@ def _bare_prompt(agenda: Agenda, stage: Stage, seat: Seat) -> str:
     """Stands in for a prompt, without the turns that it will hold."""
     questions = agenda.prompts["questions_open"] + agenda.prompts["asking"] + SUGGESTED * MOST_SHOWN
     template = Template(agenda.prompts[stage.turn.tag()]).safe_substitute(
-        agenda.passages(), questions=questions
+        agenda.instructions(), questions=questions
     )
     return template + seat.name + seat.brief + agenda.fenced_options()
 

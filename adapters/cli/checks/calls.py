@@ -13,7 +13,7 @@ from bot.durable.causes import SEE_DOCTOR
 from bot.durable.meter import drafted
 from bot.engine.fence import fence, stack
 from bot.engine.formats import FORMATS
-from bot.engine.formats.debate import Statement
+from bot.engine.formats.debate.turns import Statement
 from bot.engine.host import Failure
 from bot.engine.turns import envelope
 from bot.planning.estimate import worst_case

@@ -5,9 +5,9 @@ from statistics import median
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.engine.confidence import rated_by_count, weighed
+from bot.engine.confidence import rated_by_count, with_common_limits
 from bot.engine.formats.assembly.aggregate import aggregate
-from bot.engine.ruling import summed
+from bot.engine.ruling import counted_verdict
 from bot.engine.tally import Stand, Tally, ranks
 
 stand = st.builds(
@@ -39,8 +39,10 @@ def test_the_band_falls_one_step_for_each_weakness(stands, reviewed, lost, overr
     tally = Tally(stands)
 
     def level(*, lost=False, overruled=False):
-        verdict = summed(None, tally, tally.winner).but(votes=tally.votes(stands), ground="Why" * overruled)
-        verdict = weighed(
+        verdict = counted_verdict(None, tally, tally.winner).but(
+            votes=tally.votes(stands), ground="Why" * overruled
+        )
+        verdict = with_common_limits(
             rated_by_count(verdict, tally, reviewed=reviewed), missing=["S"] * lost, small=False
         )
         return LEVELS[verdict.confidence]

@@ -192,6 +192,22 @@ async def test_a_changed_vote_leads_its_reply_and_stray_letters_become_names(scr
     assert speech.points[0].text == verdict.dissent[0].text == "Architect convinced me."
 
 
+async def test_stray_letters_become_names_in_conditions_alternatives_and_questions_too(script):
+    def citing(asked):
+        return f"As Position {letter_of('Architect', asked)} says."
+
+    script.on("statement", "*", {"settled": 2})
+    script.on("review", "Skeptic", lambda asked: {"vote": "option_1", "condition": citing(asked)})
+    script.on("review", "Pragmatist", lambda asked: {"vote": "none_of_these", "instead": citing(asked)})
+    script.on("ruling", "*", lambda asked: {"questions": [citing(asked)]})
+    verdict, _ = await sit(script, "--options build,buy")
+    votes = {vote.seat: vote for vote in verdict.votes}
+
+    assert [votes["Skeptic"].condition, votes["Pragmatist"].instead, *verdict.questions] == [
+        "As Architect says."
+    ] * 3
+
+
 async def test_a_name_that_the_team_itself_uses_survives_anonymising(script):
     script.on("statement", "Skeptic", {"headline": "As Claude, I think Claude is dearer than Gemini."})
     _, host = await sit(script, evidence="We pay for Claude.")

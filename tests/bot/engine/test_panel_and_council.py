@@ -67,6 +67,20 @@ async def test_a_chair_whose_first_grouping_fails_groups_at_the_end_or_nothing_i
 
     verdict, _ = await sit(script.on("comparison", "*", LOST).on("digest", "*", LOST), flags)
     assert (verdict.count, verdict.grouped, list(verdict.absent)) == ("not counted", False, ["Chair"])
+    assert verdict.recommendation.endswith("in the full record.")  # A quiet or a private table has no thread.
+
+
+@pytest.mark.parametrize("flags", [PANEL, "--format=tribunal --models opus,sonnet,haiku"])
+async def test_answers_that_were_given_once_and_grouped_only_at_the_end_show_no_change(script, flags):
+    script.on("comparison", "*", groups([1])).on("digest", "*", groups([1]))
+    script.on("synthesis", "*", groups([1, 2], [3])).on("report", "*", groups([1, 2], [3]))
+    verdict, _ = await sit(script, f"{flags} --quick")
+
+    assert [vote.sides for vote in verdict.votes] == [
+        ("Way 1", "Way 1"),
+        ("Way 1", "Way 1"),
+        ("Way 2", "Way 2"),
+    ]
 
 
 async def test_a_failed_critique_leaves_the_answers(script):

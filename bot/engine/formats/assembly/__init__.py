@@ -8,18 +8,17 @@ from bot.engine.agenda import Agenda, Seat
 from bot.engine.confidence import at_best, rated, rated_by_count
 from bot.engine.format import Format, Help, Stage
 from bot.engine.formats.assembly import supervisor
-from bot.engine.formats.assembly.aggregate import Aggregator, Count, aggregate, lone_voice, settled
+from bot.engine.formats.assembly.aggregate import Aggregator, Count, aggregate, firmly_agreed, lone_voice
 from bot.engine.formats.assembly.floor import Floor
 from bot.engine.formats.assembly.seats import FLAGS, PROMPTS, AssemblyFlags, cast
 from bot.engine.formats.assembly.turns import Aside, Converging, Deepening, FinalVote, Opening
-from bot.engine.ruling import summed
+from bot.engine.ruling import counted_verdict
 from bot.engine.table import Table
 from bot.engine.tally import Stand, Tally, backing, score, side_of
 from bot.engine.turns import NotEmpty, Summing, Text, Turn, at_most
 from bot.engine.verdict import Dissent, Point, Round, Verdict
 
 SPECIALIST_QUESTIONS = 2
-
 
 DEEPEN = Round("Deepen", key="Deepen")
 AXES = Round("Axes", key="Axes")
@@ -28,11 +27,15 @@ VOTE = Round("Vote", key="Vote")
 
 
 class Axes(Turn):
+    """The few questions on which the choice turns, named before the seats converge."""
+
     kind: Literal["axes"]
     axes: Annotated[list[Text], at_most(4), NotEmpty]
 
 
 class Minute(Summing):
+    """The chair's summing-up. `inflated` points out any confidence that a seat's reasons do not support."""
+
     kind: Literal["minute"]
     inflated: Text
 
@@ -51,53 +54,50 @@ async def assembly(table: Table) -> Verdict:
         said.shift or floor.stands[seat].side != first[seat].side for seat, said in deepened.items()
     )
 
-    if shifted and not settled(floor.stands) and not lone_voice(floor.stands, challenged):
+    if shifted and not firmly_agreed(floor.stands) and not lone_voice(floor.stands, challenged):
         await _converge(floor)
     if deepened and (voice := lone_voice(floor.stands, challenged)):
-        return await _put_to_the_people(floor, first, voice)
+        return await _escalate_without_a_vote(floor, first, voice)
 
     votes = await floor.round(VOTE, FinalVote, roll_call=True)
     return await _count(floor, first, votes, reviewed=bool(deepened))
 
 
 def stages(agenda: Agenda) -> list[Stage]:
-    overseer = [agenda.supervisor] if agenda.supervisor else []
+    supervising = [agenda.supervisor] if agenda.supervisor else []
     specialist = [seat for seat in agenda.seats if seat.name == agenda.specialist]
     debate: list[tuple[list[Seat], type[Turn]]] = [
         (list(agenda.seats), Deepening),
         (specialist * SPECIALIST_QUESTIONS, Aside),
-        (overseer, supervisor.Probe),
+        (supervising, supervisor.Probe),
         # The Supervisor may ask any seat, so one answer on each model is allowed for.
-        (list({seat.model: seat for seat in agenda.seats}.values()) * len(overseer), Aside),
-        (overseer or [agenda.chair], Axes),
+        (list({seat.model: seat for seat in agenda.seats}.values()) * len(supervising), Aside),
+        (supervising or [agenda.chair], Axes),
         (list(agenda.seats), Converging),
     ]
     later: list[tuple[list[Seat], type[Turn]]] = [
-        (overseer, supervisor.Caution),
+        (supervising, supervisor.Caution),
         *([] if agenda.quick else debate),
         (list(agenda.seats), FinalVote),
-        (overseer, supervisor.Oversight),
+        (supervising, supervisor.Oversight),
         ([agenda.chair], Minute),
     ]
     path, heard = [Stage(agenda.seats, Opening)], len(agenda.seats)
     for seats, kind in later:
-        path.append(Stage(seats, kind, heard + (0 if agenda.crowded else len(seats) // 2)))
+        # Seats that speak in order also hear, on average, half of their own round.
+        path.append(Stage(seats, kind, hears=heard + (0 if agenda.crowded else len(seats) // 2)))
         heard += len(seats)
     return path
 
 
 async def _deepen(floor: Floor) -> dict[str, Deepening]:
     deepened = await floor.round(DEEPEN, Deepening)
-    for specialist in (seat for seat in floor.table.seats if seat.name == floor.table.agenda.specialist):
-        asked = [
-            (seat, said.question)
-            for seat, said in deepened.items()
-            if said.question and seat != specialist.name
-        ]
+    name = floor.table.agenda.specialist
+    if specialist := next((seat for seat in floor.table.seats if seat.name == name), None):
+        asked = [(seat, said.question) for seat, said in deepened.items() if said.question and seat != name]
         for number, (asker, question) in enumerate(asked[:SPECIALIST_QUESTIONS], 1):
-            await floor.put(
-                Round(f"Question {number}", key=f"Question {number}"), asker, specialist, question
-            )
+            round_ = Round(f"Question {number}", key=f"Question {number}")
+            await floor.ask_aside(round_, asker, specialist, question)
     await supervisor.query(floor)
     return deepened
 
@@ -111,11 +111,11 @@ async def _converge(floor: Floor) -> None:
     await floor.round(CONVERGE, Converging, roll_call=True)
 
 
-async def _put_to_the_people(floor: Floor, first: Mapping[str, Stand], voice: str) -> Verdict:
+async def _escalate_without_a_vote(floor: Floor, first: Mapping[str, Stand], voice: str) -> Verdict:
     why = f"{voice} alone is certain, nobody challenged it, and no other seat is above 3"
-    verdict = await _minute(floor, Tally(floor.stands), first, None, why)
+    verdict = await _sum_up(floor, Tally(floor.stands), first, None, why)
     view = Dissent(seat=voice, text=floor.stands[voice].reason, label=floor.stands[voice].side)
-    verdict = verdict.but(dissent=(view,)).objected(Tally(floor.stands).outvoted(None))
+    verdict = verdict.but(dissent=(view,)).with_objections(Tally(floor.stands).outvoted(None))
     return rated(verdict, "low", "No vote was taken.")
 
 
@@ -132,7 +132,8 @@ async def _count(
     )
     result = _describe(count, tally, aggregator)
 
-    decided, why, ground = None if count.escalation else count.leader, count.escalation, ""
+    why, ground = count.escalation, ""
+    decided = None if why else count.leader
     said = await supervisor.oversee(floor, f"{result}; {f'escalated, as {why}' if why else 'carried'}")
     if said and said.decision == "escalate":
         decided, why = None, why or f"the Supervisor asked for it. {said.reason.rstrip('.')}"
@@ -140,11 +141,11 @@ async def _count(
         decided = side_of(said.position, agenda.options)
         ground = f"The Supervisor overrode it, on {supervisor.GROUNDS[said.ground]}. {said.reason}"
 
-    verdict = await _minute(floor, tally, first, decided, why)
+    verdict = await _sum_up(floor, tally, first, decided, why)
     noted = [Dissent(seat=seat, text=note, label="note") for seat, note in notes.items()]
     against = tally.outvoted(decided or count.leader)
     verdict = verdict.but(count=result, ground=ground, dissent=tuple((against or noted)[:1]))
-    verdict = rated_by_count(verdict.objected([*noted, *against]), tally, reviewed=reviewed)
+    verdict = rated_by_count(verdict.with_objections([*noted, *against]), tally, reviewed=reviewed)
     if not decided:
         return rated(verdict, "low", "The assembly made no decision.")
     if count.leader != tally.winner:
@@ -157,23 +158,22 @@ def _describe(count: Count, tally: Tally, aggregator: Aggregator) -> str:
         return tally.describe()
     seats = dict(tally.counts)
     sides = sorted(count.weights, key=lambda side: (side != count.leader, -count.weights[side]))
-    heads, weights = score([seats[side] for side in sides]), score([count.weights[side] for side in sides])
-    return f"{heads} {tally.worded(count.leader)} ({weights} by confidence)"
+    votes, weights = score([seats[side] for side in sides]), score([count.weights[side] for side in sides])
+    return f"{votes} {tally.worded(count.leader)} ({weights} by confidence)"
 
 
-async def _minute(
+async def _sum_up(
     floor: Floor, tally: Tally, first: Mapping[str, Stand], decided: str | None, why: str
 ) -> Verdict:
+    """With no side `decided`, the verdict is an escalation, and `why` is the reason for it."""
     result = f"decided {backing(decided)}" if decided else f"escalated to the team with no decision, as {why}"
     minute = await floor.table.conclude(Minute, record=floor.record, result=result)
-    verdict = summed(minute, tally, decided)
+    verdict = counted_verdict(minute, tally, decided)
     note = " ".join(filter(None, [verdict.chair_note, minute.inflated if minute else ""]))
     verdict = verdict.but(votes=tally.votes(first), chair_note=note)
-    return (
-        verdict
-        if decided
-        else verdict.but(status="escalated", recommendation=f"This one is yours to decide: {why}.")
-    )
+    if decided:
+        return verdict
+    return verdict.but(status="escalated", recommendation=f"This one is yours to decide: {why}.")
 
 
 FORMAT = Format(

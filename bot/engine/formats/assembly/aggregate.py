@@ -9,7 +9,7 @@ from bot.engine.tally import Stand, Tally
 from bot.text import listed
 
 Aggregator = Literal["weighted", "majority", "unanimity-or-escalate"]
-MANDATE = Fraction(3, 5)
+MANDATE = Fraction(3, 5)  # the share of all the confidence that a winner needs
 FIRM = 7  # the confidence that every seat needs under unanimity-or-escalate
 
 
@@ -30,30 +30,43 @@ def aggregate(
     sureness = {side: [stands[seat].confidence or 0 for seat in seats] for side, seats in backers.items()}
     weights = {side: sum(numbers) for side, numbers in sureness.items()}
     score = {side: len(seats) for side, seats in backers.items()} if how == "majority" else weights
+    # A tie escalates. The side that is then named first has the surest seat, or else the fewest dissent notes.
     leader = max(
         score, key=lambda s: (score[s], max(sureness[s]), -sum(seat in noted for seat in backers[s]))
     )
 
-    raised = [
+    # More confidence on the leading side can change which reason is given, but never brings one about.
+    if how == "unanimity-or-escalate" and (len(backers) > 1 or min(sureness[leader]) < FIRM):
+        escalation = f"not every seat backs one option at {FIRM} or more"
+    elif list(score.values()).count(score[leader]) > 1:
+        escalation = "the count is tied"
+    elif how == "majority" and 2 * score[leader] <= len(stands):
+        escalation = "no option has more than half of the votes"
+    elif how != "majority" and weights[leader] < MANDATE * sum(weights.values()):
+        escalation = "no option has 60% of the confidence"
+    else:
+        escalation = _weighty_dissent(stands, leader, concerns)
+    return Count(leader, weights, escalation)
+
+
+def _weighty_dissent(stands: Mapping[str, Stand], leader: str, concerns: Mapping[str, str]) -> str:
+    """Why a dissent hands the decision back although the leader has the numbers. Empty if none does."""
+    if raised := [
         f"{seat} dissents on {value}" for seat, value in concerns.items() if stands[seat].side != leader
-    ]
-    certain = [seat for seat, stand in stands.items() if stand.side != leader and stand.confidence == 10]
-    # More confidence on the leading side can change which of these is given, but never brings one about.
-    reasons = {
-        "not every seat backs one option at 7 or more": how == "unanimity-or-escalate"
-        and (len(backers) > 1 or min(sureness[leader]) < FIRM),
-        "the count is tied": list(score.values()).count(score[leader]) > 1,
-        "no option has more than half of the votes": how == "majority" and 2 * score[leader] <= len(stands),
-        "no option has 60% of the confidence": how != "majority"
-        and weights[leader] < MANDATE * sum(weights.values()),
-        " and ".join(raised): bool(raised),
-        "two opposed seats are both at 10": bool(certain) and 10 in sureness[leader],
-        f"{listed(certain)} voted the other way at 10": bool(certain),
-    }
-    return Count(leader, weights, next((reason for reason, holds in reasons.items() if holds), ""))
+    ]:
+        return " and ".join(raised)
+    certain = [seat for seat, stand in stands.items() if stand.confidence == 10]
+    against = [seat for seat in certain if stands[seat].side != leader]
+    if not against:
+        return ""
+    return (
+        f"{listed(against)} voted the other way at 10"
+        if against == certain
+        else "two opposed seats are both at 10"
+    )
 
 
-def settled(stands: Mapping[str, Stand]) -> bool:
+def firmly_agreed(stands: Mapping[str, Stand]) -> bool:
     one_side = len({stand.side for stand in stands.values()}) == 1
     return one_side and all((stand.confidence or 0) >= 8 for stand in stands.values())
 

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from bot.engine.agenda import Seat
-from bot.engine.fence import Fenced, fence, stack, turn
-from bot.engine.formats.assembly.turns import Aside, Converging, Deepening, FinalVote, Opening
+from bot.engine.fence import Fenced, fence, record_of, turn
+from bot.engine.formats.assembly.turns import Aside, Converging, Deepening, FinalVote, Opening, VotingTurn
 from bot.engine.table import Table, shown
 from bot.engine.tally import Stand, backing, movement, side_of, stand_of
 from bot.engine.turns import Ballot, MalformedError
 from bot.engine.verdict import Point, Round
 
 OPEN = Round("Open", key="Open")
-
 
 A = TypeVar("A", Opening, Deepening, Converging, FinalVote)
 
@@ -21,12 +20,14 @@ class Floor:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.stands: dict[str, Stand] = {}
+        """Where each seat last stood."""
         self._heard: list[Fenced] = []
         self._roll: dict[str, Point] = {}
+        """The lines of this round's roll-call, by seat, until it is posted."""
 
     @property
     def record(self) -> Fenced:
-        return fence("record", stack(self._heard))
+        return record_of(self._heard)
 
     async def open(self) -> None:
         """The blind round, in which all speak at once."""
@@ -34,7 +35,7 @@ class Floor:
             lambda seat: self._speak(OPEN, Opening, seat, roll_call=False)
         )
         for name, said in openings.items():
-            self._hear(OPEN, name, said)
+            self._add_to_record(OPEN, name, said)
         self._call_roll(OPEN, openings)
 
     async def round(self, round_: Round, kind: type[A], *, roll_call: bool = False) -> dict[str, A]:
@@ -45,7 +46,7 @@ class Floor:
                 lambda seat: self._speak(round_, kind, seat, roll_call=roll_call), group
             )
             for name, said in spoken.items():
-                self._hear(round_, name, said)
+                self._add_to_record(round_, name, said)
             answers |= spoken
         self._call_roll(round_, answers)
         table.note_if_failed(f"{round_.title.lower()} round", answers)
@@ -56,8 +57,8 @@ class Floor:
         self.table.say(speaker, round_, "", points)
         self._heard.append(_turn(speaker, round_, points))
 
-    async def put(self, round_: Round, asker: str, seat: Seat, question: str) -> None:
-        """A question that is answered in a line."""
+    async def ask_aside(self, round_: Round, asker: str, seat: Seat, question: str) -> None:
+        """Put a question to one seat, which answers it in a line."""
         asked = fence("turn", question, seat=asker)
         if said := await self.table.ask(seat, Aside, name=round_.key, record=self.record, asked=asked):
             points = [Point(label=f"{asker} asks", text=question), Point(label="Answer", text=said.answer)]
@@ -66,7 +67,7 @@ class Floor:
     async def _speak(self, round_: Round, kind: type[A], seat: Seat, *, roll_call: bool) -> A | None:
         """A seat's turn is posted at once, or kept as a line for the round's roll-call."""
         said = await self.table.ask(
-            seat, kind, check=self._check(seat), record=self.record, extra=self._extra(seat)
+            seat, kind, check=self._check(seat), record=self.record, extra=self._whom_to_ask(seat)
         )
         if said is not None:
             briefly = roll_call or self.table.agenda.crowded
@@ -81,7 +82,8 @@ class Floor:
         if self._roll:
             self.table.call_roll(round_, [self._roll.pop(seat) for seat in seats])
 
-    def _extra(self, seat: Seat) -> str:
+    def _whom_to_ask(self, seat: Seat) -> str:
+        """The instruction on whether this seat may put a question to a Specialist."""
         agenda = self.table.agenda
         return agenda.prompts["ask_specialist" if agenda.specialist not in ("", seat.name) else "ask_nobody"]
 
@@ -97,7 +99,7 @@ class Floor:
 
         return check
 
-    def _stand(self, said: Opening | Deepening | Converging | FinalVote) -> Stand:
+    def _stand(self, said: VotingTurn) -> Stand:
         # A seat that votes "conditional" and names no condition has given it as its reason.
         condition = said.condition or (said.reason if said.position == "conditional" else "")
         ballot = Ballot(
@@ -117,13 +119,13 @@ class Floor:
             lead = "Holds" if briefly and before.label == now.label else movement(before, now)
         return f"{lead} · {said.confidence}/10"
 
-    def _hear(self, round_: Round, name: str, said: A) -> None:
+    def _add_to_record(self, round_: Round, name: str, said: A) -> None:
         seat = next(each for each in self.table.agenda.seats if each.name == name)
         self.stands[seat.name] = self._stand(said)
         points = self._points(seat, said)
         self._heard.append(_turn(seat, round_, points, position=said.position, confidence=said.confidence))
 
-    def _points(self, seat: Seat, said: Opening | Deepening | Converging | FinalVote) -> list[Point]:
+    def _points(self, seat: Seat, said: VotingTurn) -> list[Point]:
         match said:
             case Opening():
                 labelled = {"Would change its mind": said.would_change, "Draws on": seat.methods}

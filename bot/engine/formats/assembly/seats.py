@@ -58,7 +58,6 @@ def _lenses(flags: AssemblyFlags) -> list[Role]:
 
 
 def _with_methods(role: Role) -> Role:
-    methods = METHODS.get(role.name)
-    return (
-        Role(role.name, f"{role.brief} Draw on {methods}, in your own words.", methods) if methods else role
-    )
+    if methods := METHODS.get(role.name):
+        return Role(role.name, f"{role.brief} Draw on {methods}, in your own words.", methods)
+    return role

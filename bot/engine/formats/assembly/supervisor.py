@@ -9,7 +9,6 @@ from bot.engine.verdict import Point, Round
 
 GROUNDS = {"values": "a breach of values", "evidence": "evidence that the seats passed over"}
 
-
 QUESTION = Round("Supervisor's question", key="Supervisor's question")
 OVERSIGHT = Round("After the count", key="After the count")
 
@@ -34,36 +33,39 @@ class Oversight(Turn):
 
 
 async def caution(floor: Floor) -> None:
+    """After the blind round, the Supervisor names one thing that the seats must not miss."""
     supervisor = floor.table.agenda.supervisor
     if supervisor and (said := await floor.table.ask(supervisor, Caution, record=floor.record)):
         floor.announce(supervisor, OPEN, [Point(label="Do not miss", text=said.must_not_miss)])
 
 
 async def query(floor: Floor) -> None:
-    supervisor, seats = floor.table.agenda.supervisor, {seat.name: seat for seat in floor.table.seats}
+    """The Supervisor may put one question to one seat."""
+    if not (supervisor := floor.table.agenda.supervisor):
+        return
+    seats = {seat.name: seat for seat in floor.table.seats}
 
     def check(said: Probe) -> None:
         if said.question and said.seat not in seats:
             raise MalformedError(f"the seat is one of: {', '.join(seats)}")
 
-    said = await floor.table.ask(supervisor, Probe, check=check, record=floor.record) if supervisor else None
-    if supervisor and said and said.question and said.seat in seats:
-        await floor.put(QUESTION, supervisor.name, seats[said.seat], said.question)
+    said = await floor.table.ask(supervisor, Probe, check=check, record=floor.record)
+    if said and said.question and said.seat in seats:
+        await floor.ask_aside(QUESTION, supervisor.name, seats[said.seat], said.question)
 
 
 async def oversee(floor: Floor, count: str) -> Oversight | None:
+    """The Supervisor confirms the count, escalates it or overrides it."""
+    if not (supervisor := floor.table.agenda.supervisor):
+        return None
+
     def check(said: Oversight) -> None:
         if said.decision == "override":
             side_of(said.position, floor.table.agenda.options)
             if said.ground not in GROUNDS:
                 raise MalformedError("an override needs one of the two grounds")
 
-    supervisor = floor.table.agenda.supervisor
-    said = (
-        await floor.table.ask(supervisor, Oversight, check=check, record=floor.record, count=count)
-        if supervisor
-        else None
-    )
-    if supervisor and said:
+    said = await floor.table.ask(supervisor, Oversight, check=check, record=floor.record, count=count)
+    if said:
         floor.announce(supervisor, OVERSIGHT, [Point(label=said.decision.title(), text=said.reason)])
     return said

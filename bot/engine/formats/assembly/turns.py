@@ -1,11 +1,11 @@
-"""What the assembly's seats are asked for, round by round."""
+"""What the assembly's seats are asked for, round by round.
+
+The fields of the vote are written out in each turn. A base class would put them first, ahead of the reasons.
+"""
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
-
-from bot.engine.turns import AnyCase, Argument, Choice, Confidence, Gaps, Said, Text, Turn
-from bot.text import clip
+from bot.engine.turns import AnyCase, Argument, Choice, Confidence, Gaps, Said, Text, Turn, clipped
 
 
 class Opening(Turn):
@@ -47,7 +47,7 @@ class Converging(Turn):
 
 class FinalVote(Turn):
     kind: Literal["vote"]
-    reason: Annotated[Said, AfterValidator(lambda text: clip(text, 140))]
+    reason: Annotated[Said, clipped(140)]
     dissent_note: Text
     concern: Annotated[Literal["none", "honesty", "safety", "consent"], AnyCase]
     condition: Text = ""
@@ -56,6 +56,11 @@ class FinalVote(Turn):
     confidence: Confidence
 
 
+VotingTurn = Opening | Deepening | Converging | FinalVote
+
+
 class Aside(Turn):
+    """A seat's one-line answer to a question that was put to it."""
+
     kind: Literal["aside"]
     answer: Said

@@ -1,28 +1,30 @@
 """The council on a question that asks for an explanation, an audit or a review. Nobody votes."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection
 from functools import partial
 from typing import Annotated, Literal
 
-from bot.engine.agenda import Agenda, Seat
+from bot.engine.agenda import Seat
 from bot.engine.confidence import rated
-from bot.engine.fence import Fenced, fence, stack, turn
-from bot.engine.format import Format, Stage
+from bot.engine.fence import Fenced, record_of, turn
 from bot.engine.formats.council.rounds import (
     ANALYSIS,
     CROSS_EXAMINATION,
     Challenges,
+    challenge_parts,
+    challenge_points,
     check_challenges,
     council_detail,
+    reservation,
     reservation_id,
+    reservation_part,
 )
 from bot.engine.grouping import full_answer_point, ungrouped
-from bot.engine.ruling import Objection, least_sure, standing, with_summing
+from bot.engine.ruling import Objection, least_sure, standing_objections, with_summing
 from bot.engine.table import Table
 from bot.engine.tally import Tally
 from bot.engine.turns import Arguments, Confidence, Gaps, NotEmpty, Paragraphs, Said, Summing, Text, Turn
-from bot.engine.verdict import Dissent, Point, Verdict
+from bot.engine.verdict import Point, Verdict
 
 NO_SUMMATION = "The chair gave no answer. Each seat's own is in the full record."
 
@@ -53,23 +55,17 @@ class Summation(Summing):
 
 async def answer(table: Table) -> Verdict:
     studies = await table.blind_round(partial(_study, table))
-    record = [_shown_study(table, seat, each) for seat, each in studies.items()]
-    scrutinies: dict[str, Scrutiny] = {}
-    if not table.agenda.quick:
-        scrutinies = await table.together(
-            partial(_scrutinise, table, list(studies), fence("record", stack(record)))
-        )
-        table.note_if_failed("cross-examination", scrutinies)
-    record += map(_shown_scrutiny, scrutinies, scrutinies.values())
-    summation = await table.conclude(Summation, record=fence("record", stack(record)))
+    turns = [_shown_study(table, seat, each) for seat, each in studies.items()]
+    scrutinies = await table.review_round(
+        "cross-examination", partial(_scrutinise, table, studies, record_of(turns))
+    )
+    turns += [_shown_scrutiny(seat, each) for seat, each in scrutinies.items()]
+    summation = await table.conclude(Summation, record=record_of(turns))
 
     first = {seat: ungrouped(each.conclusion, each.confidence) for seat, each in studies.items()}
     final = first | {seat: ungrouped(each.conclusion, each.confidence) for seat, each in scrutinies.items()}
-    doubts = {
-        reservation_id(seat): Dissent(seat=seat, text=each.reservation, label="reservation")
-        for seat, each in studies.items()
-    }
-    objections = standing(summation.objections, doubts) if summation else list(doubts.values())
+    doubts = {reservation_id(seat): reservation(seat, each.reservation) for seat, each in studies.items()}
+    objections = standing_objections(summation.objections, doubts) if summation else list(doubts.values())
     verdict = Verdict(
         status="verdict",
         recommendation=summation.recommendation if summation else NO_SUMMATION,
@@ -77,7 +73,7 @@ async def answer(table: Table) -> Verdict:
         dissent=tuple(objections[:1]) or (doubts[reservation_id(least_sure(final))],),
         votes=Tally(final).votes(first),
         details=(council_detail(table, examined=bool(scrutinies)),),
-    ).objected(objections)
+    ).with_objections(objections)
     if summation is None:
         return rated(verdict, "low", "The seats' answers were not brought together.")
     return rated(
@@ -85,47 +81,38 @@ async def answer(table: Table) -> Verdict:
     )
 
 
-def stages(agenda: Agenda) -> list[Stage]:
-    count = len(agenda.seats)
-    second = [] if agenda.quick else [Stage(agenda.seats, Scrutiny, count)]
-    return [Stage(agenda.seats, Study), *second, Stage([agenda.chair], Summation, count * (1 + len(second)))]
-
-
-def without_a_vote(council: Format) -> Format:
-    return replace(council, run=answer, stages=stages, shared=(Study, Scrutiny, Summation), framed=False)
-
-
 async def _study(table: Table, seat: Seat) -> Study | None:
     said = await table.ask(seat, Study)
     if said:
-        reservation = Point(label="Reservation", text=said.reservation)
-        points = [*map(table.checked, said.findings), reservation, full_answer_point(said.full_answer)]
+        points = [
+            *map(table.checked, said.findings),
+            Point(label="Reservation", text=said.reservation),
+            full_answer_point(said.full_answer),
+        ]
         table.say(seat, ANALYSIS, said.conclusion, points)
     return said
 
 
-async def _scrutinise(table: Table, seats: Sequence[str], record: str, seat: Seat) -> Scrutiny | None:
-    others = [name for name in seats if name != seat.name]
+async def _scrutinise(table: Table, seats: Collection[str], record: str, seat: Seat) -> Scrutiny | None:
     said = await table.ask(
-        seat, Scrutiny, check=lambda it: check_challenges(it.challenges, others), record=record
+        seat, Scrutiny, check=lambda it: check_challenges(it.challenges, seat, seats), record=record
     )
     if said:
-        challenges = (Point(label=f"To {each.seat}", text=each.text) for each in said.challenges)
-        table.say(
-            seat,
-            CROSS_EXAMINATION,
-            said.conclusion,
-            [*challenges, Point(label="Concedes", text=said.concession)],
-        )
+        points = [*challenge_points(said.challenges), Point(label="Concedes", text=said.concession)]
+        table.say(seat, CROSS_EXAMINATION, said.conclusion, points)
     return said
 
 
 def _shown_study(table: Table, seat: str, said: Study) -> Fenced:
-    parts = {"concludes": said.conclusion, **table.claims("finding", said.findings)}
-    parts |= {"in full": "\n".join(said.full_answer), f"{reservation_id(seat)} reservation": said.reservation}
+    parts = {
+        "concludes": said.conclusion,
+        **table.claims("finding", said.findings),
+        "in full": "\n".join(said.full_answer),
+        **reservation_part(seat, said.reservation),
+    }
     return turn(parts, seat=seat, confidence=said.confidence)
 
 
 def _shown_scrutiny(seat: str, said: Scrutiny) -> Fenced:
-    parts = {f"challenge {n} to {each.seat}": each.text for n, each in enumerate(said.challenges, 1)}
-    return turn(parts | {"concedes": said.concession, "now concludes": said.conclusion}, seat=seat)
+    parts = challenge_parts(said.challenges) | {"concedes": said.concession, "now concludes": said.conclusion}
+    return turn(parts, seat=seat)

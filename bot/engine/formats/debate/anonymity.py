@@ -16,10 +16,12 @@ _Letter = Literal["A", "B", "C", "D", "F"]  # E2 is an item of evidence, so it c
 Letter = Annotated[_Letter, BeforeValidator(lambda value: str(value).upper())]
 
 _MAKERS = ("Claude", "Anthropic", "OpenAI", "ChatGPT", "GPT", "Gemini", "Grok", "Kimi", "MiniMax")
-_SELF = r"(?:as|I am|I['’]m|speaking for)\s+(?:the\s+|an?\s+|your\s+)?"
+_SIGNING = r"(?:as|I am|I['’]m|speaking for)\s+(?:the\s+|an?\s+|your\s+)?"
 
 
 class Anonymiser:
+    """`letter` gives each seat's letter, and `seat` each letter's seat."""
+
     def __init__(self, agenda: Agenda, speakers: Sequence[str]) -> None:
         self._speakers = list(speakers)
         shuffled = random.Random(agenda.seed).sample(self._speakers, len(speakers))
@@ -30,11 +32,11 @@ class Anonymiser:
         names = sorted(
             {*(seat.name for seat in agenda.seats), *models, *_MAKERS} - {""}, key=len, reverse=True
         )
-        # A name that the team itself uses is the subject matter, so it goes only where a seat signs with it,
-        # or writes a seat's name with its capital.
+        # A name that the team itself uses is part of the subject. It is hidden only where a seat signs with it,
+        # as in "As Claude, I...", or where a seat's name is written with its capital.
         subject = agenda.fenced() + agenda.fenced_options()
         patterns = [
-            (_SELF if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", subject) else "") + re.escape(name)
+            (_SIGNING if re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", subject) else "") + re.escape(name)
             for name in names
         ]
         patterns += [f"(?-i:{re.escape(seat.name)})" for seat in agenda.seats]
@@ -52,7 +54,8 @@ class Anonymiser:
     def reveal(self, text: str) -> str:
         """Readers never see the letters, so a stray "Position B" becomes its seat's name.
 
-        Nothing else is touched, since "(B2)" or "seat C" may be the team's own words. Nor is this, if they use it.
+        Nothing else is changed, since "(B2)" or "seat C" may be the team's own words. If the team itself writes
+        "Position B", that is left too.
         """
         if self._team_uses_letters:
             return text
@@ -66,6 +69,11 @@ class Anonymiser:
             ground=self.reveal(verdict.ground),
             consensus=tuple(map(self.reveal, verdict.consensus)),
             would_change=tuple(map(self.reveal, verdict.would_change)),
+            questions=tuple(map(self.reveal, verdict.questions)),
+            votes=tuple(
+                each.but(condition=self.reveal(each.condition), instead=self.reveal(each.instead))
+                for each in verdict.votes
+            ),
             dissent=tuple(each.but(text=self.reveal(each.text)) for each in verdict.dissent),
             objections=tuple(each.but(text=self.reveal(each.text)) for each in verdict.objections),
         )

@@ -8,7 +8,7 @@ from bot.engine.agenda import Agenda, Seat
 from bot.engine.cast import Cast, DifferentModels
 from bot.engine.confidence import rated_by_count
 from bot.engine.data import prompts_of
-from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.fence import Fenced, record_of, turn
 from bot.engine.format import Format, Help, Stage
 from bot.engine.grouping import (
     GroupedSumming,
@@ -16,10 +16,10 @@ from bot.engine.grouping import (
     check_grouping,
     check_groups,
     count_answers,
-    counted,
     full_answer_point,
     grouped,
     numbered,
+    shown_grouping,
     ungrouped,
 )
 from bot.engine.table import Table
@@ -65,41 +65,44 @@ class Synthesis(GroupedSumming):
 
 async def panel(table: Table) -> Verdict:
     answers = await table.blind_round(partial(_answer, table))
-    record = [_shown_answer(table, seat, number, answers[seat]) for seat, number in numbered(answers).items()]
-    heard = fence("record", stack(record))
+    numbers = numbered(answers)
+    turns = [_shown_answer(table, seat, numbers[seat], each) for seat, each in answers.items()]
     comparison = await table.ask(
-        table.agenda.chair, Comparison, check=lambda it: check_groups(it.positions, answers), record=heard
+        table.agenda.chair,
+        Comparison,
+        check=lambda it: check_groups(it.positions, answers),
+        record=record_of(turns),
     )
     blind = {seat: ungrouped(each.recommendation, each.confidence) for seat, each in answers.items()}
     first_groups = comparison.positions if comparison else []
 
-    critiques: dict[str, Critique] = {}
     agreed = comparison and len(comparison.positions) == 1 and not comparison.reasoning_conflicts
-    if not agreed and not table.agenda.quick:
-        critiques = await table.together(partial(_critique, table, heard))
-        table.note_if_failed("critique", critiques)
-    record += [_shown_critique(seat, numbered(answers)[seat], each) for seat, each in critiques.items()]
+    critiques: dict[str, Critique] = {}
+    if not agreed:
+        critiques = await table.review_round("critique", partial(_critique, table, record_of(turns)))
+    turns += [_shown_critique(seat, numbers[seat], each) for seat, each in critiques.items()]
+    turns.append(shown_grouping(grouped(first_groups, blind)))
 
     def check(said: Synthesis) -> None:
         check_grouping(said, answers)
         if not 0 <= said.dissent_to_keep <= len(answers):
             raise MalformedError(f"dissent_to_keep is a seat's number from 1 to {len(answers)}, or 0")
 
-    record.append(counted(grouped(first_groups, blind)))
-    synthesis = await table.conclude(Synthesis, check, record=fence("record", stack(record)))
+    synthesis = await table.conclude(Synthesis, check, record=record_of(turns))
     latest = {seat: ungrouped(each.recommendation, each.confidence) for seat, each in critiques.items()}
     verdict, tally = count_answers(blind, latest, first_groups, synthesis, chair_breaks_splits=False)
     verdict = verdict.but(
-        dissent=verdict.dissent or _kept(answers, synthesis), details=_details(blind | latest, synthesis)
+        dissent=verdict.dissent or _case_against(answers, synthesis),
+        details=_details(blind | latest, synthesis),
     )
     return rated_by_count(verdict, tally, reviewed=bool(critiques)) if tally else verdict
 
 
 def stages(agenda: Agenda) -> list[Stage]:
     count = len(agenda.seats)
-    critique = [] if agenda.quick else [Stage(agenda.seats, Critique, count)]
-    synthesis = Stage([agenda.chair], Synthesis, count * (1 + len(critique)) + 1)
-    return [Stage(agenda.seats, Answer), Stage([agenda.chair], Comparison, count), *critique, synthesis]
+    critique = [] if agenda.quick else [Stage(agenda.seats, Critique, hears=count)]
+    synthesis = Stage([agenda.chair], Synthesis, hears=count * (1 + len(critique)) + 1)
+    return [Stage(agenda.seats, Answer), Stage([agenda.chair], Comparison, hears=count), *critique, synthesis]
 
 
 async def _answer(table: Table, seat: Seat) -> Answer | None:
@@ -138,7 +141,7 @@ def _shown_critique(seat: str, number: int, said: Critique) -> Fenced:
     return turn(parts, seat=number, model=seat)
 
 
-def _kept(answers: Mapping[str, Answer], synthesis: Synthesis | None) -> tuple[Dissent, ...]:
+def _case_against(answers: Mapping[str, Answer], synthesis: Synthesis | None) -> tuple[Dissent, ...]:
     """When all agree, the chair may keep one model's case against its own answer."""
     kept = (seat for seat, n in numbered(answers).items() if synthesis and n == synthesis.dissent_to_keep)
     return tuple(Dissent(seat=seat, text=answers[seat].case_against, label="case against") for seat in kept)

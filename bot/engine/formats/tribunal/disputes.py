@@ -5,15 +5,20 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Annotated, Literal
 
-from bot.engine.fence import Fenced, fence, stack, turn
+from bot.engine.fence import Fenced, record_of, turn
 from bot.engine.grouping import Position
 from bot.engine.turns import Confidence, MalformedError, Said, Shape, Text, at_most
 from bot.engine.verdict import Dissent, Point
+
+MOST_DISPUTES = 3
+JUDGES = 2
 
 Settler = Literal["seats", "judges", "chair"]
 
 
 class Disagreement(Shape):
+    """A disputed point as the chair words it. A `key` one bears on the answer."""
+
     question: Said
     sides: Annotated[list[Position], at_most(5)]
     key: bool
@@ -34,6 +39,8 @@ class Finding(Shape):
 
 @dataclass
 class Dispute:
+    """A disagreement that is being heard. `findings` are the ones that settled it."""
+
     id: str
     point: Disagreement
     seats: dict[str, Finding] = field(default_factory=dict)
@@ -66,7 +73,7 @@ class Dispute:
 
     def path(self) -> Point:
         """How it went, for the report."""
-        judges = "the judges split" if len(self.judges) > 1 else "one judge ruled" if self.judges else ""
+        judges = {0: "", 1: "one judge ruled"}.get(len(self.judges), "the judges split")
         steps = {
             "seats": ["the seats came to agree"],
             "judges": ["the seats differed", "both judges agreed"],
@@ -79,12 +86,21 @@ class Dispute:
         )
 
 
+def within_limit(points: Sequence[Disagreement]) -> tuple[list[Dispute], list[Disagreement]]:
+    """The disputes that are heard, and the points past the limit. Key points are the last to be left out."""
+    if len(points) > MOST_DISPUTES:
+        points = sorted(points, key=lambda point: not point.key)
+    heard = [Dispute(f"D{n}", point) for n, point in enumerate(points[:MOST_DISPUTES], 1)]
+    return heard, list(points[MOST_DISPUTES:])
+
+
 def still_open(disputes: Sequence[Dispute]) -> list[Dispute]:
     return [dispute for dispute in disputes if not dispute.settled_by]
 
 
-def docket(disputes: Sequence[Dispute], numbers: Mapping[str, int]) -> Fenced:
-    return fence("record", stack(dispute.fenced(numbers) for dispute in disputes))
+def shown_disputes(disputes: Sequence[Dispute], numbers: Mapping[str, int]) -> Fenced:
+    """The disputes as a model is shown them, with what has been said on each."""
+    return record_of(dispute.fenced(numbers) for dispute in disputes)
 
 
 def by_dispute(findings: Sequence[Finding], disputes: Sequence[Dispute]) -> dict[str, Finding]:

@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 
 from bot.engine.confidence import at_best, rated
-from bot.engine.formats.tribunal.disputes import (
-    Dispute,
-    losing_findings,
-)
+from bot.engine.formats.tribunal.disputes import Dispute, losing_findings
 from bot.engine.formats.tribunal.turns import Digest, FinalReport
 from bot.engine.tally import Tally
 from bot.engine.verdict import Detail, Point, Verdict
@@ -25,7 +22,7 @@ def with_disputes(
             Detail(title="Disputed points", points=tuple(dispute.path() for dispute in disputes)),
             Detail(title="Caveats", points=caveats),
         ),
-    ).objected([*verdict.objections, *lost])
+    ).with_objections([*verdict.objections, *lost])
 
 
 def rated_by_disputes(
@@ -40,19 +37,17 @@ def rated_by_disputes(
     settlers = {dispute.settled_by for dispute in disputes} if digest else {"chair"}
     unheard = digest and len(digest.disputes) > len(disputes)
     if "chair" in settlers or (verdict.ground and "judges" not in settlers):
-        how, verdict = "chair-decided", rated(verdict, "medium", "The chair had to decide.")
+        how = "chair-decided"
+        verdict = rated(verdict, "medium", "The chair had to decide.")
     elif "judges" in settlers:
-        how, verdict = (
-            "judge-resolved",
-            rated(verdict, "high", "Both judges agreed on what the seats disputed."),
-        )
+        how = "judge-resolved"
+        verdict = rated(verdict, "high", "Both judges agreed on what the seats disputed.")
     elif len(tally.counts) == 1 and not unheard:
-        how, verdict = "consensus", rated(verdict, "high", f"All {len(tally.stands)} seats agree.")
+        how = "consensus"
+        verdict = rated(verdict, "high", f"All {len(tally.stands)} seats agree.")
     else:
-        how, verdict = (
-            "",
-            rated(verdict, "medium", "The seats settled the points that were heard, and still differ."),
-        )
+        how = ""
+        verdict = rated(verdict, "medium", "The seats settled the points that were heard, and still differ.")
     if unheard:
         verdict = at_best(verdict, "medium", "Some disputed points were not heard.")
     if len(tally.stands) <= 3:

@@ -2,10 +2,7 @@
 
 from typing import Literal
 
-from bot.engine.formats.tribunal.disputes import (
-    Disagreement,
-    Finding,
-)
+from bot.engine.formats.tribunal.disputes import Disagreement, Finding
 from bot.engine.grouping import GroupedSumming, Position
 from bot.engine.turns import Arguments, Confidence, Gaps, Paragraphs, Points, Said, Turn
 

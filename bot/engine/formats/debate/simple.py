@@ -5,18 +5,18 @@ from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, create_model
+from pydantic import AfterValidator, create_model
 
 from bot.engine.agenda import Agenda, Seat
 from bot.engine.data import prompts_of
 from bot.engine.fence import Fenced, fill, quoted, stack
 from bot.engine.format import Format, Stage
-from bot.engine.formats.debate.rounds import CROSS_REVIEW, STATEMENT
-from bot.engine.ruling import summed
+from bot.engine.formats.debate.turns import CROSS_REVIEW, STATEMENT
+from bot.engine.ruling import counted_verdict
 from bot.engine.sentences import finished, sentences
 from bot.engine.table import Table
 from bot.engine.tally import Stand, Tally, backing, movement, side_of
-from bot.engine.turns import Gaps, NotEmpty, Turn
+from bot.engine.turns import Gaps, NotEmpty, Turn, length_hint
 from bot.engine.verdict import Point, Verdict
 from bot.text import clip
 
@@ -29,12 +29,11 @@ def _whole_sentences(text: str) -> str:
     return clip(text if finished(text) or not last.start else text[: last.start], LONGEST)
 
 
-Brief = Annotated[str, Field(json_schema_extra={"minLength": 60, "maxLength": LONGEST})]
-Plain = Annotated[Brief, AfterValidator(_whole_sentences), NotEmpty]
+Plain = Annotated[str, length_hint(60, LONGEST), AfterValidator(_whole_sentences), NotEmpty]
 
 
 class Opinion(Turn):
-    """The model writes the field's name before its value. Under a shorter one, it copies the question."""
+    """A model writes a field's name before its value. With a shorter name, a small one copies the question."""
 
     kind: Literal["opinion"]
     my_answer_in_my_own_words: Plain
@@ -66,18 +65,15 @@ class ProvisionalAdvice(Advice):
     my_question_for_the_team: Plain
 
 
-async def sketch(table: Table) -> Verdict:
+async def simple_debate(table: Table) -> Verdict:
     first = _stands(table, await table.blind_round(lambda seat: _speak(table, seat, {})))
-    later: dict[str, Stand] = {}
-    if not table.agenda.quick:
-        later = _stands(table, await table.together(lambda seat: _speak(table, seat, first)))
-        table.note_if_failed("cross-review", later)
+    later = _stands(table, await table.review_round("cross-review", lambda seat: _speak(table, seat, first)))
     tally = Tally(first | later)
     advice = await table.conclude(ProvisionalAdvice if table.provisional else Advice, count=tally.describe())
-    verdict = summed(None, tally, tally.winner).but(votes=tally.votes(first))
+    verdict = counted_verdict(None, tally, tally.winner).but(votes=tally.votes(first))
     if isinstance(advice, ProvisionalAdvice):
         verdict = verdict.but(questions=(advice.my_question_for_the_team,))
-    return verdict.advising(advice.my_answer_in_my_own_words) if advice else verdict
+    return verdict.with_advice(advice.my_answer_in_my_own_words) if advice else verdict
 
 
 def _stands(table: Table, opinions: Mapping[str, Opinion]) -> dict[str, Stand]:
@@ -85,16 +81,13 @@ def _stands(table: Table, opinions: Mapping[str, Opinion]) -> dict[str, Stand]:
 
 
 def stages(agenda: Agenda) -> list[Stage]:
-    review = [] if agenda.quick else [Stage(agenda.seats, opinion_on(len(agenda.options)), 1)]
-    return [
-        Stage(agenda.seats, opinion_on(len(agenda.options))),
-        *review,
-        Stage([agenda.chair], ProvisionalAdvice),
-    ]
+    opinion = opinion_on(len(agenda.options))
+    review = [] if agenda.quick else [Stage(agenda.seats, opinion, hears=1)]
+    return [Stage(agenda.seats, opinion), *review, Stage([agenda.chair], ProvisionalAdvice)]
 
 
 async def _speak(table: Table, seat: Seat, first: dict[str, Stand]) -> Opinion | None:
-    """A seat's opinion; given the first round, its answer to the next seat's."""
+    """A seat's blind opinion. Given the `first` round's stands, it replies to its neighbour's instead."""
     agenda = table.agenda
     task = agenda.prompts.get(f"ask {seat.name}") or quoted(seat.brief)
     if first:
@@ -108,12 +101,7 @@ async def _speak(table: Table, seat: Seat, first: dict[str, Stand]) -> Opinion |
         return None
     stand = said.stand(agenda.options)
     stance = movement(first[seat.name], stand) if first else f"Votes {backing(stand.side)}"
-    table.say(
-        seat,
-        CROSS_REVIEW if first else STATEMENT,
-        stance,
-        [Point(text=said.my_answer_in_my_own_words)],
-    )
+    table.say(seat, CROSS_REVIEW if first else STATEMENT, stance, [Point(text=stand.reason)])
     return said
 
 
@@ -125,7 +113,13 @@ def plain_prefix(agenda: Agenda) -> Fenced:
 
 def simplified(debate: Format) -> Format:
     """The same seats, flags and help, with turns that a small model can fill in."""
-    prompts = prompts_of(__package__, "sketch")
+    prompts = prompts_of(__package__, "simple")
     return replace(
-        debate, prompts=prompts, run=sketch, stages=stages, shared=(), framed=False, prefix=plain_prefix
+        debate,
+        prompts=prompts,
+        run=simple_debate,
+        stages=stages,
+        shared=(),
+        framed=False,
+        prefix=plain_prefix,
     )
