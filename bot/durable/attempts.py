@@ -36,8 +36,11 @@ class Step(Frozen):
     busy: int = 0
     """Attempts that met a rate limit or an outage."""
     own_schema: bool = False
+    """Whether to send the turn's own schema in place of the shared one."""
     roomier: bool = False
+    """Whether to double the output cap, since a reply was cut off."""
     problem: str = ""
+    """What was wrong with the last reply. The model is told, and gets one more try."""
 
     @property
     def over(self) -> bool:
@@ -51,8 +54,10 @@ class Step(Frozen):
                 roomier=True, failure="ran out of room for its reply, twice" if self.roomier else ""
             )
         try:
-            if not reply.text.strip() or reply.stop == "malformed":
-                raise MalformedError("it did not fit the schema" if reply.text.strip() else "it was empty")
+            if not reply.text.strip():
+                raise MalformedError("it was empty")
+            if reply.stop == "malformed":
+                raise MalformedError("it did not fit the schema")
             return self.but(answer=accept(reply))
         except (MalformedError, ValidationError) as error:
             if isinstance(error, WrongTurnError) and not self.own_schema:
@@ -108,9 +113,8 @@ def never_fits(model: Model, request: Request, error: ProviderError, *, has_wait
 def _problem(error: MalformedError | ValidationError) -> str:
     if isinstance(error, MalformedError):
         return str(error)
-    if error.errors()[0]["type"] == "json_invalid":
-        return "it was not valid JSON"
     first = error.errors()[0]
-    return (
-        f"{first['loc'][-1] if first['loc'] else 'the reply'}: {first['msg'].removeprefix('Value error, ')}"
-    )
+    if first["type"] == "json_invalid":
+        return "it was not valid JSON"
+    field = first["loc"][-1] if first["loc"] else "the reply"
+    return f"{field}: {first['msg'].removeprefix('Value error, ')}"

@@ -4,13 +4,14 @@ import asyncio
 import logging
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from bot.durable.accounts import ledger_row, log_attempt
 from bot.durable.attempts import BUSY, Outcome, Step, WrongTurnError, never_fits
 from bot.durable.causes import cause_of, delay_of
 from bot.durable.journal import Journal
@@ -29,7 +30,7 @@ from storage.transaction import Transaction
 log = logging.getLogger(__name__)
 
 SEAT_SECONDS, SMALL_SEAT_SECONDS = 90, 300
-CALLS = "call/"
+CALLS = "call/"  # How the names of calls' rows in the journal begin.
 
 OnStart = Callable[[], None] | None
 
@@ -43,8 +44,11 @@ class PaidCall:
     request: Request
     accept: Callable[[Reply], dict[str, Any]]
     own_schema: type[BaseModel] | None = None
+    """The schema of this turn alone, to fall back on if the request's is shared with other turns."""
     kept_back: Decimal = Decimal(0)
+    """The part of the ceiling that this call must leave for the chair's last word."""
     prefix_tokens: int | None = None
+    """The most tokens that the request's shared prefix can be, if that has been counted already."""
     seconds: float | None = None
     """A time limit for a call that someone is waiting on. Such a call stands in no line."""
 
@@ -66,8 +70,16 @@ def as_turn(turn: type[T], check: Callable[[T], object]) -> Callable[[Reply], di
     return accept
 
 
+async def _no_objection() -> None:
+    pass
+
+
 class Caller:
-    """`on_wait` is told, in words for a card, why a call is held up."""
+    """Makes one session's calls. `reminder` is the template for telling a model why its reply was unusable.
+
+    `on_wait` is told, in words for a card, why a call is held up. `before_spending` is awaited before each attempt,
+    and raises to prevent it.
+    """
 
     def __init__(
         self,
@@ -75,11 +87,13 @@ class Caller:
         journal: Journal,
         reminder: str,
         on_wait: Callable[[str], None] = lambda _: None,
+        before_spending: Callable[[], Awaitable[None]] = _no_objection,
     ) -> None:
         self._services = services
         self.journal = journal
         self._reminder = reminder
         self._on_wait = on_wait
+        self._before_spending = before_spending
         self._in_flight: set[asyncio.Future[None]] = set()
         self.errors: dict[str, ProviderError] = {}
         """By name, the provider's error that ended a call. The journal holds only our words for it."""
@@ -128,11 +142,11 @@ class Caller:
 
     def _seconds(self, paid_call: PaidCall) -> float:
         model, settings = paid_call.model, self._services.settings
+        if paid_call.seconds:
+            return min(paid_call.seconds, settings.seat_timeout or paid_call.seconds)
         usual = settings.providers[model.provider].turn_seconds or (
             SMALL_SEAT_SECONDS if model.small else SEAT_SECONDS
         )
-        if paid_call.seconds:
-            return min(paid_call.seconds, settings.seat_timeout or paid_call.seconds)
         return settings.seat_timeout or usual * model.reasoning
 
     def _step(self, name: str) -> Step:
@@ -141,7 +155,10 @@ class Caller:
     async def _attempt(self, paid_call: PaidCall, step: Step, waiter: Waiter, on_start: OnStart) -> Outcome:
         model, request = paid_call.model, self._request(paid_call, step)
         call_id, worst = uuid.uuid4().hex, worst_case(model, request, paid_call.prefix_tokens)
-        if not await self._reserve(paid_call, call_id, worst, waiter.deadline):
+        await self._before_spending()
+        reserved = await self._reserve(paid_call, call_id, worst, waiter.deadline)
+        await self._before_spending()  # Again, since the reservation may have waited long for the database.
+        if not reserved:
             asked = "asked" if step == Step() else "asked again"
             cause = f"was not {asked}, as that could have passed the confirmed price"
             return Outcome(await self._give_up(paid_call, cause), "unasked", Usage())
@@ -151,8 +168,9 @@ class Caller:
         try:
             began = time.monotonic()
             outcome = await self._send(paid_call, request, step, waiter, on_start)
-            bill = _bill(model, outcome, worst, seconds=round(time.monotonic() - began, 3))
-            self._log(model, outcome, bill["seconds"])
+            seconds = round(time.monotonic() - began, 3)
+            log_attempt(model, outcome, seconds, self._services.masker)
+            bill = ledger_row(model, outcome, seconds, worst)
             if not await self.journal.database.run(
                 self._record, paid_call.name, outcome.step, call_id, worst, bill
             ):
@@ -163,7 +181,10 @@ class Caller:
         return outcome
 
     async def _reserve(self, paid_call: PaidCall, call_id: str, worst: Decimal, deadline: Deadline) -> bool:
-        """Calls in flight nearly always settle far below their reservations, so they are worth waiting for."""
+        """Set a call's worst cost aside, and say whether it fitted under the ceiling.
+
+        Calls in flight nearly always settle far below their reservations, so they are worth waiting for.
+        """
         reservation = self.journal.lease, call_id, paid_call.model.key, worst, paid_call.kept_back
         while True:
             async with self._services.call_starts:
@@ -210,22 +231,8 @@ class Caller:
             after = step.but(failure=cause_of(error, model.provider, settings, model.id))
         return Outcome(after, error.fault, error.usage, pause, error)
 
-    def _log(self, model: Model, outcome: Outcome, seconds: float) -> None:
-        extra = {"model": model.key, "result": outcome.result, "seconds": seconds}
-        if not outcome.error:
-            log.info("call ended", extra=extra)
-            return
-        said, mask = outcome.error.rejection, self._services.masker()
-        labels = {
-            "error_type": said.type,
-            "error_code": said.code,
-            "param": said.param,
-            "request_id": said.request_id,
-        }
-        extra |= {"detail": outcome.error.detail} | {name: mask(label) for name, label in labels.items()}
-        log.warning("call ended", extra=extra)
-
     def _request(self, paid_call: PaidCall, step: Step) -> Request:
+        """The request for the next attempt, changed for whatever went wrong with the earlier ones."""
         request = paid_call.request
         if step.own_schema and paid_call.own_schema not in (None, request.schema):
             request = replace(request, schema=paid_call.own_schema, cache=False)
@@ -240,7 +247,7 @@ class Caller:
     def _record(
         self, db: Transaction, name: str, step: Step, call_id: str, worst: Decimal, bill: dict[str, Any]
     ) -> bool:
-        """Settle and journal together. A run that has been replaced still settles."""
+        """Settle and journal together. A run that has been replaced still settles, and gets False."""
         ledger.settle(db, self.journal.lease.session_id, call_id, worst, **bill)
         try:
             steps.write(db, self.journal.lease, CALLS + name, step.model_dump(mode="json"))
@@ -252,18 +259,3 @@ class Caller:
         step = Step(failure=cause)
         await self.journal.write(CALLS + paid_call.name, step.model_dump(mode="json"))
         return step
-
-
-def _bill(model: Model, outcome: Outcome, worst: Decimal, seconds: float) -> dict[str, Any]:
-    """The call's row in the ledger. One whose usage never arrived counts at its reservation."""
-    usage = outcome.usage or Usage()
-    return {
-        "result": str(outcome.result),
-        "seconds": seconds,
-        "cost": worst if outcome.usage is None else model.price.of(usage),
-        "saved": model.price.saved(usage),
-        "input_tokens": usage.input,
-        "output_tokens": usage.output,
-        "cache_read_tokens": usage.cache_read,
-        "cache_write_tokens": usage.cache_write,
-    }

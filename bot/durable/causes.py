@@ -50,6 +50,9 @@ def cause_of(error: ProviderError, provider: str, settings: ProviderSettings, mo
         # The pack is counted roughly, and shares the limit with the prompts and the reply.
         template = _TOO_BIG_A_MINUTE + (f" to about {limit // 2}" if limit else "")
     section = f"providers.{provider}"
+    workspace = (
+        "ANTHROPIC_WORKSPACE_ID" if provider == "anthropic" else f"{section}.headers.anthropic-workspace-id"
+    )
     words = template.format(
         provider=provider,
         section=section,
@@ -57,9 +60,7 @@ def cause_of(error: ProviderError, provider: str, settings: ProviderSettings, mo
         context=settings.context,
         address=address_setting(provider, settings),
         key=_key_remedy(section, settings),
-        workspace="ANTHROPIC_WORKSPACE_ID"
-        if provider == "anthropic"
-        else f"{section}.headers.anthropic-workspace-id",
+        workspace=workspace,
         access=f"{section}.project and its roles" if settings.project else "its permissions",
         where=_model_remedy(section, settings, model),
     )

@@ -1,4 +1,4 @@
-"""A session's journal, read once and written through."""
+"""A session's journal. It is read once, and each write goes to both the database and the copy in memory."""
 
 from contextvars import ContextVar
 from typing import Any

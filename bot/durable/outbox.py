@@ -19,8 +19,8 @@ from storage.steps import POSTS
 
 R = TypeVar("R")
 
-PAUSES = (0.2, 1, 3)
-SECONDS_TO_LAND = 3
+PAUSES = (0.2, 1, 3)  # seconds between attempts
+SECONDS_TO_LAND = 3  # How long a post that went unanswered is given to appear, before it is looked for.
 
 
 async def patiently(attempt: Callable[[], Awaitable[R]]) -> R:
@@ -63,25 +63,22 @@ class Outbox:
     def sent(self) -> dict[str, tuple[Place, Posted]]:
         """Every message that is known to have arrived, by name."""
         return {
-            name.removeprefix(POSTS): (
-                replace(self._origin, thread=step["thread"]),
-                Posted(step["id"], step["url"]),
-            )
+            name.removeprefix(POSTS): (replace(self._origin, thread=step["thread"]), posted)
             for name, step in self._journal.steps.items()
-            if name.startswith(POSTS) and "id" in step
+            if name.startswith(POSTS) and (posted := _arrived(step))
         }
 
     async def find_unconfirmed(self) -> int:
         """Add to `sent` the posts that arrived after their sender was stopped. Returns how many stay in doubt."""
         in_doubt = 0
         for name, step in list(self._journal.steps.items()):
-            if not name.startswith(POSTS) or "id" in step:
+            if not name.startswith(POSTS) or _arrived(step):
                 continue
             if "mark" not in step:  # The first release noted only the time.
                 in_doubt += 1
                 continue
             place, since = replace(self._origin, thread=step["thread"]), datetime.fromisoformat(step["since"])
-            await asyncio.sleep(SECONDS_TO_LAND - (now() - since).total_seconds())
+            await _let_land(since)
             try:
                 if posted := await patiently(partial(self.chat.find_marked, place, step["mark"], since)):
                     await self._journal.receipt(name, _receipt(place, posted))
@@ -90,21 +87,18 @@ class Outbox:
         return in_doubt
 
     async def _post(self, name: str, place: Place, card: Card, broadcast: bool) -> Posted:
-        step, key, posted = (
-            self._journal.steps.get(name, {}),
-            f"{self._journal.lease.session_id}/{name}",
-            None,
-        )
-        if "id" in step:
-            return Posted(step["id"], step["url"])
+        if posted := _arrived(self._journal.steps.get(name, {})):
+            return posted
+        key = f"{self._journal.lease.session_id}/{name}"
         intent = {"since": now().isoformat(), "thread": place.thread, "mark": self.chat.mark(card, key)}
         if not await self._journal.begin(name, intent):
-            step = await self._earlier_attempt(name)
-            if "id" in step:
-                return Posted(step["id"], step["url"])
-            mark, since = step.get("mark", intent["mark"]), step["since"]
+            earlier = await self._earlier_attempt(name)
+            if posted := _arrived(earlier):
+                return posted
+            mark, since = earlier.get("mark", intent["mark"]), earlier["since"]
             posted = await self.chat.find_marked(place, mark, datetime.fromisoformat(since))
-            if not posted and step.get("mark") != intent["mark"]:
+            if not posted and earlier.get("mark") != intent["mark"]:
+                # The mark has changed, and a later search must look for the one that is about to be sent.
                 await self._journal.write(name, intent | {"since": since})
         self._tried[name] = now()
         posted = posted or await self.chat.post(place, card, key, broadcast=broadcast)
@@ -117,11 +111,19 @@ class Outbox:
     async def _earlier_attempt(self, name: str) -> dict[str, Any]:
         """A fresh attempt, ours or another process's, may still be on its way, so it is given time to land."""
         step = await self._journal.reread(name)
-        if "id" in step:
+        if _arrived(step):
             return step
-        latest = self._tried.get(name) or datetime.fromisoformat(step["since"])
-        await asyncio.sleep(SECONDS_TO_LAND - (now() - latest).total_seconds())
+        await _let_land(self._tried.get(name) or datetime.fromisoformat(step["since"]))
         return await self._journal.reread(name)
+
+
+async def _let_land(sent: datetime) -> None:
+    await asyncio.sleep(SECONDS_TO_LAND - (now() - sent).total_seconds())
+
+
+def _arrived(step: dict[str, Any]) -> Posted | None:
+    """The message of a step that is a receipt. A step that is still only an intent has none."""
+    return Posted(step["id"], step["url"]) if "id" in step else None
 
 
 def _receipt(place: Place, posted: Posted) -> dict[str, str]:

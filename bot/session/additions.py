@@ -1,4 +1,4 @@
-"""Evidence that models add after ✅: transcripts of pictures, and the Scholar's search. Then the pack closes."""
+"""Evidence that models add after ✅: transcripts of pictures, and the Scholar's search."""
 
 import asyncio
 from dataclasses import asdict
@@ -10,6 +10,7 @@ from bot.durable.caller import Caller, PaidCall
 from bot.engine.evidence import Item
 from bot.engine.host import Failure
 from bot.evidence import sources
+from bot.evidence.gathered import Scan
 from bot.evidence.masking import Masker
 from bot.evidence.pack import Skip, bound, with_added
 from bot.planning.plan import Plan
@@ -25,47 +26,53 @@ async def close_pack(plan: Plan, caller: Caller, mask: Masker, kept_back: Decima
     """The plan with its additions among the evidence, and those that failed among the skips."""
     if not (plan.scans or plan.searcher):
         return plan
+    answers = await _ask_models(plan, caller, mask, kept_back)
+
+    items, skipped, given = plan.agenda.evidence, list(plan.skipped), list(plan.given)
+    for scan, answer in zip([*plan.scans, None], answers, strict=False):  # None stands for the search.
+        source = scan.source if scan else SEARCH
+        if isinstance(answer, Failure):
+            skipped.append(Skip(source=source, reason=f"the model {answer.cause}"))
+            continue
+        found = _transcript(scan, answer["text"], mask) if scan else _findings(answer)
+        kept = _within_room(found)
+        count_before, items = len(items), with_added(items, kept)
+        if scan and scan.given:
+            given += [item.id for item in items[count_before:]]
+        if not found:
+            skipped.append(Skip(source=source, reason="it found nothing"))
+        elif len(kept) < len(found):
+            reason = f"only {len(kept)} of {len(found)} passages fit the room priced for it"
+            skipped.append(Skip(source=source, reason=reason))
+    closed = plan.with_agenda(evidence=items)
+    return closed.but(skipped=tuple(skipped), given=tuple(given), scans=(), searcher="")
+
+
+async def _ask_models(
+    plan: Plan, caller: Caller, mask: Masker, kept_back: Decimal
+) -> list[dict[str, Any] | Failure]:
+    """An answer for each picture, and then one for the search if there is to be one."""
     requests = Requests(plan)
+    wanted = [(plan.transcriber, requests.transcript(scan)) for scan in plan.scans]
+    if plan.searcher:
+        wanted.append((plan.searcher, requests.search()))
 
     def accept(reply: Reply) -> dict[str, Any]:
         findings = [{k: mask(v) for k, v in asdict(finding).items()} for finding in reply.findings]
         return {"text": mask(reply.text), "findings": findings}
 
-    wanted = [(scan.source, scan.url, plan.transcriber, requests.transcript(scan)) for scan in plan.scans]
-    wanted += [(SEARCH, "", plan.searcher, requests.search())] if plan.searcher else []
+    calls = [
+        PaidCall(f"addition/{n}", plan.models[model], request, accept, kept_back=kept_back)
+        for n, (model, request) in enumerate(wanted)
+    ]
     async with asyncio.TaskGroup() as group:
-        tasks = [
-            group.create_task(
-                caller.call(PaidCall(f"addition/{n}", plan.models[key], request, accept, None, kept_back))
-            )
-            for n, (_, _, key, request) in enumerate(wanted)
-        ]
-
-    items, skipped, given = plan.agenda.evidence, list(plan.skipped), list(plan.given)
-    for (source, url, _, request), task in zip(wanted, tasks, strict=True):
-        if isinstance(answer := task.result(), Failure):
-            skipped.append(Skip(source=source, reason=f"the model {answer.cause}"))
-            continue
-        found = _findings(answer) if request.search else _transcript(source, url, answer["text"], mask)
-        kept = _within_room(found)
-        items = with_added(items, kept)
-        if any(scan.given and scan.source == source for scan in plan.scans):
-            given += [item.id for item in items[len(items) - len(kept) :]]
-        if not found or len(kept) < len(found):
-            reason = (
-                f"only {len(kept)} of {len(found)} passages fit the room priced for it"
-                if found
-                else "it found nothing"
-            )
-            skipped.append(Skip(source=source, reason=reason))
-    return plan.with_agenda(evidence=items).but(
-        skipped=tuple(skipped), given=tuple(given), scans=(), searcher=""
-    )
+        tasks = [group.create_task(caller.call(call)) for call in calls]
+    return [task.result() for task in tasks]
 
 
-def _transcript(source: str, url: str, text: str, mask: Masker) -> list[Item]:
+def _transcript(scan: Scan, text: str, mask: Masker) -> list[Item]:
     read = Document((Part(text, "transcript"),))
-    return list(sources.document(source, url, read, mask, by_model=True).items)
+    return list(sources.document(scan.source, scan.url, read, mask, by_model=True).items)
 
 
 def _findings(answer: dict[str, Any]) -> list[Item]:

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 async def put_questions(services: Services, plan: Plan, host: Host, lease: Lease) -> PollRow:
-    """If the chair gives no questions, the team is still asked for whatever has not been said."""
+    """Open the poll. If the chair gives no questions, the team is still asked for whatever has not been said."""
     said = await host.ask(inquiry_call(plan.agenda))
     questions = [] if isinstance(said, Failure) else said.questions
     return await services.database.run(
@@ -45,10 +45,10 @@ async def with_answers(
     if closed is None:
         await thread.finish("Waiting for the team's answers", stoppable=True)
         return None
-    with suppress(UnsureError):  # The clock will see to it.
+    with suppress(UnsureError):  # The clock redraws it later.
         await redraw(services, closed)
     replies, read_until = await _replies(services, plan, thread)
-    return await services.database.run(_take_in, lease, plan.but(read_until=read_until), closed, replies)
+    return await services.database.run(_add_answers, lease, plan.but(read_until=read_until), closed, replies)
 
 
 async def _announce(services: Services, row: SessionRow, plan: Plan, poll: PollRow, thread: Thread) -> None:
@@ -92,7 +92,9 @@ def _close_if_due(db: Transaction, lease: Lease) -> PollRow | None:
     return polls.get(db, lease.session_id, Timing.BEFORE)
 
 
-def _take_in(db: Transaction, lease: Lease, plan: Plan, poll: PollRow, replies: Sequence[TeamAnswer]) -> Plan:
+def _add_answers(
+    db: Transaction, lease: Lease, plan: Plan, poll: PollRow, replies: Sequence[TeamAnswer]
+) -> Plan:
     """The plan is stored with the answers in it, so that a resumed table is given the very same evidence."""
     steps.hold(db, lease)
     ballots = polls.answers(db, poll.session_id, poll.timing)

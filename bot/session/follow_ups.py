@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from bot.decision import follow_up_to, load_decision, load_exchange
-from bot.durable.caller import CALLS
+from bot.durable.caller import CALLS, Caller
 from bot.durable.journal import Journal
 from bot.engine.follow_up import Answered, Asked, answered
 from bot.engine.host import Failure
@@ -11,7 +11,7 @@ from bot.planning.plan import Plan, place_of
 from bot.ports.chat import TERMINAL, RefusedError
 from bot.services import Services
 from bot.session.host import SessionHost
-from bot.session.lookout import WatchfulCaller
+from bot.session.missed_stop import StopCheck
 from bot.session.thread import Thread
 from bot.views.follow_ups import follow_up_card
 from bot.views.plan import finished_status
@@ -32,7 +32,13 @@ async def answer_follow_up(
         raise ReplacedError
     thread.show("Answering")
     table = decision.plan.but(models=decision.plan.models | plan.models)
-    caller = WatchfulCaller(services, journal, table.agenda.prompts["reminder"], thread.show, row)
+    caller = Caller(
+        services,
+        journal,
+        table.agenda.prompts["reminder"],
+        on_wait=thread.show,
+        before_spending=StopCheck(services, row).raise_if_stopped,
+    )
     said = await SessionHost(table, caller, Decimal(0), thread.say).ask(follow_up_to(decision, asked))
     if isinstance(said, Failure):
         await services.database.run(_fail, journal.lease, f"{asked.seat.name} {said.cause}.")

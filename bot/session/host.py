@@ -1,4 +1,4 @@
-"""The engine's host: its one call, laid out for the cache and paid for within the ceiling."""
+"""The engine's host in a session. It turns each of the engine's calls into a paid one that uses the cache."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,6 +18,8 @@ HEAD_START = 15
 
 
 class SessionHost:
+    """`last_word` is the money that every other call must leave for the chair's last one."""
+
     def __init__(
         self, plan: Plan, caller: Caller, last_word: Decimal, post: Callable[[Speech], None]
     ) -> None:
@@ -50,7 +52,7 @@ class SessionHost:
         self._post(speech)
 
     async def _through_cache(self, paid_call: PaidCall) -> dict[str, object] | Failure:
-        """An entry can be read only once its first response has begun, so the first call goes ahead alone."""
+        """A cache entry can be read only once its first reply has begun, so the first call goes ahead alone."""
         key = (paid_call.model.key, paid_call.request.schema)
         if warm := self._warm.get(key):
             with suppress(TimeoutError):

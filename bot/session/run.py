@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from bot.decision import decision_row
-from bot.durable.caller import CALLS
+from bot.durable.caller import CALLS, Caller
 from bot.durable.journal import Journal, current_session
 from bot.durable.outbox import Outbox
 from bot.engine.formats import sit
@@ -19,7 +19,7 @@ from bot.session.asking import put_questions, with_answers
 from bot.session.ending import announce
 from bot.session.follow_ups import answer_follow_up
 from bot.session.host import SessionHost
-from bot.session.lookout import WatchfulCaller
+from bot.session.missed_stop import StopCheck
 from bot.session.thread import Thread
 from storage import archive, erasure, erasure_jobs, polls, sessions, steps
 from storage.errors import ReplacedError, StorageError
@@ -84,13 +84,13 @@ async def _run(services: Services, row: SessionRow, plan: Plan, journal: Journal
 async def _seated(
     services: Services, row: SessionRow, plan: Plan, journal: Journal, thread: Thread
 ) -> AsyncIterator[tuple[Plan, SessionHost]]:
-    """Holds one of the places for a table. Gives the plan with its pack closed, and the host that pays for calls."""
-    caller = WatchfulCaller(
+    """Holds one of the places for a table. Gives the plan with all its evidence, and the host that pays for calls."""
+    caller = Caller(
         services,
         journal,
         plan.agenda.prompts["reminder"],
-        lambda why: thread.show(f"In session · {why}"),
-        row,
+        on_wait=lambda why: thread.show(f"In session · {why}"),
+        before_spending=StopCheck(services, row).raise_if_stopped,
     )
     last_word = estimate(plan).last_word
     async with services.queue.turn(

@@ -14,7 +14,7 @@ from bot.engine.verdict import Speech
 from bot.planning.plan import Plan, place_of
 from bot.ports.cards import Section
 from bot.ports.chat import ChatError, Message, Place, RefusedError, UnsureError
-from bot.session.latecomers import count_late, replies_since
+from bot.session.late_messages import count_late, replies_since
 from bot.text import clip
 from bot.views.plan import status_card
 from bot.views.speech import speech_card
@@ -31,7 +31,8 @@ class Thread:
         self._row, self._plan, self._journal = row, plan, journal
         self._speeches: asyncio.Queue[Speech | None] = asyncio.Queue()
         self._heard: Counter[str] = Counter()
-        self._status, self._stale = "", asyncio.Event()
+        self._status = ""
+        self._stale = asyncio.Event()  # Set while the card does not show the latest status.
         self._editing = asyncio.Lock()
 
     async def place(self) -> Place:
@@ -76,6 +77,7 @@ class Thread:
         self.show(f"In session · {speech.round}: {self._heard[speech.round]} heard")
 
     def show(self, status: str) -> None:
+        """Have the card show this status at its next edit."""
         if status != self._status:
             self._status = status
             self._stale.set()
@@ -110,9 +112,8 @@ class Thread:
         while await self._stale.wait():
             self._stale.clear()
             async with self._editing:
-                await (
-                    self._journal.hold()
-                )  # A run that was replaced must not draw over its successor's ending.
+                # A run that was replaced must not draw over its successor's ending.
+                await self._journal.hold()
                 with suppress(UnsureError):
                     await self._edit(self._status, stoppable=True)
             await asyncio.sleep(SECONDS_BETWEEN_EDITS)

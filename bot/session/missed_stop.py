@@ -1,34 +1,29 @@
-"""Looking for a ❌ that could not be written down, before any more is spent."""
+"""Noticing a ❌ that never reached the database, before any more is spent."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from decimal import Decimal
 
 from bot.access import may_approve
-from bot.durable.caller import Caller, PaidCall
-from bot.durable.journal import Journal
 from bot.planning.plan import place_of
 from bot.ports.chat import ChatError
 from bot.services import Services
-from bot.waiting import Deadline
 from storage import sessions
 from storage.errors import ReplacedError
 from storage.rows import SessionRow, now
 
 
-class Lookout:
-    """It reads the card's reactions when a table resumes, and whenever the database has been locked or away."""
+class StopCheck:
+    """Reads the card's reactions when a table resumes, and whenever the database has been locked or away."""
 
     def __init__(self, services: Services, row: SessionRow) -> None:
         self._services, self._row = services, row
-        first_run = row.epoch == 1
+        first_run = row.epoch == 1  # A later run may follow a time in which nobody was listening.
         self._looked_at: datetime | None = row.created_at if first_run else None
         self._looking = asyncio.Lock()
         self._stopped = False
 
-    async def check(self) -> None:
+    async def raise_if_stopped(self) -> None:
         """Raise `ReplacedError` if the table has been stopped. While the platform is down, it runs on."""
         async with self._looking:
             if not self._stopped and self._may_have_missed_it():
@@ -49,22 +44,3 @@ class Lookout:
         access = self._services.settings.access
         self._stopped = any(not approves and may_approve(access, actor, row) for actor, approves in answers)
         self._looked_at = began
-
-
-class WatchfulCaller(Caller):
-    def __init__(
-        self,
-        services: Services,
-        journal: Journal,
-        reminder: str,
-        on_wait: Callable[[str], None],
-        row: SessionRow,
-    ) -> None:
-        super().__init__(services, journal, reminder, on_wait)
-        self._lookout = Lookout(services, row)
-
-    async def _reserve(self, paid_call: PaidCall, call_id: str, worst: Decimal, deadline: Deadline) -> bool:
-        await self._lookout.check()
-        reserved = await super()._reserve(paid_call, call_id, worst, deadline)
-        await self._lookout.check()  # The reservation itself may have waited for the database.
-        return reserved

@@ -7,14 +7,16 @@ from datetime import datetime
 from bot.planning.plan import Plan
 from bot.ports.chat import Chat, Message, Place
 
-MOST = 200
+MOST_READ = 200
 
 
 async def replies_since(chat: Chat, thread: Place, moment: datetime | None) -> list[Message]:
     """Oldest first. A plan of the first release has no such moment."""
     if not (moment and thread.thread):
         return []
-    return [message for message in (await chat.read_thread(thread, MOST)).messages if message.sent > moment]
+    return [
+        message for message in (await chat.read_thread(thread, MOST_READ)).messages if message.sent > moment
+    ]
 
 
 async def count_late(chat: Chat, origin: Place, thread: Place, plan: Plan) -> int:
@@ -25,7 +27,9 @@ async def count_late(chat: Chat, origin: Place, thread: Place, plan: Plan) -> in
         if origin.thread or origin.direct or plan.order.last == 0 or moment is None:
             return []
         return [
-            each for each in (await chat.read_channel(origin, MOST, moment)).messages if each.sent > moment
+            each
+            for each in (await chat.read_channel(origin, MOST_READ, moment)).messages
+            if each.sent > moment
         ]
 
     replies, others = await asyncio.gather(replies_since(chat, thread, moment), in_channel())
