@@ -24,7 +24,7 @@ class Price:
 
 
 def price_of(model: Model, request: Request, calls: int = 1) -> Price:
-    """So many calls like this one. The worst allows for one retry, and what they leave unspent pays for more."""
+    """The price of `calls` such calls. The worst allows for one retry, and what they leave unspent pays for more."""
     sent = request.system + request.shared + request.prompt + tokens.schema_text(request.schema)
     likely = model.price.of(
         Usage(tokens.likely(sent, model.bytes_a_token), REASONING * model.reasoning + TURN)

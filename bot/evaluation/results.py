@@ -1,4 +1,4 @@
-"""What came of one case. Options and facts go by their place in it, from 0, so a result holds none of its words."""
+"""What came of one case. Options and facts go by their index in it, so a result holds none of its words."""
 
 from collections.abc import Sequence
 from decimal import Decimal
@@ -12,34 +12,34 @@ from bot.frozen import Frozen
 Way = Literal["once", "blind", "table", "majority", "asked"]
 """The rows of the report: the ways of answering that are compared."""
 
-Place = int | Literal["none"]
-"""An option's place, or a vote for none of them."""
+OptionIndex = int | Literal["none"]
+"""An option's index, or a vote for none of them."""
 
 
-class Meter(Frozen):
-    """A session's money and time so far. The time is unknown once the session has been interrupted."""
+class CostAndTime(Frozen):
+    """The time is unknown for a session that was interrupted."""
 
     cost: Decimal
     seconds: float | None
 
-    def since(self, earlier: "Meter") -> "Meter":
+    def since(self, earlier: "CostAndTime") -> "CostAndTime":
         seconds = None if self.seconds is None or earlier.seconds is None else self.seconds - earlier.seconds
-        return Meter(cost=self.cost - earlier.cost, seconds=seconds)
+        return CostAndTime(cost=self.cost - earlier.cost, seconds=seconds)
 
-    def plus(self, other: "Meter") -> "Meter":
+    def plus(self, other: "CostAndTime") -> "CostAndTime":
         seconds = None if self.seconds is None or other.seconds is None else self.seconds + other.seconds
-        return Meter(cost=self.cost + other.cost, seconds=seconds)
+        return CostAndTime(cost=self.cost + other.cost, seconds=seconds)
 
 
 class Pick(Frozen):
     """One row's answer. With neither an option nor a failure, it was a split or an escalation."""
 
-    option: Place | None = None
+    option: OptionIndex | None = None
     failure: str = ""
     confidence: Band | None = None
     """Only a table's verdict has a band, or can be provisional."""
     provisional: bool = False
-    took: Meter
+    took: CostAndTime
 
 
 class Result(Frozen):
@@ -48,7 +48,7 @@ class Result(Frozen):
     """How many calls the majority was given."""
     drawn_out: tuple[int, ...]
     """The unsaid facts that the chair's questions asked for."""
-    votes: tuple[tuple[Place, Place], ...]
+    votes: tuple[tuple[OptionIndex, OptionIndex], ...]
     """Each seat's blind vote and its final one."""
     absent: dict[str, str]
     absent_after_asking: dict[str, str]
@@ -56,30 +56,30 @@ class Result(Frozen):
     quotes_dropped: int
 
 
-def pick_of(side: str | Failure | None, options: Sequence[str], took: Meter) -> Pick:
+def pick_of(side: str | Failure | None, options: Sequence[str], took: CostAndTime) -> Pick:
     if isinstance(side, Failure):
         return Pick(failure=side.cause, took=took)
-    return Pick(option=_place(side, options) if side else None, took=took)
+    return Pick(option=_index(side, options) if side else None, took=took)
 
 
-def verdict_pick(verdict: Verdict, options: Sequence[str], took: Meter) -> Pick:
+def verdict_pick(verdict: Verdict, options: Sequence[str], took: CostAndTime) -> Pick:
     if verdict.status == "no_quorum":
         return Pick(failure="had no quorum", took=took)
     pick = pick_of(verdict.decided, options, took)
     return pick.but(confidence=verdict.confidence, provisional=verdict.provisional)
 
 
-def blind_pick(verdict: Verdict, options: Sequence[str], took: Meter) -> Pick:
+def blind_pick(verdict: Verdict, options: Sequence[str], took: CostAndTime) -> Pick:
     if verdict.status == "no_quorum":
         return verdict_pick(verdict, options, took)
     first = {vote.seat: Stand(vote.sides[0]) for vote in verdict.votes if vote.sides}
     return pick_of(Tally(first).winner if first else None, options, took)
 
 
-def votes_of(verdict: Verdict, options: Sequence[str]) -> tuple[tuple[Place, Place], ...]:
+def votes_of(verdict: Verdict, options: Sequence[str]) -> tuple[tuple[OptionIndex, OptionIndex], ...]:
     sides = (vote.sides for vote in verdict.votes if vote.sides)
-    return tuple((_place(first, options), _place(final, options)) for first, final in sides)
+    return tuple((_index(first, options), _index(final, options)) for first, final in sides)
 
 
-def _place(side: str, options: Sequence[str]) -> Place:
+def _index(side: str, options: Sequence[str]) -> OptionIndex:
     return options.index(side) if side in options else "none"

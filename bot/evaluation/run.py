@@ -14,7 +14,7 @@ from bot.engine.host import Failure, Host
 from bot.engine.inquiry import inquiry_call
 from bot.errors import RoundtableError
 from bot.evaluation import asking, plain, store, teammate
-from bot.evaluation.results import Meter, Pick, Result, blind_pick, pick_of, verdict_pick, votes_of
+from bot.evaluation.results import CostAndTime, Pick, Result, blind_pick, pick_of, verdict_pick, votes_of
 from bot.evaluation.trials import Trial
 from bot.planning.estimate import estimate
 from bot.planning.plan import Plan
@@ -35,20 +35,20 @@ async def run_trial(services: Services, trial: Trial, actor: Actor) -> Result:
 
 
 async def _run(trial: Trial, caller: Caller) -> Result:
-    plan, options, meters = trial.plan, trial.plan.agenda.options, _Meters(caller.journal)
+    plan, options, meter = trial.plan, trial.plan.agenda.options, _Meter(caller.journal)
 
     once = await _vote(plan, caller, ["once"])
-    start = await meters.read("once")
+    start = await meter.read("once")
 
     # The blind majority is the table's own first round, so it is measured as that round ends.
-    verdict = await sit(plan.agenda, _table_host(plan, caller), lambda: meters.read("blind"))
-    blind, end = await meters.read("blind"), await meters.read("table")
+    verdict = await sit(plan.agenda, _table_host(plan, caller), lambda: meter.read("blind"))
+    blind, end = await meter.read("blind"), await meter.read("table")
     table = verdict_pick(verdict, options, end.since(start))
 
     majority = await _vote(plan, caller, [f"majority/{n}" for n in range(1, trial.plain_calls + 1)])
-    voted = await meters.read("majority")
+    voted = await meter.read("majority")
 
-    asked = await _ask_team(trial, caller, meters, table) if trial.unsaid else _Asked(table)
+    asked = await _ask_team(trial, caller, meter, table) if trial.unsaid else _Asked(table)
     result = Result(
         picks={
             "once": pick_of(once, options, start),
@@ -86,12 +86,12 @@ class _Asked:
     absent: dict[str, str] = field(default_factory=dict)
 
 
-async def _ask_team(trial: Trial, caller: Caller, meters: "_Meters", table: Pick) -> _Asked:
+async def _ask_team(trial: Trial, caller: Caller, meter: "_Meter", table: Pick) -> _Asked:
     """Its cost is what `--ask-team` would have cost: the questions and one table, without the teammate."""
-    plan, start = trial.plan, await meters.read("majority")
+    plan, start = trial.plan, await meter.read("majority")
 
     inquiry = await _host(plan, caller).ask(inquiry_call(plan.agenda))
-    inquiring = (await meters.read("questions")).since(start)
+    inquiring = (await meter.read("questions")).since(start)
     if isinstance(inquiry, Failure):
         return _Asked(Pick(failure=f"had no questions, as the chair {inquiry.cause}", took=inquiring))
     unchanged = _Asked(table.but(took=table.took.plus(inquiring)))
@@ -99,7 +99,7 @@ async def _ask_team(trial: Trial, caller: Caller, meters: "_Meters", table: Pick
         return unchanged
 
     said = await caller.call(teammate.call(plan, inquiry.questions, trial.unsaid))
-    answered = await meters.read("teammate")
+    answered = await meter.read("teammate")
     if isinstance(said, Failure):
         return _Asked(Pick(failure=f"had no answers, as the simulated teammate {said.cause}", took=inquiring))
     asked_by = teammate.Disclosure.model_validate(said).first_asked_by()
@@ -109,7 +109,7 @@ async def _ask_team(trial: Trial, caller: Caller, meters: "_Meters", table: Pick
     plan = asking.with_answers(plan, inquiry.questions, trial.unsaid, asked_by)
     host = asking.SecondSitting(_table_host(plan, caller))
     verdict = await sit(plan.agenda, host)
-    took = (await meters.read("asked")).since(answered).plus(inquiring)
+    took = (await meter.read("asked")).since(answered).plus(inquiring)
     return _Asked(verdict_pick(verdict, plan.agenda.options, took), tuple(asked_by), verdict.absent)
 
 
@@ -121,17 +121,19 @@ def _table_host(plan: Plan, caller: Caller) -> Host:
     return _host(plan, caller, estimate(plan).last_word)
 
 
-class _Meters:
-    """Each reading is taken once and journalled, so that a replay does not move it."""
+class _Meter:
+    """Reads a session's cost and time so far. Each reading is journalled, so that a replay does not move it."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._began = None if journal.steps else time.monotonic()
 
-    async def read(self, name: str) -> Meter:
+    async def read(self, name: str) -> CostAndTime:
         step = f"meter/{name}"
         if step not in self._journal.steps:
             seconds = None if self._began is None else time.monotonic() - self._began
             row, _ = await self._journal.database.run(sessions.load, self._journal.lease.session_id)
-            await self._journal.write(step, Meter(cost=row.spent, seconds=seconds).model_dump(mode="json"))
-        return Meter.model_validate(self._journal.steps[step])
+            await self._journal.write(
+                step, CostAndTime(cost=row.spent, seconds=seconds).model_dump(mode="json")
+            )
+        return CostAndTime.model_validate(self._journal.steps[step])

@@ -19,7 +19,7 @@ from bot.evaluation.report import (
     Report,
     Score,
 )
-from bot.evaluation.results import Pick, Place, Result, Way
+from bot.evaluation.results import OptionIndex, Pick, Result, Way
 from bot.evaluation.statistics import SIGNIFICANT, mcnemar, wilson
 from bot.evaluation.trials import Trial
 
@@ -78,7 +78,7 @@ def case_report(case: Case, result: Result) -> CaseReport:
         ways={way: _marked(case, result.picks[way]) for way in get_args(Way)},
         plain_calls=result.plain_calls,
         unsaid=len(case.unsaid),
-        drawn_out=[place + 1 for place in result.drawn_out],
+        drawn_out=[index + 1 for index in result.drawn_out],
         absent=result.absent,
         absent_after_asking=result.absent_after_asking,
     )
@@ -89,8 +89,8 @@ def notices(trials: Sequence[Trial]) -> tuple[str, ...]:
     return (*trials[0].plan.notices, *trimmed)
 
 
-def _words(case: Case, place: Place) -> str:
-    return NONE if place == "none" else case.options[place]
+def _words(case: Case, index: OptionIndex) -> str:
+    return NONE if index == "none" else case.options[index]
 
 
 def _marked(case: Case, pick: Pick) -> Marked:

@@ -8,7 +8,7 @@ Z = NormalDist().inv_cdf(1 - SIGNIFICANT / 2)
 
 
 def wilson(right: int, count: int) -> tuple[float, float]:
-    """The 95% Wilson score interval, which stays honest with few cases and at 0 or 100%."""
+    """The 95% Wilson score interval, which holds up with few cases and at 0 or 100%."""
     centre = (right + Z**2 / 2) / (count + Z**2)
     margin = Z * sqrt(right * (count - right) / count + Z**2 / 4) / (count + Z**2)
     return max(0, centre - margin), min(1, centre + margin)

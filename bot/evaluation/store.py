@@ -14,7 +14,7 @@ from storage.rows import SessionRow, Status, now
 from storage.steps import Lease
 from storage.transaction import Transaction
 
-# Its channel in `usage`, and its format, which keeps it out of every real format's likely cost.
+# A trial's channel in `usage`. It is its format too, so that it cannot affect a real format's likely cost.
 EVAL = "eval"
 RESULT = "result"
 

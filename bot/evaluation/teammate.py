@@ -47,5 +47,6 @@ def call(plan: Plan, questions: Sequence[str], facts: Sequence[Remark]) -> PaidC
         if not all(1 <= fact <= len(facts) for match in said.matches for fact in match.facts):
             raise MalformedError(f"the facts are numbered 1 to {len(facts)}")
 
-    request = Request(model.id, "", "", prompt, plan.agenda.cap(chair), envelope(Disclosure), model.effort)
+    cap = plan.agenda.cap(chair) * model.reasoning
+    request = Request(model.id, "", "", prompt, cap, envelope(Disclosure), model.effort)
     return PaidCall("teammate", model, request, as_turn(Disclosure, check))

@@ -1,13 +1,12 @@
 """From cases and table flags to priced plans. Nothing here calls a model or touches the database."""
 
 import hashlib
-import tomllib
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from importlib.resources import files
 
+from bot.engine.data import load
 from bot.engine.evidence import Item
 from bot.engine.formats import FORMATS
 from bot.engine.order import Order
@@ -61,10 +60,6 @@ def plan_trials(services: Services, casebook: Casebook, order: Order) -> list[Tr
     ]
 
 
-def prompts() -> dict[str, str]:
-    return tomllib.loads(files("bot.evaluation").joinpath("prompts.toml").read_text(encoding="utf-8"))
-
-
 def _priced(key: str, case: Case, plan: Plan, unsaid: Sequence[Remark]) -> Trial:
     table, once = estimate(plan), plain.call(plan.agenda, "once")
     calls = plain.calls_for(table.likely, price_of_turn(plan, once).likely)
@@ -88,7 +83,7 @@ def _plan(services: Services, case: Case, order: Order) -> Plan:
     plan = unframed(planner.plan(order), planner, "").but(searcher="")
     # A resumed table must shuffle as it did before.
     seed = zlib.crc32(case.name.encode())
-    return plan.with_agenda(seed=seed, prompts=plan.agenda.prompts | prompts())
+    return plan.with_agenda(seed=seed, prompts=plan.agenda.prompts | load("prompts", "bot.evaluation"))
 
 
 def _fingerprint(casebook: Casebook, plans: list[Plan]) -> str:

@@ -129,6 +129,14 @@ async def test_asking_costs_the_questions_and_one_table(run, script):
     assert cost == pytest.approx(questions + sum(table))
 
 
+async def test_the_teammate_has_the_chairs_room_to_reason_at_a_higher_effort(run, models, script):
+    configure('[defaults]\neffort = "high"\n[caps]\nsession = 50\nperson_day = 50')
+    script.on("disclosure", "*", disclosure([], []))
+    await run("--quick")
+    *_, chair, teammate = models.calls
+    assert (script.asked[-1].kind, teammate.max_tokens) == ("disclosure", chair.max_tokens)
+
+
 async def test_two_runs_send_the_same_prompts(run, models, script):
     await run()
     first = sorted(call.text for call in models.calls)

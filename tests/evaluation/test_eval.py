@@ -224,7 +224,7 @@ async def test_a_finished_run_is_free_to_see_again_until_something_changes(run, 
     assert await bought("--all=haiku", limit=1) == 1
     write_cases(2, "Something else happened.")
     assert await bought(limit=1) == 1
-    monkeypatch.setattr("bot.evaluation.trials.prompts", lambda: {"once": 'Your task is an "opinion".'})
+    monkeypatch.setattr("bot.evaluation.trials.load", lambda *_: {"once": 'Your task is an "opinion".'})
     assert await bought(limit=1) == 1
 
 
