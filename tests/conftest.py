@@ -10,8 +10,10 @@ from adapters.cli import configuration, worker
 from storage.database import Database, is_shared
 from tests import postgres, shortcuts
 from tests.harness import Team, isolate
+from tests.standins.github import GitHub
 from tests.standins.models import Models
 from tests.standins.models_limits import Clock
+from tests.standins.pages import Site
 from tests.standins.script import Script
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -98,6 +100,25 @@ def clock(monkeypatch):
 def both_vendors(models, monkeypatch):
     for name, value in models.env("openai").items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture
+async def github():
+    async with GitHub() as github:
+        yield github
+    assert github.violations == []
+
+
+@pytest.fixture
+async def site():
+    async with Site() as site:
+        yield site
+
+
+@pytest.fixture
+async def other_site():
+    async with Site() as site:
+        yield site
 
 
 class TeamWithWorker(Team):

@@ -59,9 +59,9 @@ def _links(config: Configuration, stack: AsyncExitStack) -> Links | None:
     listed = config.settings.links
     if not (listed.repositories or listed.hosts or listed.channels):
         return None
-    from adapters.links import open_links
+    from adapters.links.reader import LinkReader
 
-    links = open_links(listed, config.link_values)
+    links = LinkReader(listed, config.link_values)
     stack.push_async_callback(links.close)
     return links
 

@@ -23,7 +23,7 @@ class ReconnectingJobs(JobManager):
 
     async def fetch_job(self, queues: Iterable[str] | None, worker_id: int) -> Job | None:
         try:
-            job = await self._mislaid(worker_id) or await super().fetch_job(queues, worker_id)
+            job = await self._lost_in_handover(worker_id) or await super().fetch_job(queues, worker_id)
         except ConnectorException as error:
             if isinstance(error.__cause__, psycopg.OperationalError):
                 return None
@@ -54,7 +54,7 @@ class ReconnectingJobs(JobManager):
         with suppress(ConnectorException):
             await super().update_heartbeat(worker_id)
 
-    async def _mislaid(self, worker_id: int) -> Job | None:
+    async def _lost_in_handover(self, worker_id: int) -> Job | None:
         """A job that was given to this worker in an answer that never arrived."""
         running = set(self._running)  # As it is before the query, during which a job may finish.
         given = await self.list_jobs_async(worker_id=worker_id, status=Status.DOING.value)

@@ -1,4 +1,4 @@
-"""A web server's answer as a file for the converters, or as the reason why it is none."""
+"""A web server's answer as a file for the converters, or as the reason why it cannot be read."""
 
 from yarl import URL
 
@@ -23,9 +23,8 @@ def page(link: URL, reached: URL, answer: Answer) -> Fetched:
         raise UnreadLinkError(_STATUSES.get(answer.status, f"its host answered with status {answer.status}"))
     file_name = answer.file_name or reached.name
     if answer.media_type in _HTML:
-        if is_login_page(
-            answer.body, sent_to_log_in=is_login_address(reached) and not is_login_address(link)
-        ):
+        sent_to_log_in = is_login_address(reached) and not is_login_address(link)
+        if is_login_page(answer.body, sent_to_log_in=sent_to_log_in):
             raise UnreadLinkError(LOGIN)
         file_name = "page.html"  # A wiki's page about a file often ends in that file's name.
     name = link.with_fragment(None).human_repr().partition("://")[2].removesuffix("/")

@@ -1,4 +1,4 @@
-"""Which links may be fetched for a place. Each step of a fetch comes back here to be checked."""
+"""Fetching the links that the admin allows for a place. Every redirect is checked against the same list."""
 
 import asyncio
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from adapters.links.github.targets import Discussion, Target, is_listed, path_on
 from adapters.links.logins import is_login_address
 from adapters.links.web import Web
 from bot.ports.chat import TERMINAL, Place
-from bot.ports.links import Fetched, Links, UnreadLinkError
+from bot.ports.links import Fetched, UnreadLinkError
 from bot.settings import AllowedLinks, LinkSettings
 
 FETCH_SECONDS = 30
@@ -24,12 +24,9 @@ MAX_REDIRECTS = 5
 OFF = "links are not read until an admin allows them"
 
 
-def open_links(settings: LinkSettings, variables: Mapping[str, SecretStr]) -> Links:
+class LinkReader:
     """`variables` holds those of `settings.secret_variables` that are set. Nothing connects before a fetch."""
-    return ListedLinks(settings, variables)
 
-
-class ListedLinks:
     def __init__(self, settings: LinkSettings, variables: Mapping[str, SecretStr]) -> None:
         self._settings, self._variables = settings, variables
         self._web = Web()

@@ -1,4 +1,4 @@
-"""One GET at a time, within a size limit. It follows no redirect, and keeps no cookie."""
+"""A single GET, within a size limit. It follows no redirect, and keeps no cookie."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

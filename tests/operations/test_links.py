@@ -14,18 +14,11 @@ from adapters.cli.setup import setup
 from bot.errors import UsageError
 from bot.settings import GITHUB_TOKEN, LinkSettings
 from tests.harness import configure
-from tests.standins.github import GitHub, error
+from tests.standins.github import error
 
 WIKI = '[links]\nhosts = ["wiki.example"]\n[links.headers_env."Wiki.example"]\nAuthorization = "WIKI_KEY"\n'
 UP_TO_LINKS = [""] * 8
 """Enter for the platform, its first token, the provider, its key, the model and the three caps."""
-
-
-@pytest.fixture
-async def github():
-    async with GitHub() as github:
-        yield github
-    assert github.violations == []
 
 
 @pytest.fixture

@@ -4,31 +4,16 @@ import pytest
 
 from bot.evidence.linked import SWITCHED_OFF
 from tests.harness import QUESTION, configure, id_of, on_slack, roundtable
-from tests.standins.github import GitHub
-from tests.standins.pages import Site
 
 KEY = "sk-ant-api03-" + "a1B2c3D4" * 6
 
 
 @pytest.fixture
-async def wiki():
-    async with Site() as site:
-        yield site
-
-
-@pytest.fixture
-async def elsewhere():
-    async with Site() as site:
-        yield site
-
-
-@pytest.fixture
-async def github(monkeypatch):
-    async with GitHub() as server:
-        for name, value in server.env().items():
-            monkeypatch.setenv(name, value)
-        yield server
-    assert server.violations == []
+def github(github, monkeypatch):
+    """The stand-in, with the bot pointed at it."""
+    for name, value in github.env().items():
+        monkeypatch.setenv(name, value)
+    return github
 
 
 def html(text):
@@ -39,13 +24,13 @@ async def evidence_of(team, card):
     return (await team.report(await team.confirm(card)))["evidence"]
 
 
-async def test_by_default_nothing_is_fetched_and_the_card_names_each_link(team, wiki):
-    plan, notes = wiki.page("/plan", html("Five weeks.")), wiki.page("/notes", html("Six weeks."))
+async def test_by_default_nothing_is_fetched_and_the_card_names_each_link(team, site):
+    plan, notes = site.page("/plan", html("Five weeks.")), site.page("/notes", html("Six weeks."))
     card = await team.card(f"Should we follow {plan}?", thread=team.thread(f"The notes are at {notes}."))
 
     assert f"{plan}: reading links is not switched on" in card.text
     assert f"{notes}: reading links is not switched on" in card.text
-    assert (wiki.requests, card.pings) == ([], False)
+    assert (site.requests, card.pings) == ([], False)
 
 
 async def test_a_pull_request_is_read_masked_and_cited_by_its_address(team, github):
@@ -66,26 +51,26 @@ async def test_a_pull_request_is_read_masked_and_cited_by_its_address(team, gith
 
 
 @on_slack
-async def test_no_redirect_or_link_in_a_page_leads_anywhere_else(team, wiki, elsewhere):
-    outside, inner = elsewhere.page("/a", html("Outside.")), wiki.page("/inner", html("Inner."))
-    plan = wiki.page("/plan", html(f"It takes five weeks. See {inner} and {outside}"))
-    moved, login = wiki.redirect("/moved", outside), wiki.page("/hr", '<form><input type="password"></form>')
-    await team.start(wiki.toml())
+async def test_no_redirect_or_link_in_a_page_leads_anywhere_else(team, site, other_site):
+    outside, inner = other_site.page("/a", html("Outside.")), site.page("/inner", html("Inner."))
+    plan = site.page("/plan", html(f"It takes five weeks. See {inner} and {outside}"))
+    moved, login = site.redirect("/moved", outside), site.page("/hr", '<form><input type="password"></form>')
+    await team.start(site.toml())
     card = await team.card(f"Should we follow {plan}?", thread=team.thread(f"{moved} {login} {outside}"))
 
-    assert sorted(request.path for request in wiki.requests) == ["/hr", "/moved", "/plan"]
-    assert elsewhere.requests == []
+    assert sorted(request.path for request in site.requests) == ["/hr", "/moved", "/plan"]
+    assert other_site.requests == []
     assert all(f"{link}: " in card.text for link in (moved, login, outside))
     assert any("It takes five weeks." in item["text"] for item in await evidence_of(team, card))
 
 
 @on_slack
-async def test_links_share_the_limit_on_files_and_the_questions_come_first(team, wiki):
-    old, asked = wiki.page("/old", html("Old.")), wiki.page("/asked", html("Asked."))
-    await team.start(wiki.toml() + "[limits]\nfiles = 2\n")
+async def test_links_share_the_limit_on_files_and_the_questions_come_first(team, site):
+    old, asked = site.page("/old", html("Old.")), site.page("/asked", html("Asked."))
+    await team.start(site.toml() + "[limits]\nfiles = 2\n")
     card = await team.card(f"Is {asked} right?", thread=team.thread(old, files={"notes.txt": b"Notes."}))
 
-    assert [request.path for request in wiki.requests] == ["/asked"]
+    assert [request.path for request in site.requests] == ["/asked"]
     assert f"{old}: the limit is 2 files" in card.text
 
 
@@ -98,10 +83,10 @@ async def test_a_wall_of_links_is_counted(team):
 
 
 @on_slack
-async def test_a_reconvened_table_reads_a_link_afresh_and_once(team, wiki):
-    await team.start(wiki.toml())
-    verdict = await team.decide(f"Should we follow {wiki.page('/plan', html('Five weeks.'))}?")
-    wiki.page("/plan", html("Nine weeks."))
+async def test_a_reconvened_table_reads_a_link_afresh_and_once(team, site):
+    await team.start(site.toml())
+    verdict = await team.decide(f"Should we follow {site.page('/plan', html('Five weeks.'))}?")
+    site.page("/plan", html("Nine weeks."))
     card = await team.next_card(team.workspace.press("Lead", verdict, "Reconvene"))
 
     assert [item["text"] for item in await evidence_of(team, card) if "weeks" in item["text"]] == [
@@ -127,17 +112,17 @@ async def test_a_thread_in_the_same_channel_is_read_and_one_in_another_is_not(te
     )
 
 
-async def test_the_terminal_takes_a_link_and_standard_input(models, wiki):
-    link = wiki.page("/plan", html("Five weeks."))
+async def test_the_terminal_takes_a_link_and_standard_input(models, site):
+    link = site.page("/plan", html("Five weeks."))
     refused = await roundtable("ask", QUESTION, "--file", link, "--yes")
-    assert (refused.status, "not switched on" in refused.err, wiki.requests, models.calls) == (
+    assert (refused.status, "not switched on" in refused.err, site.requests, models.calls) == (
         2,
         True,
         [],
         [],
     )
 
-    configure(wiki.toml())
+    configure(site.toml())
     ran = await roundtable(
         "ask", QUESTION, "--file", link, "--file", "-", "--yes", "--json", typed="+ a diff\n"
     )

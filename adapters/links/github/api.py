@@ -40,7 +40,7 @@ class NotFoundError(UnreadLinkError):
     """GitHub says the same of what the token may not see."""
 
 
-class RefusedError(UnreadLinkError):
+class TokenRefusedError(UnreadLinkError):
     """The token is wrong, or lacks a permission."""
 
 
@@ -73,7 +73,7 @@ class Api:
     def __init__(self, web: Web, settings: LinkSettings, variables: Mapping[str, SecretStr]) -> None:
         self.site = settings.github_url
         self._web, self._base, self._token = web, URL(api_url(settings)), variables.get(GITHUB_TOKEN)
-        self._turn = asyncio.Lock()  # GitHub asks for one request at a time.
+        self._one_at_a_time = asyncio.Lock()  # GitHub asks for one request at a time.
         self._limited_until = 0.0
 
     async def read(self, shape: type[Shape], path: str, max_bytes: int = SMALL_ANSWER_BYTES) -> Shape:
@@ -101,9 +101,8 @@ class Api:
         self, path: str, max_bytes: int, query: Mapping[str, str | int] | None = None, accept: str = JSON
     ) -> Answer:
         """`path` is not yet percent-encoded."""
-        url = self._base.with_path(self._base.raw_path.rstrip("/") + quote(path), encoded=True).with_query(
-            query
-        )
+        encoded = self._base.raw_path.rstrip("/") + quote(path)
+        url = self._base.with_path(encoded, encoded=True).with_query(query)
         answer = await self._send(url, accept, max_bytes)
         if answer.redirect and path.startswith("/repos/"):
             raise await self._moved(addresses.parse(answer.redirect, url))
@@ -115,8 +114,8 @@ class Api:
         headers = {"Accept": accept, "X-GitHub-Api-Version": VERSION}
         if self._token:
             headers["Authorization"] = f"Bearer {self._token.get_secret_value()}"
-        async with self._turn:
-            for _ in range(2):
+        async with self._one_at_a_time:
+            for _ in range(2):  # A limit that ends within moments is waited out, once.
                 if (wait := self._limited_until - time.monotonic()) > MAX_WAIT_SECONDS:
                     break
                 await asyncio.sleep(wait)
@@ -144,13 +143,15 @@ class Api:
         )
         match answer.status:
             case 401 if self._token:
-                return RefusedError(f"GitHub refused {GITHUB_TOKEN}, which is wrong or has expired")
+                return TokenRefusedError(f"GitHub refused {GITHUB_TOKEN}, which is wrong or has expired")
             case 401:
-                return RefusedError(f"GitHub wants a token, and {GITHUB_TOKEN} is not set")
+                return TokenRefusedError(f"GitHub wants a token, and {GITHUB_TOKEN} is not set")
             case 403 if "X-GitHub-SSO" in answer.headers:
-                return RefusedError(f"{GITHUB_TOKEN} is not authorised for the organisation's single sign-on")
+                return TokenRefusedError(
+                    f"{GITHUB_TOKEN} is not authorised for the organisation's single sign-on"
+                )
             case 403:
-                return RefusedError(f"GitHub refused it, so {GITHUB_TOKEN} may lack a permission")
+                return TokenRefusedError(f"GitHub refused it, so {GITHUB_TOKEN} may lack a permission")
             case 404:
                 return NotFoundError(f"it does not exist, or {unseen}")
             case 410:
@@ -166,7 +167,7 @@ def _parsed(shape: type[Shape], answer: Answer) -> Shape:
 
 
 def _seconds_limited(answer: Answer) -> float | None:
-    """How long GitHub wants no requests, if this answer is its rate limit. Its advice is a minute when unsaid."""
+    """How long GitHub wants no requests, if this answer is its rate limit. Where it does not say, a minute."""
     if answer.status not in (403, 429):
         return None
     after, reset = answer.headers.get("Retry-After", ""), answer.headers.get("X-RateLimit-Reset", "")

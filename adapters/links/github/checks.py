@@ -5,7 +5,7 @@ from contextlib import aclosing, suppress
 
 from pydantic import SecretStr
 
-from adapters.links.github.api import SMALL_ANSWER_BYTES, Api, MovedError, NotFoundError, RefusedError
+from adapters.links.github.api import SMALL_ANSWER_BYTES, Api, MovedError, NotFoundError, TokenRefusedError
 from adapters.links.github.shapes import Repository
 from adapters.links.github.targets import is_listed
 from adapters.links.web import Web
@@ -68,11 +68,11 @@ async def _is_refused(api: Api, path: str) -> bool:
         await api.get(path, SMALL_ANSWER_BYTES, {"per_page": 1})
     except UnreadLinkError as error:
         # An empty repository, or one without issues, gives other errors.
-        return isinstance(error, RefusedError)
+        return isinstance(error, TokenRefusedError)
     return False
 
 
 def _problem(subject: str, error: UnreadLinkError) -> Check:
-    if isinstance(error, RefusedError | NotFoundError):
+    if isinstance(error, TokenRefusedError | NotFoundError):
         return Check("failed", subject, f"{str(error)[0].upper()}{str(error)[1:]}.")
     return Check("warning", subject, f"It could not be checked at GitHub: {error}.")

@@ -32,7 +32,7 @@ async def read_discussion(api: Api, target: Discussion, max_bytes: int) -> Fetch
 
 @dataclass
 class _Reading:
-    """Once the opening is read, a list that fails is an omission, and the rest is still evidence."""
+    """Reads the lists under an issue or a pull request. One that fails is an omission, and the rest still count."""
 
     api: Api
     target: Discussion
@@ -76,7 +76,7 @@ class _Reading:
 
     def _conversation(self, comments: Sequence[Comment], reviews: Sequence[Review] = ()) -> list[Part]:
         posts = parts.conversation(comments, reviews)
-        left_out = _longest_past([len(post.text) for post in posts], MAX_CONVERSATION_CHARACTERS)
+        left_out = _to_leave_out([len(post.text) for post in posts], MAX_CONVERSATION_CHARACTERS)
         if left_out:
             self.omissions.append(
                 f"it is too long to read whole, and lacks {count_of(len(left_out), 'long comment')}"
@@ -84,23 +84,18 @@ class _Reading:
         return [post for at, post in enumerate(posts) if at not in left_out]
 
     def _diff(self, files: Sequence[ChangedFile]) -> list[Part]:
-        # A file that was only renamed has no patch, and lacks nothing.
-        if withheld := [
-            each
-            for each in files
-            if not each.patch and (each.status != "renamed" or each.additions or each.deletions)
-        ]:
+        if withheld := [each for each in files if not (each.patch or each.only_renamed)]:
             self.omissions.append(
                 f"GitHub gives no diff for what is binary, empty or very large: {_named(withheld)}"
             )
-        left_out = _longest_past([len(each.patch or "") for each in files], MAX_DIFF_CHARACTERS)
+        left_out = _to_leave_out([len(each.patch or "") for each in files], MAX_DIFF_CHARACTERS)
         if left_out:
             longest = [files[at] for at in sorted(left_out)]
             self.omissions.append(f"its diff is too long to read whole, and lacks {_named(longest)}")
         return [parts.diff(each) for at, each in enumerate(files) if each.patch and at not in left_out]
 
 
-def _longest_past(lengths: Sequence[int], room: int) -> set[int]:
+def _to_leave_out(lengths: Sequence[int], room: int) -> set[int]:
     """The positions to leave out so that the rest fit. The longest go, or a lock file would crowd out the code."""
     left_out = set()
     for at in sorted(range(len(lengths)), key=lengths.__getitem__):

@@ -26,7 +26,7 @@ async def read_file(api: Api, file: File, max_bytes: int) -> Fetched:
 
 
 async def _find(api: Api, file: File, max_bytes: int, branch_segments: int = 1) -> tuple[str, Answer]:
-    """Tries ever longer beginnings of the link as the branch."""
+    """The file's path and GitHub's answer. A branch may hold slashes, so ever more segments are tried as its name."""
     branch, path = "/".join(file.segments[:branch_segments]), "/".join(file.segments[branch_segments:])
     try:
         return path, await api.get(
@@ -43,13 +43,12 @@ def _excerpt(whole: Fetched, first: int, last: int) -> Fetched:
     if first > len(lines):
         raise UnreadLinkError(f"it has only {count_of(len(lines), 'line')}")
     last = min(last, len(lines))
-    label, anchor = (
-        (f"line {first}", f"L{first}") if first == last else (f"lines {first}–{last}", f"L{first}-L{last}")
-    )
+    label = f"line {first}" if first == last else f"lines {first}–{last}"
+    anchor = f"L{first}" if first == last else f"L{first}-L{last}"
     return replace(
         whole,
         name=f"{whole.name}, {label}",
         url=f"{whole.url}#{anchor}",
         data=b"".join(lines[first - 1 : last]),
-        file_name="excerpt.txt",  # Some lines of a page or a notebook are neither.
+        file_name="excerpt.txt",  # A few lines of HTML or of a notebook can only be read as plain text.
     )

@@ -80,3 +80,7 @@ class ChangedFile(BaseModel):
     deletions: int
     previous_filename: str | None = None
     patch: str | None = None
+
+    @property
+    def only_renamed(self) -> bool:
+        return self.status == "renamed" and not (self.additions or self.deletions)

@@ -29,7 +29,7 @@ class Discussion:
 
 @dataclass(frozen=True)
 class File:
-    """`segments` are the branch and then the path. A branch may hold slashes, so only GitHub can part them."""
+    """`segments` are the branch and then the path. A branch may hold slashes, so only GitHub can divide them."""
 
     repository: str
     segments: tuple[str, ...]

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 import pytest
 from pydantic import SecretStr
 
-from adapters.links import open_links
+from adapters.links.reader import LinkReader
 from bot.ports.chat import Place
 from bot.ports.links import Links, UnreadLinkError
 from bot.settings import LinkSettings
-from tests.standins.github import GitHub
-from tests.standins.pages import Site
 
 CHANNEL = Place("slack", "T1", "C1")
 
@@ -37,28 +35,9 @@ async def allow():
 
     def allow(variables=None, **settings):
         secrets = {name: SecretStr(value) for name, value in (variables or {}).items()}
-        links = open_links(LinkSettings(**settings), secrets)
+        links = LinkReader(LinkSettings(**settings), secrets)
         stack.push_async_callback(links.close)
         return Asker(links)
 
     async with AsyncExitStack() as stack:
         yield allow
-
-
-@pytest.fixture
-async def github():
-    async with GitHub() as github:
-        yield github
-    assert github.violations == []
-
-
-@pytest.fixture
-async def site():
-    async with Site() as site:
-        yield site
-
-
-@pytest.fixture
-async def other():
-    async with Site() as other:
-        yield other

@@ -112,15 +112,18 @@ async def test_comments_are_paged_and_a_long_argument_keeps_both_its_ends(
     assert len(github.requests) <= 4
 
 
-async def test_the_address_of_a_next_page_is_never_followed(links, github, other):
+async def test_the_address_of_a_next_page_is_never_followed(links, github, other_site):
     link = github.issue(REPO, 1, "Tabs")
     github.failures["/comments"] = [
-        web.json_response([], headers={"Link": f'<{other.url}/?page=2>; rel="next"'})
+        web.json_response([], headers={"Link": f'<{other_site.url}/?page=2>; rel="next"'})
     ]
 
     await links.fetch(link)
 
-    assert (other.requests, github.paths[-1]) == ([], f"/repos/{REPO}/issues/1/comments?per_page=100&page=2")
+    assert (other_site.requests, github.paths[-1]) == (
+        [],
+        f"/repos/{REPO}/issues/1/comments?per_page=100&page=2",
+    )
 
 
 async def test_a_huge_diff_keeps_its_small_files_and_names_what_it_lacks(links, github):
@@ -216,10 +219,10 @@ async def test_a_renamed_repository_is_read_only_if_its_new_name_is_listed(links
     assert not any("private" in path for path in github.paths)
 
 
-async def test_a_redirect_out_of_the_api_or_round_in_a_circle_ends(links, github, other):
+async def test_a_redirect_out_of_the_api_or_round_in_a_circle_ends(links, github, other_site):
     link = github.issue(REPO, 1, "Tabs")
-    github.repository(REPO).transferred[1] = f"{other.url}/api/v3/repos/{REPO}/issues/1"
-    assert (await links.unread(link), other.requests) == (
+    github.repository(REPO).transferred[1] = f"{other_site.url}/api/v3/repos/{REPO}/issues/1"
+    assert (await links.unread(link), other_site.requests) == (
         "GitHub redirects it to an address outside its API",
         [],
     )

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.documents.convert import convert
-from adapters.links import open_links
 from adapters.links.addresses import parse
 from adapters.links.logins import is_login_page
+from adapters.links.reader import LinkReader
 from bot.ports.chat import Place
 from bot.settings import LinkSettings
 
@@ -57,25 +57,28 @@ async def test_a_document_has_the_name_that_its_server_gives_and_is_cited_by_the
     assert (await links.fetch(site.page("/a b.md", "# A", "text/plain"))).file_name == "a b.md"
 
 
-async def test_nothing_is_fetched_from_an_unlisted_host(links, site, other):
-    for link in (other.page("/plan", "Plan"), site.page("/plan", "Plan").replace("127.0.0.1", "localhost")):
+async def test_nothing_is_fetched_from_an_unlisted_host(links, site, other_site):
+    for link in (
+        other_site.page("/plan", "Plan"),
+        site.page("/plan", "Plan").replace("127.0.0.1", "localhost"),
+    ):
         assert links.refusal(link) == await links.unread(link) == UNLISTED
-    assert site.requests == other.requests == []
+    assert site.requests == other_site.requests == []
 
 
-async def test_a_host_can_be_listed_for_some_channels_and_a_redirect_is_held_to_that(allow, site, other):
-    links = allow(hosts=[site.url], channels={"C9": {"hosts": [other.url]}})
-    link = site.redirect("/go", other.page("/plan", "Plan"))
+async def test_a_host_can_be_listed_for_some_channels_and_a_redirect_is_held_to_that(allow, site, other_site):
+    links = allow(hosts=[site.url], channels={"C9": {"hosts": [other_site.url]}})
+    link = site.redirect("/go", other_site.page("/plan", "Plan"))
 
-    assert (await links.unread(link), other.requests) == (REDIRECTED, [])
+    assert (await links.unread(link), other_site.requests) == (REDIRECTED, [])
     assert (await links.fetch(link, Place("slack", "T1", "C9"))).data == b"Plan"
 
 
 @pytest.mark.parametrize("status", [301, 302, 303, 307, 308])
-async def test_no_redirect_leads_to_an_unlisted_host(links, site, other, status):
-    listed, unlisted = (each.url.removeprefix("http://") for each in (site, other))
+async def test_no_redirect_leads_to_an_unlisted_host(links, site, other_site, status):
+    listed, unlisted = (each.url.removeprefix("http://") for each in (site, other_site))
     for location in (
-        other.url,
+        other_site.url,
         f"//{unlisted}/",
         f"http://{listed}@{unlisted}/",
         f"ftp://{listed}/",
@@ -83,7 +86,7 @@ async def test_no_redirect_leads_to_an_unlisted_host(links, site, other, status)
     ):
         site.redirect("/second", location, status)
         assert await links.unread(site.redirect("/first", "/second")) == REDIRECTED
-    assert other.requests == []
+    assert other_site.requests == []
 
 
 @pytest.mark.parametrize(
@@ -129,32 +132,37 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_whatever_is_typed_is_refused_with_a_reason_or_is_on_the_listed_host(rest):
-    links = open_links(LinkSettings(hosts=["wiki.acme.example"]), {})
+    links = LinkReader(LinkSettings(hosts=["wiki.acme.example"]), {})
     for link in (f"https://{rest}", f"https://wiki.acme.example{rest}", f"https://{rest}wiki.acme.example"):
         assert links.refusal(link, Place("slack", "T1", "C1")) or parse(link).raw_host == "wiki.acme.example"
 
 
-async def test_a_credential_goes_only_to_its_own_host_and_no_cookie_is_kept(allow, site, other, github):
+async def test_a_credential_goes_only_to_its_own_host_and_no_cookie_is_kept(allow, site, other_site, github):
     alias = site.url.replace("127.0.0.1", "localhost")
     links = allow(
         {"WIKI": "Bearer wiki-secret", **github.env()},
-        hosts=[site.url, other.url, alias],
+        hosts=[site.url, other_site.url, alias],
         headers_env={site.url: {"X-Key": "WIKI"}},
         repositories=["acme/billing"],
         github_url=github.url,
     )
     site.redirect("/4", github.issue("acme/billing", 1, "Tabs"))
     site.page("/3", "", status=302, headers={"Location": f"{alias}/4", "Set-Cookie": "session=1"})
-    other.redirect("/2", f"{alias}/3")
+    other_site.redirect("/2", f"{alias}/3")
 
-    assert (await links.fetch(site.redirect("/1", f"{other.url}/2"))).name == "acme/billing#1"
+    assert (await links.fetch(site.redirect("/1", f"{other_site.url}/2"))).name == "acme/billing#1"
 
     def sent(server, header):
         return [request.headers.get(header) for request in server.requests]
 
     assert sent(site, "X-Key") == ["Bearer wiki-secret", None, None]
     assert sent(github, "Authorization") == [f"Bearer {github.TOKEN}"] * 2
-    for server, header in [(other, "X-Key"), (github, "X-Key"), (site, "Authorization"), (site, "Cookie")]:
+    for server, header in [
+        (other_site, "X-Key"),
+        (github, "X-Key"),
+        (site, "Authorization"),
+        (site, "Cookie"),
+    ]:
         assert set(sent(server, header)) == {None}
 
 
@@ -165,9 +173,9 @@ async def test_a_page_cannot_redirect_to_a_repository_that_is_not_listed(allow, 
     assert github.requests == []
 
 
-async def test_requests_go_through_the_proxy(allow, site, other, monkeypatch):
-    monkeypatch.setattr("adapters.links.web.proxy_for", {f"{site.url}/plan": other.url}.get)
-    other.page("/plan", "By proxy")
+async def test_requests_go_through_the_proxy(allow, site, other_site, monkeypatch):
+    monkeypatch.setattr("adapters.links.web.proxy_for", {f"{site.url}/plan": other_site.url}.get)
+    other_site.page("/plan", "By proxy")
 
     assert (await allow(hosts=[site.url]).fetch(f"{site.url}/plan")).data == b"By proxy"
     assert site.requests == []
@@ -188,11 +196,11 @@ async def test_a_login_page_is_named_as_one(links, site, html):
     assert await links.unread(site.page("/plan", html)) == LOGIN
 
 
-async def test_a_redirect_to_a_login_is_named_as_one(links, site, other):
+async def test_a_redirect_to_a_login_is_named_as_one(links, site, other_site):
     site.page("/login.action", "<p>Choose your provider.")
-    for location in ("/login.action?next=/plan", f"{other.url}/oauth2/authorize?client=1"):
+    for location in ("/login.action?next=/plan", f"{other_site.url}/oauth2/authorize?client=1"):
         assert await links.unread(site.redirect("/plan", location)) == LOGIN
-    assert other.requests == []
+    assert other_site.requests == []
 
 
 @pytest.mark.parametrize(
@@ -251,7 +259,7 @@ async def test_a_page_that_drips_is_given_up(links, site, monkeypatch):
             await response.write(b"x")
             await asyncio.sleep(0.01)
 
-    monkeypatch.setattr("adapters.links.listed.FETCH_SECONDS", 0.1)
+    monkeypatch.setattr("adapters.links.reader.FETCH_SECONDS", 0.1)
     assert await links.unread(site.handle("/slow", drip)) == "it took longer than 0.1 seconds"
 
 
