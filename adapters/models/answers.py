@@ -9,7 +9,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, NonNegativeInt, ValidationError
 
-from adapters.models.faults import unreadable
+from adapters.models.exchange import unreadable
 
 T = TypeVar("T")
 Count = Annotated[NonNegativeInt, BeforeValidator(lambda given: given or 0)]

@@ -23,9 +23,9 @@ from anthropic.types import (
 from pydantic import BaseModel
 
 from adapters.models.answers import Count, ModelList, Several, Shape, Text, checked, checked_events
-from adapters.models.faults import Progress, classified, ended_early
+from adapters.models.exchange import Progress, classified, ended_early
+from adapters.models.pictures import base64
 from adapters.models.schemas import unwrapped, with_schema_in_prompt
-from adapters.models.wire import base64
 from bot.ports.documents import Picture
 from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
 from bot.settings import ProviderSettings
@@ -152,8 +152,8 @@ class AnthropicProvider:
 
 
 def _params(request: Request, settings: ProviderSettings) -> dict[str, Any]:
-    skips = request.system and request.schema and traits_of(request.model).skips_thinking
-    system, shared = _text(request.system + (THINK_FIRST if skips else "")), _text(request.shared)
+    needs_reminder = request.system and request.schema and traits_of(request.model).skips_thinking
+    system, shared = _text(request.system + (THINK_FIRST if needs_reminder else "")), _text(request.shared)
     if request.cache and (prefix := system + shared):
         prefix[-1]["cache_control"] = {"type": "ephemeral"}
     content = [*shared, *_image(request.picture), *_text(request.prompt)]

@@ -1,55 +1,56 @@
 """The SDKs' clients, made from our settings and from nothing else."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeVar
 
-from adapters.models.wire import TIMEOUT
+import httpx2
+
 from bot.settings import ProviderSettings
 
 if TYPE_CHECKING:
-    from anthropic import AsyncAnthropic
     from openai import AsyncOpenAI
 
 NO_KEY = "none"  # The SDKs insist on a key, though a server such as Ollama needs none.
+# The caller owns the deadline. Only connecting is limited, so that a dead host is known to have cost nothing.
+TIMEOUT = httpx2.Timeout(None, connect=10)
+SDK_VARIABLES = ("ANTHROPIC_", "OPENAI_", "AWS_BEARER_TOKEN_BEDROCK")
+
+Client = TypeVar("Client")
 
 
-def anthropic_client(settings: ProviderSettings, key: str) -> "AsyncAnthropic":
-    from anthropic import AsyncAnthropic
-
-    with without_sdk_variables():
-        return AsyncAnthropic(api_key=key or NO_KEY, open_telemetry=False, **client_options(settings))
+def anthropic_client(kind: Callable[..., Client], settings: ProviderSettings, **sign_in: object) -> Client:
+    """`kind` is the SDK's class for Anthropic's own API, or for one of the clouds."""
+    return _client(kind, settings, open_telemetry=False, **sign_in)
 
 
-def openai_client(settings: ProviderSettings, key: str) -> "AsyncOpenAI":
+def openai_client(settings: ProviderSettings, key: str | Callable[[], object]) -> "AsyncOpenAI":
+    """A function as the `key` is awaited before each request."""
     from openai import AsyncOpenAI
 
-    with without_sdk_variables():
-        return AsyncOpenAI(api_key=key or NO_KEY, **client_options(settings))
+    return _client(AsyncOpenAI, settings, api_key=key or NO_KEY)
 
 
-def client_options(settings: ProviderSettings) -> dict[str, Any]:
-    """Retries are off, since each attempt has to be reserved and journalled. A cloud works out its own address."""
-    return {
-        "base_url": settings.base_url or None,
-        "default_headers": settings.headers,
-        "max_retries": 0,
-        "timeout": TIMEOUT,
-    }
+def _client(kind: Callable[..., Client], settings: ProviderSettings, **options: object) -> Client:
+    with _without_sdk_variables():
+        return kind(
+            base_url=settings.base_url or None,  # Bedrock and Vertex work theirs out from the region.
+            default_headers=settings.headers,
+            max_retries=0,  # Each attempt has to be reserved and journalled.
+            timeout=TIMEOUT,
+            **options,
+        )
 
 
 @contextmanager
-def without_sdk_variables() -> Iterator[None]:
+def _without_sdk_variables() -> Iterator[None]:
     """Hide the SDKs' own variables while a client is made.
 
     A new client takes keys, an organisation and headers from them, and would send those to any vendor's
     endpoint. No argument turns that off.
     """
-    names = [
-        name for name in os.environ if name.startswith(("ANTHROPIC_", "OPENAI_", "AWS_BEARER_TOKEN_BEDROCK"))
-    ]
-    hidden = {name: os.environ.pop(name) for name in names}
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(SDK_VARIABLES)}
     try:
         yield
     finally:

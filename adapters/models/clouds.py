@@ -6,7 +6,7 @@ Each is the vendor's provider with the SDK's client for that cloud. With no key,
 from collections.abc import Awaitable, Callable
 
 from adapters.models import sign_in
-from adapters.models.clients import NO_KEY, client_options, without_sdk_variables
+from adapters.models.clients import NO_KEY, anthropic_client, openai_client
 from bot.ports.models import Fault, Listing, Provider, ProviderError, Reply, Request
 from bot.settings import ProviderSettings
 
@@ -15,21 +15,24 @@ class CloudProvider:
     """Signs in before each call, so that a failure to do so is told apart from a failed call."""
 
     def __init__(
-        self, vendor: Provider, sign_in: Callable[[], Awaitable[object]] | None, *, has_list: bool = False
+        self, vendor: Provider, renew: Callable[[], Awaitable[object]] | None, *, has_list: bool = False
     ) -> None:
+        """`renew` makes sure of the sign-in. It is None where there is a key."""
         self._vendor = vendor
-        self._sign_in = sign_in
+        self._renew = renew
         self._has_list = has_list
 
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
-        if self._sign_in:
-            await self._sign_in()
+        if self._renew:
+            await self._renew()
         return await self._vendor.complete(request, on_start)
 
     async def look_up(self, model: str) -> Listing | None:
-        if self._sign_in:
-            await self._sign_in()
-        if self._has_list:  # It tries the key, but names the models on offer and not the deployments.
+        if self._renew:
+            await self._renew()
+        if (
+            self._has_list
+        ):  # Azure's list tries the key, but names the models on offer and not the deployments.
             await self._vendor.look_up(model)
         raise ProviderError(Fault.REJECTED, "a cloud has no such list")
 
@@ -43,13 +46,11 @@ def bedrock(settings: ProviderSettings, key: str) -> Provider:
     from adapters.models.anthropic import AnthropicProvider
 
     sign_in.library("botocore", "bedrock")  # The SDK reads a stream with it, whatever the sign-in.
-    with without_sdk_variables():
-        client = AsyncAnthropicBedrock(
-            api_key=key or None, aws_region=settings.region, open_telemetry=False, **client_options(settings)
-        )
-    return CloudProvider(
-        AnthropicProvider(client, settings), None if key else sign_in.aws(settings.region).token
+    client = anthropic_client(
+        AsyncAnthropicBedrock, settings, api_key=key or None, aws_region=settings.region
     )
+    renew = None if key else sign_in.aws(settings.region).token
+    return CloudProvider(AnthropicProvider(client, settings), renew)
 
 
 def vertex(settings: ProviderSettings, key: str) -> Provider:
@@ -57,14 +58,13 @@ def vertex(settings: ProviderSettings, key: str) -> Provider:
 
     from adapters.models.anthropic import AnthropicProvider
 
-    with without_sdk_variables():
-        client = AsyncAnthropicVertex(
-            access_token=key or NO_KEY,
-            project_id=settings.project,
-            region=settings.region,
-            open_telemetry=False,
-            **client_options(settings),
-        )
+    client = anthropic_client(
+        AsyncAnthropicVertex,
+        settings,
+        access_token=key or NO_KEY,  # With none at all, the SDK would look for credentials by itself.
+        project_id=settings.project,
+        region=settings.region,
+    )
     if key:
         return CloudProvider(AnthropicProvider(client, settings), None)
     google = sign_in.google()
@@ -81,25 +81,19 @@ def foundry(settings: ProviderSettings, key: str) -> Provider:
     from adapters.models.anthropic import AnthropicProvider
 
     token = None if key else sign_in.entra(sign_in.FOUNDRY_SCOPE).token
-    with without_sdk_variables():
-        client = AsyncAnthropicFoundry(
-            api_key=key or None,
-            azure_ad_token_provider=token,
-            open_telemetry=False,
-            **client_options(settings),
-        )
+    client = anthropic_client(
+        AsyncAnthropicFoundry, settings, api_key=key or None, azure_ad_token_provider=token
+    )
     return CloudProvider(AnthropicProvider(client, settings), token)
 
 
 def azure(settings: ProviderSettings, key: str) -> Provider:
-    from openai import AsyncOpenAI
-
     from adapters.models.openai import OpenAIProvider
 
     token = None if key else sign_in.entra(sign_in.AZURE_OPENAI_SCOPE).token
-    with without_sdk_variables():
-        client = AsyncOpenAI(api_key=token or key, **client_options(settings))
-    return CloudProvider(OpenAIProvider(client, settings), token, has_list=True)
+    return CloudProvider(
+        OpenAIProvider(openai_client(settings, token or key), settings), token, has_list=True
+    )
 
 
 CLOUDS = {"bedrock": bedrock, "vertex": vertex, "foundry": foundry, "azure": azure}

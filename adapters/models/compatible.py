@@ -15,10 +15,11 @@ from adapters.models.answers import (
     checked,
     checked_events,
 )
-from adapters.models.faults import Progress, classified, classify, ended_early
+from adapters.models.exchange import Progress, classified, ended_early
+from adapters.models.faults import classify
 from adapters.models.openai import listed_models
+from adapters.models.pictures import data_url
 from adapters.models.schemas import portable_format, unwrapped, with_schema_in_prompt
-from adapters.models.wire import data_url
 from bot.ports.models import Fault, Listing, ProviderError, Reply, Request, Stop, Usage
 from bot.settings import ProviderSettings
 from bot.spending.traits import traits_of

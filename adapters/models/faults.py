@@ -1,18 +1,15 @@
-"""What went wrong with a call, told from the status, headers and body that every vendor's error carries."""
+"""What a vendor's error means, told from its status, headers and body."""
 
-import json
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-import httpx2
-
-from bot.ports.models import Fault, ProviderError, Rejection, Usage
+from bot.ports.models import Fault, ProviderError, Rejection
 
 # A status alone misleads: spent credit can be a 400, 402, 403 or 429, and a bad key a 400.
-SIGNS = {
+PHRASES = {
     Fault.REJECTED: r"requires moderation",  # First, because the body quotes the flagged prompt.
     Fault.NO_WORKSPACE: r"anthropic-workspace-id|workspace [^ ]{0,60} ?not found",
     Fault.NO_CREDIT: r"insufficient[_ ](quota|balance|credits)|billing_error|credit[_ ]balance"
@@ -25,7 +22,6 @@ SIGNS = {
     r"|make sure your api key is valid|security token included in the request|bearer token has expired",
     Fault.RATE_LIMIT: r"rate_limit|throttlingexception",
 }
-OVERLOADED = r"overloaded|serviceunavailableexception"
 STATUSES = {
     401: Fault.BAD_KEY,
     402: Fault.NO_CREDIT,
@@ -36,13 +32,6 @@ STATUSES = {
     413: Fault.TOO_LONG,
     429: Fault.RATE_LIMIT,
 }
-NEVER_CONNECTED = (
-    httpx2.ConnectError,
-    httpx2.ConnectTimeout,
-    httpx2.PoolTimeout,
-    httpx2.ProxyError,
-    httpx2.UnsupportedProtocol,
-)
 REQUEST_IDS = ("request-id", "x-request-id", "x-amzn-requestid", "apim-request-id")
 TOKEN_LIMIT_HEADERS = ("anthropic-ratelimit-input-tokens-limit", "x-ratelimit-limit-tokens")
 # As Anthropic, OpenAI and Gemini word it.
@@ -56,35 +45,6 @@ WAIT = re.compile(
     r"(?:(\d{1,4})h)?(?:(\d{1,4})m(?!s))?(\d{1,9}(?:\.\d{1,12})?) ?(ms|s)"
 )
 MOST_READ = 8000  # characters of an error's body
-
-
-class Progress:
-    """How far a streamed answer has come, which decides what a failure may have cost."""
-
-    def __init__(self, on_start: Callable[[], None] | None) -> None:
-        self._on_start = on_start
-        self.begun = False
-        self.billed = Usage()
-
-    def begin(self) -> None:
-        """The model has started to write."""
-        if self._on_start and not self.begun:
-            self._on_start()
-        self.begun = True
-
-
-@contextmanager
-def classified(sdk_error: type[Exception], progress: Progress | None = None) -> Iterator[None]:
-    """Turn a failed exchange into a `ProviderError`, unchained because the original can echo the key."""
-    try:
-        yield
-    except (sdk_error, httpx2.HTTPError, UnicodeError, json.JSONDecodeError, ProviderError) as raised:
-        error = raised if isinstance(raised, ProviderError) else _from_exception(raised)
-        if progress and progress.begun and error.fault in (Fault.OUTAGE, Fault.RATE_LIMIT):
-            error = ProviderError(Fault.DROPPED, error.detail, error.retry_after, error.rejection)
-        elif progress and error.usage is not None:
-            error.usage = None if progress.begun else progress.billed
-        raise error from None
 
 
 def classify(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> ProviderError:
@@ -104,46 +64,22 @@ def classify(body: object, status: int = 200, headers: Mapping[str, str] | None 
     return ProviderError(_fault(text, status), detail, _wait(text, headers), rejection)
 
 
-def unreadable() -> ProviderError:
-    return ProviderError(Fault.DROPPED, "unreadable answer")
-
-
-def ended_early() -> ProviderError:
-    return ProviderError(Fault.DROPPED, "stream ended early")
-
-
 def _fault(body: str, status: int) -> Fault:
     if status >= 500:  # MiniMax reports an empty account this way.
         return Fault.NO_CREDIT if re.search(r"insufficient[_ ]balance", body) else Fault.OUTAGE
-    for fault, sign in SIGNS.items():
-        if re.search(sign, body):
+    for fault, phrases in PHRASES.items():
+        if re.search(phrases, body):
             return fault
     if status in STATUSES:
         return STATUSES[status]
     if re.search(r"schema|response_format|output_config\.format|grammar", body):
         return Fault.SCHEMA
-    if status == 200 and re.search(OVERLOADED, body):
+    if status == 200 and re.search(r"overloaded|serviceunavailableexception", body):
         return Fault.OUTAGE
     # A server that fails after accepting a call may bill for it, which an outage never does.
     if status == 200 and not re.search(r"invalid_|policy", body):
         return Fault.DROPPED
     return Fault.REJECTED
-
-
-def _from_exception(error: Exception) -> ProviderError:
-    if isinstance(error, json.JSONDecodeError | UnicodeDecodeError):
-        return unreadable()
-    body = getattr(error, "body", None)
-    if (response := getattr(error, "response", None)) is not None:
-        return classify(body, response.status_code, response.headers)
-    if body is not None:
-        return classify(body)
-    cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
-    if isinstance(cause, NEVER_CONNECTED):
-        return ProviderError(Fault.UNREACHABLE, type(cause).__name__)
-    if isinstance(cause, httpx2.LocalProtocolError | UnicodeEncodeError):
-        return ProviderError(Fault.REJECTED, "a character in the key or the request cannot be sent")
-    return ProviderError(Fault.DROPPED, type(cause).__name__)
 
 
 def _fields(body: object) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from openai import APIError
 
 from adapters.models.answers import Several, Shape, checked
 from adapters.models.compatible import CompatibleProvider
-from adapters.models.faults import classified
+from adapters.models.exchange import classified
 from bot.ports.models import Fault, ProviderError, Reply, Request
 from bot.spending import tokens
 

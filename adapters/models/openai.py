@@ -17,9 +17,10 @@ from adapters.models.answers import (
     checked,
     checked_events,
 )
-from adapters.models.faults import Progress, classified, classify, ended_early, unreadable
+from adapters.models.exchange import Progress, classified, ended_early, unreadable
+from adapters.models.faults import classify
+from adapters.models.pictures import data_url
 from adapters.models.schemas import strict_format, unwrapped, with_schema_in_prompt
-from adapters.models.wire import data_url
 from bot.ports.documents import Picture
 from bot.ports.models import Listing, Reply, Request, Stop, Usage, WebFinding
 from bot.settings import ProviderSettings

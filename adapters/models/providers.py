@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from platformdirs import user_cache_path
 
-from adapters.models.clients import anthropic_client, openai_client
+from adapters.models.clients import NO_KEY, anthropic_client, openai_client
 from adapters.models.clouds import CLOUDS
 from adapters.models.local import DEFAULT_SOURCES, LocalProvider
 from bot.ports.models import Provider
@@ -19,9 +19,12 @@ def provider_for(
         return CLOUDS[settings.cloud](settings, key)
     match settings.api:
         case "anthropic":
+            from anthropic import AsyncAnthropic
+
             from adapters.models.anthropic import AnthropicProvider
 
-            return AnthropicProvider(anthropic_client(settings, key), settings)
+            client = anthropic_client(AsyncAnthropic, settings, api_key=key or NO_KEY)
+            return AnthropicProvider(client, settings)
         case "openai":
             from adapters.models.openai import OpenAIProvider
 

@@ -24,12 +24,12 @@ class SpreadProvider:
 
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
         # The first that has room, since it is the likeliest to have a connection open.
-        at = next((at for at, calls in enumerate(self._calls) if calls < CALLS_A_CLIENT), 0)
-        self._calls[at] += 1
+        index = next((index for index, calls in enumerate(self._calls) if calls < CALLS_A_CLIENT), 0)
+        self._calls[index] += 1
         try:
-            return await self._clients[at].complete(request, on_start)
+            return await self._clients[index].complete(request, on_start)
         finally:
-            self._calls[at] -= 1
+            self._calls[index] -= 1
 
     async def look_up(self, model: str) -> Listing | None:
         return await self._clients[0].look_up(model)

@@ -8,8 +8,9 @@ from typing import Any
 import httpx2
 from pydantic import BaseModel
 
-from adapters.models.faults import classified, classify
-from adapters.models.wire import TIMEOUT
+from adapters.models.clients import TIMEOUT
+from adapters.models.exchange import classified
+from adapters.models.faults import classify
 from bot.ports.models import Reply, Request, Usage
 
 # Small models ramble when warmer, and loop without the penalty.

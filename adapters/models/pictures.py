@@ -1,13 +1,8 @@
-"""What the hosted providers send and report alike."""
+"""A picture in the two forms that providers take."""
 
 from base64 import b64encode
 
-import httpx2
-
 from bot.ports.documents import Picture
-
-# The caller owns the deadline. Only connecting is limited, so that a dead host is known to have cost nothing.
-TIMEOUT = httpx2.Timeout(None, connect=10)
 
 
 def base64(picture: Picture) -> str:
