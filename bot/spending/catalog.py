@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from difflib import get_close_matches
 from itertools import zip_longest
 
@@ -11,13 +10,14 @@ from bot.errors import UsageError
 from bot.frozen import Frozen
 from bot.ports.models import Effort
 from bot.settings import ProviderSettings, Settings
-from bot.spending.prices import Price, listed_price, stated
+from bot.spending.price_list import PriceEntry, price_entry
+from bot.spending.prices import Price
 from bot.spending.tokens import BYTES_A_TOKEN
-from bot.spending.traits import plain_id, traits_of
+from bot.spending.traits import traits_of
 
-REGIONAL_SURCHARGE = Decimal(10)  # percent, on Bedrock and Vertex, for keeping a call within a region
+# How long a model reasons at each effort, as a multiple of the usual.
 _REASONING: dict[Effort | None, int] = {None: 1, "low": 1, "medium": 2, "high": 4}
-
+# For each tier, the tiers to draw on, in order.
 _NEAREST: dict[Tier, tuple[Tier, ...]] = {
     "cheap": ("cheap", "balanced", "premium"),
     "balanced": ("balanced", "premium", "cheap"),
@@ -69,22 +69,26 @@ class Catalog:
 
     def key(self, name: str) -> str:
         """The `provider/model-id` for an alias, a provider's name, a well-known id or a key."""
-        providers = self.settings.providers
-        known = {id_of(key): key for provider in reversed(providers) for key in self._models_of(provider)}
-        known |= {provider: self.at_tier("balanced", provider) for provider in providers}
-        known = {short: key for short, key in known.items() if "/" not in short} | self.settings.aliases
-        folded = {short.casefold(): key for short, key in known.items()}
-        named = folded.get(name.casefold(), name)
+        providers, short_names = self.settings.providers, self._short_names()
+        named = short_names.get(name.casefold(), name)
         provider, _, model = self.settings.aliases.get(named, named).partition("/")
         if provider.casefold() in providers and (model or provider.casefold() not in self.available):
             return f"{provider.casefold()}/{model}"
-        nearest = get_close_matches(name.casefold(), folded, 1)
+        nearest = get_close_matches(name.casefold(), short_names, 1)
         hint = (
             f"Did you mean {nearest[0]}?"
             if nearest
             else "Give an alias, such as sonnet, or provider/model-id."
         )
         raise UsageError(f"“{name}” is not a model that I know. {hint}")
+
+    def _short_names(self) -> dict[str, str]:
+        """Keys by their names in small letters. An alias wins over a provider's name, and that over an id."""
+        providers = self.settings.providers
+        names = {id_of(key): key for provider in reversed(providers) for key in self._models_of(provider)}
+        names |= {provider: self.at_tier("balanced", provider) for provider in providers}
+        names = {name: key for name, key in names.items() if "/" not in name} | self.settings.aliases
+        return {name.casefold(): key for name, key in names.items()}
 
     def has(self, key: str) -> bool:
         return provider_of(key) in self.available
@@ -100,7 +104,7 @@ class Catalog:
     def model(self, key: str, effort: Effort | None = None) -> Model:
         """`effort` replaces the configured one."""
         provider, traits = self.provider(key), traits_of(id_of(key))
-        price, context = self._price(key)
+        price, context = self._entry(key)
         effort = traits.effort(effort or self.settings.defaults.effort) if provider.takes_effort else None
         return Model(
             key=key,
@@ -121,45 +125,27 @@ class Catalog:
             return (
                 f"raise both providers.{name}.context and Ollama's own OLLAMA_CONTEXT_LENGTH to 16000 or more"
             )
-        setting = f'prices."{key}".context' if self._price(key)[1] else f"providers.{name}.context"
+        setting = f'prices."{key}".context' if self._entry(key).context else f"providers.{name}.context"
         return f"raise {setting} in roundtable.toml if it holds more"
 
-    def _price(self, key: str) -> tuple[Price, int | None]:
-        """The price, and the context if the price's entry gives one."""
-        provider, model, prices = self.provider(key), id_of(key), self.settings.prices
-        if override := prices.get(key):
-            return stated(override), override.context
-        if provider.free:
-            return Price(), None
-        vendors_id = plain_id(model) if provider.cloud else model
-        if vendors := prices.get(f"{provider.prices_from}/{vendors_id}"):
-            price, context = stated(vendors), vendors.context
-        elif found := provider.prices_from and listed_price(provider.prices_from, vendors_id):
-            price, context = found
-        else:
-            # A deployment's name says nothing of the model behind it.
-            deployed = f" A deployment's name belongs under [providers.{provider_of(key)}.deployments]."
-            raise UsageError(
-                f"{key} has no known price, so its bill could not be capped. "
-                f'Check the id, or add [prices."{key}"] to roundtable.toml.'
-                + (deployed if provider.cloud else "")
-            )
-        surcharge = _surcharge(provider, model)
-        return price.plus(surcharge) if surcharge else price, context
+    def _entry(self, key: str) -> PriceEntry:
+        return price_entry(self.settings, provider_of(key), id_of(key))
 
     def default(self) -> str:
-        chosen = self.settings.defaults.model
-        if chosen and self.has(self.key(chosen)):
-            return self.key(chosen)
-        if chosen or not (lineup := self.lineup("balanced")):
+        if chosen := self.settings.defaults.model:
+            if not self.has(key := self.key(chosen)):
+                raise UsageError(
+                    f"The default model, {chosen}, is not available here. Name another with --all=<model>."
+                )
+            return key
+        if not (lineup := self.lineup("balanced")):
             raise UsageError(
-                f"The default model, {chosen}, is not available here. Name another with --all=<model>."
-                if chosen
-                else "No model is available here. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, and restart."
+                "No model is available here. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, and restart."
             )
         return lineup[0]
 
     def at_tier(self, tier: Tier, provider: str) -> str:
+        """The provider's nearest model to the tier. If it names no model, the key has an empty id."""
         return next(iter(self._models_of(provider, tier)), f"{provider}/")
 
     def vendors(self) -> list[str]:
@@ -182,10 +168,3 @@ class Catalog:
             else [near, next_best, far, *provider.others]
         )
         return [f"{name}/{model}" for model in dict.fromkeys(ids) if model]
-
-
-def _surcharge(provider: ProviderSettings, model: str) -> Decimal:
-    if provider.surcharge is not None:
-        return provider.surcharge
-    regional = {"bedrock": not model.startswith("global."), "vertex": provider.region != "global"}
-    return REGIONAL_SURCHARGE if regional.get(provider.cloud or "") else Decimal(0)

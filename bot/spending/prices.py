@@ -1,17 +1,9 @@
-"""What a model charges."""
+"""The arithmetic of money: what a call costs at a price, and how an amount is rounded and shown."""
 
-import re
-from datetime import UTC, datetime
 from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
-from typing import TYPE_CHECKING
 
 from bot.frozen import Frozen
 from bot.ports.models import Usage
-from bot.settings import PriceSettings
-from bot.spending.traits import plain_id
-
-if TYPE_CHECKING:  # It is imported at the first look-up, since most commands make none.
-    from genai_prices.types import ModelPrice, TieredPrices
 
 MILLION = 1_000_000
 CENT = Decimal("0.01")
@@ -59,53 +51,6 @@ class Price(Frozen):
     @property
     def rewards_caching(self) -> bool:
         return self.tiers[0].cache_read < self.tiers[0].input
-
-
-def stated(price: PriceSettings) -> Price:
-    rates = {"cache_read": price.input, "cache_write": price.input} | price.model_dump(exclude_none=True)
-    return Price(tiers=(Rates.model_validate(rates),), search=price.search)
-
-
-def listed_price(vendor: str, model: str) -> tuple[Price, int | None] | None:
-    """Today's price and the context window, from genai-prices. None for a model that it doesn't know."""
-    from genai_prices.data_snapshot import get_snapshot
-    from genai_prices.types import TieredPrices
-
-    try:
-        _, found = get_snapshot().find_provider_model(model, None, vendor, None)
-    except LookupError:
-        return None
-    prices = found.get_prices(datetime.now(UTC))
-    # It also matches by prefix, and a new model must not pass at an older one's price.
-    if not prices.output_mtok or not _same_model(model, found.id):
-        return None
-    starts = {tier.start for v in vars(prices).values() if isinstance(v, TieredPrices) for tier in v.tiers}
-    tiers = tuple(_rates(prices, above) for above in sorted({-1, *starts}))
-    return Price(tiers=tiers, search=_rate(prices.web_searches_kcount, -1) / 1000), found.context_window
-
-
-def _same_model(asked: str, found: str) -> bool:
-    """Whether the id is the listed one, or a dated snapshot of it."""
-    name = re.escape(plain_id(found).removesuffix("-latest"))
-    return bool(re.fullmatch(name + r"(-latest|[-@]20\d{6}|-20\d\d-\d\d-\d\d)?", plain_id(asked)))
-
-
-def _rates(prices: "ModelPrice", above: int) -> Rates:
-    return Rates(
-        above=above,
-        input=_rate(prices.input_mtok, above),
-        output=_rate(prices.output_mtok, above),
-        cache_read=_rate(prices.cache_read_mtok or prices.input_mtok, above),
-        cache_write=_rate(prices.cache_write_mtok or prices.input_mtok, above),
-    )
-
-
-def _rate(price: "Decimal | TieredPrices | None", above: int) -> Decimal:
-    from genai_prices.types import TieredPrices
-
-    if isinstance(price, TieredPrices):
-        return [price.base, *(tier.price for tier in price.tiers if tier.start <= above)][-1]
-    return price or Decimal(0)
 
 
 def whole_cents(amount: Decimal) -> Decimal:
