@@ -23,17 +23,6 @@ class Shape(BaseModel):
     model_config = ConfigDict(from_attributes=True)
 
 
-class CacheCounts(Shape):
-    """As both of OpenAI's formats give them."""
-
-    cached_tokens: Count = 0
-    cache_write_tokens: Count = 0
-
-
-class OutputCounts(Shape):
-    reasoning_tokens: Count = 0
-
-
 class Listed(Shape):
     id: str
 

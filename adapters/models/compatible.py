@@ -5,16 +5,8 @@ from typing import Any
 
 from openai import APIError, AsyncOpenAI
 
-from adapters.models.answers import (
-    CacheCounts,
-    Count,
-    OutputCounts,
-    Several,
-    Shape,
-    Text,
-    checked,
-    checked_events,
-)
+from adapters.models.answers import Count, Several, Shape, Text, checked, checked_events
+from adapters.models.counts import CacheCounts, OutputCounts, billed
 from adapters.models.exchange import Progress, classified, ended_early
 from adapters.models.faults import classify
 from adapters.models.openai import listed_models
@@ -167,11 +159,11 @@ def _said(text: str, usage: _Usage | None, stop: Stop) -> Reply:
 def _usage(usage: _Usage | None) -> Usage | None:
     if not usage or not usage.prompt_tokens:
         return None
-    cached = usage.prompt_tokens_details or CacheCounts()
-    read, written = cached.cached_tokens or usage.cached_tokens, cached.cache_write_tokens
-    output = usage.completion_tokens
-    # Grok and Gemini bill reasoning outside `completion_tokens`. It shows by its size, or in the total.
-    if usage.reasoning > output:
-        output += usage.reasoning
-    output = max(output, usage.total_tokens - usage.prompt_tokens)
-    return Usage(max(usage.prompt_tokens - read - written, 0), output, read, written)
+    cache = usage.prompt_tokens_details or CacheCounts()
+    return billed(
+        sent=usage.prompt_tokens,
+        cache=cache.model_copy(update={"cached_tokens": cache.cached_tokens or usage.cached_tokens}),
+        output=usage.completion_tokens,
+        reasoning=usage.reasoning,
+        total=usage.total_tokens,
+    )

@@ -57,10 +57,15 @@ def classify(body: object, status: int = 200, headers: Mapping[str, str] | None 
         code=_label(fields.get("error_code") or fields.get("code")),
         param=_label(fields.get("param")),
         request_id=_label(next((headers[name] for name in REQUEST_IDS if name in headers), "")),
-        message=str(fields.get("message") or fields.get("error") or body or "")[:MOST_READ],
+        message=str(fields.get("message") or fields.get("Message") or fields.get("error") or body or "")[
+            :MOST_READ
+        ],
         tokens_a_minute=_token_limit(text, headers) if status == 429 else None,
     )
     detail = "error in the answer" if status == 200 else f"HTTP {status}"
+    # OpenRouter has answered 200 before it hears from the model's host, and gives the host's status as the code.
+    if status == 200 and rejection.code in ("401", "402", "403", "429"):
+        status = int(rejection.code)
     return ProviderError(_fault(text, status), detail, _wait(text, headers), rejection)
 
 
@@ -77,7 +82,7 @@ def _fault(body: str, status: int) -> Fault:
     if status == 200 and re.search(r"overloaded|serviceunavailableexception", body):
         return Fault.OUTAGE
     # A server that fails after accepting a call may bill for it, which an outage never does.
-    if status == 200 and not re.search(r"invalid_|policy", body):
+    if status == 200 and not re.search(r"invalid_|policy|validationexception", body):
         return Fault.DROPPED
     return Fault.REJECTED
 

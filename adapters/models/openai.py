@@ -1,22 +1,15 @@
-"""OpenAI's models, through the Responses API."""
+"""OpenAI's Responses API, which xAI serves too."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from openai import APIError, AsyncOpenAI, NotFoundError
 from openai.types.responses import ResponseInputImageParam, ResponseInputTextParam
 
-from adapters.models.answers import (
-    CacheCounts,
-    ModelList,
-    OutputCounts,
-    Several,
-    Shape,
-    Text,
-    checked,
-    checked_events,
-)
+from adapters.models.answers import Count, ModelList, Several, Shape, Text, checked, checked_events
+from adapters.models.counts import CacheCounts, OutputCounts, billed
 from adapters.models.exchange import Progress, classified, ended_early, unreadable
 from adapters.models.faults import classify
 from adapters.models.pictures import data_url
@@ -50,8 +43,13 @@ class _Item(Shape):
 class _Usage(Shape):
     input_tokens: int
     output_tokens: int
+    total_tokens: Count = 0
     input_tokens_details: CacheCounts | None = None
     output_tokens_details: OutputCounts | None = None
+
+    @property
+    def reasoning(self) -> int:
+        return self.output_tokens_details.reasoning_tokens if self.output_tokens_details else 0
 
 
 class _Incomplete(Shape):
@@ -177,13 +175,12 @@ def _reply(response: _Response) -> Reply:
     messages = [item for item in response.output if item.type == "message" and item.phase != "commentary"]
     parts = [part for message in messages for part in message.content]
     texts = [part for part in parts if part.type == "output_text"]
-    output = response.usage and response.usage.output_tokens_details
     return Reply(
         text="".join(part.text for part in texts),
         usage=_usage(response),
         stop="refused" if any(part.type == "refusal" for part in parts) else _stop(response),
         findings=tuple(dict.fromkeys(finding for part in texts for finding in _findings(part))),
-        reasoning_tokens=output.reasoning_tokens if output else 0,
+        reasoning_tokens=response.usage.reasoning if response.usage else 0,
     )
 
 
@@ -196,15 +193,14 @@ def _stop(response: _Response) -> Stop:
 def _usage(response: _Response) -> Usage | None:
     if not (usage := response.usage):
         return None
-    cached = usage.input_tokens_details or CacheCounts()
-    read, written = cached.cached_tokens, cached.cache_write_tokens
-    return Usage(
-        input=usage.input_tokens - read - written,
+    tokens = billed(
+        sent=usage.input_tokens,
+        cache=usage.input_tokens_details or CacheCounts(),
         output=usage.output_tokens,
-        cache_read=read,
-        cache_write=written,
-        searches=sum(item.type == "web_search_call" for item in response.output or ()),
+        reasoning=usage.reasoning,
+        total=usage.total_tokens,
     )
+    return replace(tokens, searches=sum(item.type == "web_search_call" for item in response.output or ()))
 
 
 def _findings(part: _Part) -> Iterator[WebFinding]:

@@ -379,6 +379,7 @@ async def test_a_bug_of_ours_is_not_taken_for_a_lost_answer(provider, vendor, on
         ("rate_limit_error", Fault.RATE_LIMIT),
         ("insufficient_quota", Fault.NO_CREDIT),
         ("api_error", Fault.DROPPED),
+        ("validationException", Fault.REJECTED),
     ],
 )
 async def test_an_error_event_is_classified(vendor, kind, fault):
@@ -447,6 +448,24 @@ async def test_reasoning_is_counted_once_wherever_it_is_reported(reported, outpu
     )
 
 
+@pytest.mark.parametrize(
+    ("reported", "billed"),
+    [
+        ({"total_tokens": 130, "output_tokens_details": {"reasoning_tokens": 20}}, Usage(100, 30)),
+        ({"total_tokens": 150, "output_tokens_details": {"reasoning_tokens": 20}}, Usage(100, 50)),
+        ({"output_tokens_details": {"reasoning_tokens": 200}}, Usage(100, 230)),
+        ({"input_tokens_details": {"cached_tokens": 60}}, Usage(40, 30, 60)),
+        ({"input_tokens_details": {"cached_tokens": 600}}, Usage(100, 30, 600)),
+        ({"total_tokens": 730, "input_tokens_details": {"cached_tokens": 600}}, Usage(100, 30, 600)),
+    ],
+)
+async def test_the_responses_api_is_billed_in_full_whether_or_not_a_count_includes_its_details(
+    reported, billed
+):
+    usage = {"input_tokens": 100, "output_tokens": 30} | reported
+    assert (await canned("openai", {"output": [], "usage": usage})).usage == billed
+
+
 async def test_reasoning_tokens_are_reported(provider, models, on_start):
     models.reasoning = lambda call: 123
     assert (await provider.complete(REQUEST, on_start)).reasoning_tokens == 123
@@ -512,6 +531,10 @@ async def test_usage_that_was_not_reported_is_not_taken_as_zero():
             Fault.REJECTED,
         ),
         (200, {"message": "Insufficient credits."}, Fault.NO_CREDIT),
+        (200, {"code": 429, "message": "Provider returned error"}, Fault.RATE_LIMIT),
+        (200, {"code": 402, "message": "This request requires more credits."}, Fault.NO_CREDIT),
+        (200, {"code": 502, "message": "Provider returned error"}, Fault.DROPPED),
+        (200, {"code": [429]}, Fault.DROPPED),
         (403, "Your newly created team doesn't have any credits or licenses yet.", Fault.NO_CREDIT),
         (429, {"message": "Your prepayment credits are depleted."}, Fault.NO_CREDIT),
         (500, {"type": "server_error", "message": "insufficient balance (1008)"}, Fault.NO_CREDIT),
@@ -572,6 +595,11 @@ def test_a_rejection_keeps_only_single_words_as_labels():
         {"type": "error", "error": error | {"message": "On hold."}}, 403, {"request-id": "r1"}
     ).rejection
     assert said == Rejection(403, "permission_error", "organization_on_hold", "", "r1", "On hold.")
+
+
+@pytest.mark.parametrize("name", ["message", "Message"])
+def test_the_message_is_read_as_aws_spells_it_too(name):
+    assert classify({name: "Not for you."}, 403).rejection.message == "Not for you."
 
 
 BEGUN = {"type": "message_start", "message": {"content": [], "usage": {"input_tokens": 9}}}
