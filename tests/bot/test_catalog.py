@@ -32,7 +32,7 @@ def model(key, **written):
 )
 def test_a_similar_id_does_not_get_another_models_price(key):
     with pytest.raises(UsageError, match="no known price"):
-        model(key, providers={"own": BEDROCK})
+        model(key, providers={"own": BEDROCK} if key.startswith("own/") else {})
 
 
 @pytest.mark.parametrize(

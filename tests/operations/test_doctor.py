@@ -203,6 +203,15 @@ async def test_live_names_a_channel_that_the_bot_is_not_in_and_a_cache_that_is_n
     assert "read nothing from the cache" in cache
 
 
+@on_slack
+async def test_live_says_who_can_delete_a_seats_post_if_the_bot_cannot(team, examine):
+    configure(ONE_MODEL)
+    team.workspace.refusals["chat.delete"] = "cant_delete_message"
+    failures = await examine(channel=team.channel, yes=True)
+
+    assert re.search("Delete a seat's post: .*ask a Slack admin to delete it", failures)
+
+
 @on_discord
 async def test_live_shows_the_cost_and_does_nothing_without_a_yes(team, capsys, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
