@@ -13,11 +13,13 @@ from adapters.cli.checks import calls, models, settings
 from adapters.cli.checks.channel import try_channel
 from adapters.cli.checks.links import check_links
 from adapters.cli.checks.log import CheckLog
+from adapters.cli.checks.terms import check_terms
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed
 from adapters.cli.logs import start_logging
 from adapters.cli.platforms import registered
 from adapters.cli.wiring import open_chats, open_providers, open_services, platforms_for
+from bot.durable.causes import DOCTOR
 from bot.errors import RoundtableError, UsageError
 from bot.evidence.masking import Masker
 from bot.ports.actions import Check, Platform
@@ -43,30 +45,35 @@ def settings_load() -> bool:
 async def doctor(
     config: Configuration, channel: str = "", yes: bool = False, *, call_models: bool = False
 ) -> bool:
-    """`call_models` without a `channel` leaves the platforms and the links out."""
-    with_platforms = bool(channel) or not call_models
+    """A `channel` adds the live checks. `call_models` alone adds the models', and leaves out platforms and links."""
+    is_live, with_platforms = bool(channel) or call_models, bool(channel) or not call_models
     start_logging(config.secrets, logging.CRITICAL)
     print(f"Roundtable {version('roundtable-bot')}, Python {host.python_version()}, {host.system()}\n")
-    report, lack = CheckLog(config.secrets), settings.lacking(config, needs_platform=with_platforms)
-    report.add(Check("failed" if lack else "ok", "Settings", lack))
+    report = CheckLog(config.secrets)
+    report.add(_check_essentials(config, needs_platform=with_platforms))
     report.extend(settings.check_names_and_permissions(config))
     report.add(await _check_database(config))
     report.extend(await check_links(config) if with_platforms else ())
     async with AsyncExitStack() as stack:
         platforms = await _check_platforms(config, stack, report) if with_platforms else []
-        offered = (
-            await _check_models(config, stack, report, will_call=bool(channel) or call_models)
-            if config.keys
-            else []
-        )
-        if (channel or call_models) and not report.passed:
+        offered = await _check_models(config, stack, report, will_call=is_live) if config.keys else []
+        if is_live and not report.passed:
             print("\nThe live checks wait until these failures are fixed.")
-        elif channel or call_models:
+        elif is_live:
             platform = _platform_of(channel, platforms) if channel else None
             if not await _check_live(config, platform, channel, offered, yes, report):
                 return False
     print(f"\n{report.summary}")
     return report.passed
+
+
+def _check_essentials(config: Configuration, *, needs_platform: bool) -> Check:
+    """Having no platform is a failure, because scripts take a pass to mean that `serve` can start."""
+    if not (lack := settings.lacking(config, needs_platform=needs_platform)):
+        return Check("ok", "Settings")
+    if config.keys:
+        lack += f" The terminal needs no platform: for `ask` alone, check with {DOCTOR}."
+    return Check("failed", "Settings", lack)
 
 
 async def _check_database(config: Configuration) -> Check:
@@ -100,24 +107,22 @@ async def _check_models(
 ) -> list[Model]:
     """Returns the models that a live call could reach."""
     try:
-        named, providers = await open_providers(config, stack, download=False)
+        resolved, providers = await open_providers(config, stack, download=False)
     except UsageError as error:
         report.add(Check("failed", "Providers", str(error)))
         return []
-    catalog = Catalog(named, tuple(providers))
+    catalog = Catalog(resolved, tuple(providers))
     report.extend(settings.check_models_and_tables(config, catalog))
     needed = models.in_use(catalog, settings.chosen_models(config).values())
-    aliased = filter(catalog.has, named.aliases.values())
+    aliased = filter(catalog.has, resolved.aliases.values())
     keys = dict.fromkeys([*catalog.lineup("balanced"), *aliased, *sorted(needed)])
     checks = await models.examine(
         catalog, providers, keys, needed, seconds=LOOK_UP_SECONDS, strict=True, mask=Masker(config.secrets)
     )
-    # A warning about a whole provider says that only a call can tell.
-    report.extend(
-        check
-        for check in checks
-        if not (will_call and check.state == "warning" and check.subject in providers)
-    )
+    # A warning about a whole provider says that only a call can tell, so the call replaces it.
+    undecided = [check for check in checks if check.state == "warning" and check.subject in providers]
+    report.extend(check for check in checks if not (will_call and check in undecided))
+    report.extend(check_terms(keys))
     doubted, offered = {check.subject for check in checks if check.state != "ok"} - needed, []
     for key in keys:
         with suppress(UsageError):

@@ -118,6 +118,16 @@ class Catalog:
             bytes_a_token=traits.bytes_a_token,
         )
 
+    def settings_naming(self, key: str) -> list[str]:
+        """The settings to change, for a model to sit only when someone asks for it by its id."""
+        provider, model = self.provider(key), id_of(key)
+        fields = [tier for tier in _NEAREST if getattr(provider, tier) == model]
+        names = [f"providers.{provider_of(key)}.{field}" for field in fields]
+        if model in provider.others:
+            names.append(f"providers.{provider_of(key)}.others")
+        names += [f"aliases.{alias}" for alias, named in self.settings.aliases.items() if named == key]
+        return names + [f"defaults.{name}" for name, named in self.settings.defaults if named in (key, model)]
+
     def context_remedy(self, key: str) -> str:
         """How to tell Roundtable, and the server if need be, that a model holds more."""
         name = provider_of(key)

@@ -22,6 +22,8 @@ class Traits(Group):
     bytes_a_token: float = BYTES_A_TOKEN
     skips_thinking: bool = False
     """Whether it often answers in a schema without thinking, unless it is asked to think."""
+    needs_retention: bool = False
+    """Whether its vendor keeps prompts for 30 days, and refuses an account that has agreed to less."""
 
     def effort(self, wanted: Effort | None) -> Effort | None:
         """The level to send: the one wanted, or else the next lower one that the model takes."""

@@ -4,7 +4,9 @@ Every address is the stand-in's, and each cloud's source of credentials is repla
 """
 
 import io
+import re
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import azure.identity
@@ -12,6 +14,7 @@ import boto3
 import google.auth
 import pytest
 import tomlkit
+from aiohttp import web
 from azure.core.credentials import AccessToken
 from azure.core.exceptions import ClientAuthenticationError
 from botocore.credentials import Credentials
@@ -19,7 +22,8 @@ from google.auth.exceptions import DefaultCredentialsError
 
 from adapters.cli import configuration, effective
 from adapters.cli.doctor import doctor
-from tests.harness import QUESTION, configure, on_slack
+from adapters.cli.setup import setup
+from tests.harness import QUESTION, configure, on_slack, roundtable
 from tests.standins.models import KEY, Failure
 from tests.standins.models_clouds import AWS_ACCESS_KEY, settings
 
@@ -147,14 +151,17 @@ async def test_a_cloud_searches_in_its_own_way_or_says_that_it_cannot(team, use,
         ("azure", KEY, KEYED | {"key": WRONG}, "check OWN_KEY, and that it is for providers.own.base_url"),
         ("bedrock", KEY, {"balanced": "eu.anthropic.claude-sonnet-5-5"}, "check providers.own.region"),
         ("bedrock", KEY, {"balanced": "claude-sonnet-5-5"}, "begins like global.anthropic."),
+        ("bedrock", KEY, {"balanced": "anthropic.claude-sonnet-5-5"}, "begins like global.anthropic."),
+        ("bedrock", KEY, {"premium": "global.anthropic.claude-opus-5-6"}, "model in providers.own.premium."),
+        ("vertex", KEY, {"others": ["claude-opus-5-6"]}, "another model in providers.own.others."),
         ("vertex", KEY, {"region": "asia-south1"}, "in asia-south1; check the id and providers.own.region"),
         ("vertex", KEY, {"project": "theirs"}, "check providers.own.project"),
         ("azure", KEY, {"deployments": {"gpt-6.2-sol": "typo"}}, "[providers.own.deployments]"),
         ("foundry", KEY, {"balanced": "my-deployment"}, "[providers.own.deployments]"),
     ],
 )
-async def test_each_mistake_leads_to_its_fix(use, examine, account, cloud, token, more, remedy):
-    account.token = token
+async def test_each_mistake_leads_to_its_fix(use, examine, models, account, cloud, token, more, remedy):
+    account.token, models.retains = token, False
     use(cloud, **more)
     _, failures = await examine()
 
@@ -163,7 +170,7 @@ async def test_each_mistake_leads_to_its_fix(use, examine, account, cloud, token
 
 
 async def test_a_deployment_has_its_models_price_and_settings(use, examine, models):
-    models.listed["billing-bot"] = {}
+    models.deployments["billing-bot"] = "gpt-4.1"
     use("azure", balanced="gpt-4.1", deployments={"gpt-4.1": "billing-bot"})
 
     assert (await examine())[1] == []
@@ -207,13 +214,64 @@ async def test_the_models_are_tried_with_no_platform_and_their_reasoning_is_show
 
 
 async def test_the_operator_sees_the_vendors_own_message_masked(examine, models):
-    models.answer.on("statement", "claude-opus-5-6", Failure.REJECTED)
+    error = {"error": {"type": "permission_error", "message": f"The organization of {KEY}\nis on hold."}}
+    refusal = partial(web.json_response, error, status=400, headers={"request-id": "req_1"})
+    models.gate = lambda call: refusal() if call.model == "claude-opus-5-6" else None
     [failure] = (await examine())[1]
 
     assert failure == (
         "FAILED  anthropic/claude-opus-5-6 answers: It had its request rejected by anthropic (HTTP 400). It said: "
-        "“This model needs 30-day data retention, which [secret] lacks.” (invalid_request_error, req_1)"
+        "“The organization of [secret] is on hold.” (permission_error, req_1)"
     )
+
+
+async def test_the_command_that_a_rejection_suggests_works_as_typed(models):
+    models.answer.on("statement", "*", Failure.REJECTED)
+    asked = await roundtable("ask", QUESTION, "--quick", "--yes")
+    command = re.search(r"`roundtable (doctor[^`]*)`", " ".join(asked.out.split()))[1]
+    ran = await roundtable(*command.split(), typed="y\n")
+
+    assert (ran.status, "must have data retention enabled" in ran.out) == (1, True)
+
+
+async def test_a_model_that_needs_retention_is_named_beforehand_and_its_remedy_works(examine, models):
+    models.retains = False
+    report, [failure] = await examine()
+
+    assert "ok      anthropic/claude-opus-5-6 keeps prompts: for 30 days" in report
+    assert "30 days, or name another model in providers.anthropic.premium and aliases.opus." in failure
+
+    configure('providers.anthropic.premium = "claude-opus-5-5"\naliases.opus = "anthropic/claude-opus-5-5"')
+    report, failures = await examine()
+    assert (failures, "keeps prompts" in report) == ([], False)
+
+
+@pytest.mark.parametrize("provider", ["gemini", "moonshot", "minimax"])
+@pytest.mark.parametrize("command", ["setup", "doctor"])
+async def test_the_operator_is_told_who_may_train_on_prompts(models, monkeypatch, capsys, provider, command):
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", KEY)
+    configure(f'[providers.{provider}]\nbase_url = "{models.compatible_url}"')
+    config = configuration.load()
+    await (doctor(config) if command == "doctor" else setup(config, {}, guided=False))
+
+    assert re.findall(r"warning (\w+) may train on prompts", capsys.readouterr().out) == [provider]
+
+
+async def test_setup_saves_a_value_that_a_broken_provider_has_no_part_in(models, use, monkeypatch):
+    monkeypatch.setitem(sys.modules, "botocore", None)
+    use("bedrock")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+
+    assert await setup(configuration.load(), {"caps.session": "3"}, guided=False)
+    assert (configuration.load().settings.caps.session, configuration.load().dotenv["ANTHROPIC_API_KEY"]) == (
+        3,
+        KEY,
+    )
+
+
+async def test_with_no_platform_doctor_fails_and_names_the_check_for_the_terminal(models, capsys):
+    assert not await doctor(configuration.load())
+    assert "for `ask` alone, check with `roundtable doctor --models`" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("workspace", ["", "Default", "wrkspc_other"])

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.harness import QUESTION, on_slack, stored
-from tests.standins.models import KEY
+from tests.harness import QUESTION, on_slack, sql, stored
+from tests.standins.models import KEY, Failure
 
 LONG = {
     "notes.txt": "\n\n".join(["Nobody has rehearsed a restore of the billing shards. " * 9] * 150).encode()
@@ -37,7 +37,48 @@ async def test_a_model_that_always_reasons_is_told_how_much_and_has_room(team, s
         True,
         10,
     )
-    assert all("max_completion_tokens" in call.body for call in team.models.calls)
+
+
+async def test_kimi_has_no_medium_effort_so_it_is_asked_for_low(team, start):
+    await start("moonshot", '[defaults]\neffort = "medium"')
+    await team.decide(f"{QUESTION} --quick")
+
+    assert {call.effort for call in team.models.calls} == {"low"}
+
+
+@pytest.mark.parametrize("provider", ["minimax", "moonshot"])
+async def test_the_cap_is_not_sent_under_its_deprecated_name(team, start, provider):
+    await start(provider)
+    await team.decide(f"{QUESTION} --quick")
+
+    sent = {name for call in team.models.calls for name in call.body if name.startswith("max_")}
+    assert sent == {"max_completion_tokens"}
+
+
+@pytest.mark.parametrize("provider", ["minimax", "moonshot"])
+@pytest.mark.parametrize("format", ["panel", "tribunal"])
+async def test_one_key_seats_the_formats_that_need_three_models(team, start, provider, format):
+    team.models.reasoning = lambda call: 6000 if call.effort is None else 1000
+    await start(provider)
+    verdict = await team.decide(f"{QUESTION} --format={format}")
+
+    assert ("3 of 3 seats" in verdict.text, "⚠️" in verdict.text) == (True, False)
+    assert len({call.model for call in team.models.calls}) == 3
+
+
+async def test_grok_sits_on_the_responses_api_unstored_and_with_its_reasoning_billed(team, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    monkeypatch.setenv("XAI_API_KEY", KEY)
+    team.models.reasoning = lambda call: 200
+    await team.start(f'[providers.xai]\napi = "openai"\nbase_url = "{team.models.url}/xai/v1"')
+    verdict = await team.decide(files=LONG)
+    calls = team.models.calls
+
+    assert "4 of 4 seats" in verdict.text
+    assert sql("SELECT sum(output_tokens) FROM calls") == [(sum(call.usage.output for call in calls),)]
+    assert {(call.body["store"], call.effort, "prompt_cache_options" in call.body) for call in calls} == {
+        (False, "low", False)
+    }
 
 
 @pytest.mark.parametrize(("effort", "cap"), [("low", 2500), ("medium", 5000), ("high", 10_000)])
@@ -71,20 +112,41 @@ async def test_openrouter_is_kept_from_hosts_that_store_prompts(team, start):
     }
 
 
-async def test_ollama_names_its_own_setting_until_it_can_see_the_evidence(team, monkeypatch):
+@pytest.fixture
+def start_ollama(team, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     team.models.listed["llama"] = {}
     ollama = f'[providers.ollama]\nbase_url = "{team.models.url}/ollama/v1"\nbalanced = "llama"\n'
-    await team.start(ollama)
+    return lambda toml="": team.start(ollama + toml)
+
+
+async def test_ollamas_own_setting_is_named_when_its_context_is_too_small(team, start_ollama):
+    await start_ollama()
     assert "providers.ollama.context and Ollama's own OLLAMA_CONTEXT_LENGTH" in await team.refusal(QUESTION)
 
-    await team.start(ollama + "context = 16000")
+
+async def test_ollama_gives_no_verdict_until_it_can_see_the_evidence(team, start_ollama):
+    await start_ollama("context = 16000")
     ending = await team.decide(files=LONG)
-    assert (ending.text.startswith("No verdict"), "OLLAMA_CONTEXT_LENGTH=16000" in ending.text) == (
-        True,
-        True,
-    )
+    assert ending.text.startswith("No verdict")
+    assert "OLLAMA_CONTEXT_LENGTH=16000" in ending.text
 
     team.models.ollama_context = 16000
     assert "4 of 4 seats" in (await team.decide(files=LONG)).text
+
+
+async def test_ollama_is_told_not_to_think(team, start_ollama):
+    team.models.ollama_context = 16000
+    await start_ollama("context = 16000")
+    await team.card()
+
     assert {call.effort for call in team.models.calls} == {"none"}
+
+
+async def test_a_provider_has_its_own_time_limits(team):
+    team.script.on("framing", "*", Failure.HANG).on("statement", "*", Failure.HANG)
+    await team.start("[providers.anthropic]\nframing_seconds = 0.1\nturn_seconds = 0.2")
+    card = await team.card()
+
+    assert "timed out after 0.1 s" in card.text
+    assert "timed out after 0.2 s" in (await team.confirm(card)).text

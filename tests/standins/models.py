@@ -13,7 +13,7 @@ from tests.standins.models_billing import Bill, tokens
 from tests.standins.models_calls import Answer, Call, Failure
 from tests.standins.models_clouds import Azure, Bedrock, Foundry, Vertex
 from tests.standins.models_rules import violations
-from tests.standins.models_wire import STUDY, Anthropic, Compatible, Ollama, OpenAI
+from tests.standins.models_wire import STUDY, XAI, Anthropic, Compatible, Ollama, OpenAI
 from tests.standins.server import Server
 
 __all__ = ["KEY", "STUDY", "Call", "Failure", "Models", "tokens"]
@@ -54,6 +54,8 @@ class Models(Server):
         }  # each model on offer, with further fields of its entry
         self.listing_status = 200  # what the routes that describe models answer; None never answers
         self.workspace = None  # the Anthropic workspace that a key which spans several must name
+        self.retains = True  # whether the account lets prompts be kept for 30 days
+        self.deployments = {}  # the model behind each name of a deployment
         self.gate = lambda call: None  # may give a response that refuses a call; see models_limits
         self.reasoning = lambda call: 0  # the tokens that a call reasons for, out of its cap
         self.ollama_context = 4096
@@ -65,7 +67,7 @@ class Models(Server):
             web.post(wire.path, partial(self._serve, wire)) for wire in (Bedrock(), Vertex(), Foundry())
         ]
         routes += [web.get("/ollama/api/ps", self._loaded)]
-        for wire in (Anthropic(), OpenAI(), Compatible(), Azure(), Ollama()):
+        for wire in (Anthropic(), OpenAI(), XAI(), Compatible(), Azure(), Ollama()):
             listing, describe = wire.path.partition("/v1/")[0] + "/v1/models", partial(self._describe, wire)
             routes += [web.post(wire.path, partial(self._serve, wire))]
             routes += [web.get(listing, describe), web.get(listing + "/{id:.+}", describe)]
@@ -82,6 +84,9 @@ class Models(Server):
     @property
     def compatible_url(self):
         return f"{self.url}/compatible/v1"
+
+    def lacks_retention_for(self, call):
+        return call is not None and "claude-opus-5-6" in call.model and not self.retains
 
     async def _loaded(self, request):
         names = {f"{call.model}:latest" for call in self.calls}
@@ -114,7 +119,7 @@ class Models(Server):
             refused := self.gate(call)
         ) is not None:
             return refused
-        if broken := violations(call):
+        if broken := violations(call, self.deployments.get(call.model, call.model)):
             self.violations += broken
             return web.json_response(wire.error("invalid_request_error", broken[0]), status=400)
         # The input is billed first, since the client may hang up while a slow `answer` is thinking.

@@ -18,6 +18,11 @@ def bearer(request):
     return request.headers.get("authorization", "").removeprefix("Bearer ")
 
 
+def _unknown_tool(call):
+    kind = call.body["tools"][0]["type"]
+    return f"tools.0: Input tag '{kind}' found using 'type' does not match any of the expected tags"
+
+
 class Bedrock(Anthropic):
     path = "/bedrock/model/{model}/{action}"
     stream_type = "application/vnd.amazon.eventstream"
@@ -37,12 +42,18 @@ class Bedrock(Anthropic):
             return self._error(
                 403, "AccessDeniedException", "Authentication failed: Please make sure your API Key is valid."
             )
+        if call.model.startswith("anthropic."):
+            problem = f"Invocation of model ID {call.model} with on-demand throughput isn't supported."
+            return self._error(400, "ValidationException", problem)
         geography, _, model = call.model.partition(".anthropic.")
         served = ("global", (signed[2] if signed else AWS_REGION)[:2])
         if geography not in served or model not in models.listed:
             return self._error(400, "ValidationException", "The provided model identifier is invalid.")
         if call.search:
-            return self._error(400, "ValidationException", "tools.0: The tool type is not supported.")
+            return self._error(400, "ValidationException", _unknown_tool(call))
+        if models.lacks_retention_for(call):
+            problem = "data retention mode 'default' is not available for this model"
+            return self._error(400, "ValidationException", problem)
         return None
 
     def _error(self, status, kind, message):
@@ -81,11 +92,14 @@ class Vertex(Anthropic):
         if project != PROJECT:
             return self._error(403, "PERMISSION_DENIED", f"Permission denied on resource project {project}.")
         if region not in ("global", "us-east5") or call.model not in models.listed:
-            return self._error(
-                404, "NOT_FOUND", "Publisher Model was not found or your project does not have access to it."
-            )
+            name = f"projects/{project}/locations/{region}/publishers/anthropic/models/{call.model}"
+            problem = f"Publisher Model `{name}` was not found or your project does not have access to it."
+            return self._error(404, "NOT_FOUND", problem)
         if any(tool["type"] != "web_search_20250305" for tool in call.body.get("tools", ())):
-            return self._error(400, "INVALID_ARGUMENT", "tools.0: The tool type is not supported.")
+            return self._error(400, "INVALID_ARGUMENT", _unknown_tool(call))
+        if models.lacks_retention_for(call):
+            problem = "Access to this model requires data sharing to be enabled for publisher 'anthropic'."
+            return self._error(403, "PERMISSION_DENIED", problem)
         return None
 
     def _error(self, status, kind, message):
@@ -102,7 +116,7 @@ class OnAzure:
             return self._error(
                 401, "401", "Access denied due to invalid subscription key or wrong API endpoint."
             )
-        if call and call.model not in models.listed:
+        if call and call.model not in models.listed | models.deployments:
             return self._error(
                 404, "DeploymentNotFound", "The API deployment for this resource does not exist."
             )

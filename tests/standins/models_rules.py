@@ -30,21 +30,24 @@ REFUSED_EFFORTS = {
 ANTHROPIC_SCHEMA_CHARACTERS = 7000
 
 
-def violations(call):
-    reasons = list(_request(call))
+def violations(call, model):
+    """`model` is the one that answers, which on Azure is not the name in the call."""
+    reasons = list(_request(call, model))
     if call.schema and call.vendor in KEYWORDS:
         reasons += _schema(call.vendor, json.dumps(call.schema, separators=(",", ":")))
     return [f"{call.vendor}: {reason}" for reason in reasons]
 
 
-def _request(call):
+def _request(call, model):
     for name in sorted(call.body.keys() - PARAMETERS[call.vendor].split()):
         yield f"unsupported parameter {name}"
     if call.max_tokens < (16 if call.vendor == "openai" else 1):
         yield "the output cap is missing or too small"
-    refused = [level for name, levels in REFUSED_EFFORTS.items() if name in call.model for level in levels]
+    refused = [level for name, levels in REFUSED_EFFORTS.items() if name in model for level in levels]
     if call.effort not in EFFORTS or call.effort in refused:
         yield f"unsupported effort {call.effort}"
+    if model.startswith("gpt-4") and "prompt_cache_options" in call.body:
+        yield "unsupported parameter prompt_cache_options"
     if sum(block.breakpoint for block in call.blocks) > 4:
         yield "more than four cache breakpoints"
     if call.vendor == "anthropic" and not all(block.content.strip() for block in call.blocks):

@@ -14,6 +14,9 @@ from tests.standins.models_calls import Block, Call, Failure
 STUDY = "https://example.com/study"
 STUDY_TITLE = "A study"
 INVALID = "invalid_request_error"
+NO_RETENTION = (
+    "In order to access this model, your organization or workspace must have data retention enabled."
+)
 
 
 def _blocks(messages, marker=None):
@@ -70,7 +73,7 @@ class Anthropic(Wire):
         Failure.NO_MODEL: (404, "not_found_error", "model: no such model"),
         Failure.TOO_LONG: (400, INVALID, "prompt is too long: 1000512 tokens > 1000000 maximum"),
         Failure.SCHEMA: (400, INVALID, "Schema is too complex for compilation."),
-        Failure.REJECTED: (400, INVALID, "This model needs 30-day data retention, which {key} lacks."),
+        Failure.REJECTED: (400, INVALID, NO_RETENTION),
     }
     stops: ClassVar = {
         Failure.REFUSAL: "refusal",
@@ -94,6 +97,8 @@ class Anthropic(Wire):
     def refusal(self, request, call, models):
         if (refused := super().refusal(request, call, models)) is not None:
             return refused
+        if models.lacks_retention_for(call):
+            return self.failed(Failure.REJECTED)
         named = request.headers.get("anthropic-workspace-id")
         if named == models.workspace or models.workspace is None:
             return None
@@ -263,6 +268,17 @@ class OpenAI(OpenAIErrors):
         span = {"start_index": len(answer.text) + 1, "end_index": len(text)}
         citation = {"type": "url_citation", "url": STUDY, "title": STUDY_TITLE, **span}
         return {"type": "output_text", "text": text, "annotations": [citation]}
+
+
+class XAI(OpenAI):
+    """Its Responses API, with reasoning counted apart from the output, as it is in xAI's chat completions."""
+
+    path = "/xai/v1/responses"
+
+    def whole(self, call, answer):
+        response = super().whole(call, answer)
+        response["usage"]["output_tokens"] -= answer.reasoning
+        return response
 
 
 class Compatible(OpenAIErrors):

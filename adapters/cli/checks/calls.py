@@ -1,11 +1,11 @@
 """The live check of a model: two calls as a debate makes them, paid for through the ledger."""
 
 import uuid
-from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
 from adapters.cli.checks.models import quoted
+from adapters.cli.checks.terms import retention_remedy
 from adapters.cli.wiring import operator
 from bot.commands.ask import new_row
 from bot.durable.caller import PaidCall, as_turn
@@ -18,7 +18,7 @@ from bot.engine.host import Failure
 from bot.engine.turns import envelope
 from bot.planning.estimate import worst_case
 from bot.ports.actions import Check
-from bot.ports.models import Reply, Request
+from bot.ports.models import ProviderError, Reply, Request
 from bot.services import Services
 from bot.spending import caps
 from bot.spending.catalog import Model
@@ -32,31 +32,39 @@ TASK = 'Your task is a "statement" {side} the question. Give one argument, and u
 
 
 def ceiling(model: Model) -> Decimal:
-    return whole_cents(
-        sum((worst_case(model, paid_call.request) for paid_call in _paid_calls(model, [])), Decimal(0))
-    )
+    return whole_cents(sum((worst_case(model, request) for request in _requests(model).values()), Decimal(0)))
 
 
 async def try_model(services: Services, model: Model) -> list[Check]:
     database, row = services.database, new_row(operator(services), uuid.uuid4().hex)
-    reasoning: list[int] = []
+    subject, reasoning = f"{model.key} answers", list[int]()
+
+    def accept(reply: Reply) -> dict[str, Any]:
+        reasoning.append(reply.reasoning_tokens)
+        return as_turn(Statement, lambda _: None)(reply)
+
     try:
         async with drafted(services, row, ceiling(model)) as caller:
-            for paid_call in _paid_calls(model, reasoning):
-                if isinstance(answer := await caller.call(paid_call), Failure):
-                    cause = answer.cause.replace(SEE_DOCTOR, "")
-                    said = quoted(caller.errors.get(paid_call.name), services.masker())
-                    return [Check("failed", f"{model.key} answers", f"It {cause}.{said}")]
+            for name, request in _requests(model).items():
+                if isinstance(answer := await caller.call(PaidCall(name, model, request, accept)), Failure):
+                    return [
+                        Check("failed", subject, _explain(services, model, answer, caller.errors.get(name)))
+                    ]
     except caps.CapError as error:
-        return [Check("failed", f"{model.key} answers", f"{error} Raise caps.session.")]
+        return [Check("failed", subject, f"{error} Raise caps.session.")]
     spent = (await database.run(sessions.load, row.id))[0].spent
     used = f"up to {max(reasoning):,} reasoning tokens in a cap of {CAP * model.reasoning:,}"
-    answers = Check(
-        "ok", f"{model.key} answers", f"in the debate's schema, for {dollars(spent)}, with {used}"
-    )
+    answers = Check("ok", subject, f"in the debate's schema, for {dollars(spent)}, with {used}")
     if not model.price.rewards_caching:
         return [answers]
     return [answers, _cache(services, model, await database.run(metrics.cache_reads, row.id))]
+
+
+def _explain(services: Services, model: Model, failure: Failure, error: ProviderError | None) -> str:
+    cause = failure.cause.replace(SEE_DOCTOR, "")
+    return (
+        f"It {cause}.{retention_remedy(services.catalog, model.key, error)}{quoted(error, services.masker())}"
+    )
 
 
 def _cache(services: Services, model: Model, tokens: int) -> Check:
@@ -70,13 +78,8 @@ def _cache(services: Services, model: Model, tokens: int) -> Check:
     return Check("failed" if promised else "warning", subject, detail)
 
 
-def _paid_calls(model: Model, reasoning: list[int]) -> Sequence[PaidCall]:
-    """The reasoning tokens of each reply are added to `reasoning`."""
-
-    def accept(reply: Reply) -> dict[str, Any]:
-        reasoning.append(reply.reasoning_tokens)
-        return as_turn(Statement, lambda _: None)(reply)
-
+def _requests(model: Model) -> dict[str, Request]:
+    """Two seats' statements, by the side that each takes. The second can read the first's cache entry."""
     cache, cap = model.price.rewards_caching, CAP * model.reasoning
     log = (
         f"Night {night}: the billing job held its lock for {night % 50} seconds."
@@ -85,12 +88,7 @@ def _paid_calls(model: Model, reasoning: list[int]) -> Sequence[PaidCall]:
     evidence = fence("evidence", fence("item", "\n".join(log), id="E1", source="the job's log"))
     shared = stack([evidence, fence("question", "Should we move billing to PostgreSQL?")])
     system, schema = FORMATS["debate"].prompts["system"], envelope(*FORMATS["debate"].shared)
-    return [
-        PaidCall(
-            side,
-            model,
-            Request(model.id, system, shared, TASK.format(side=side), cap, schema, model.effort, cache),
-            accept,
-        )
+    return {
+        side: Request(model.id, system, shared, TASK.format(side=side), cap, schema, model.effort, cache)
         for side in ("for", "against")
-    ]
+    }

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 from adapters.cli.checks import models
+from adapters.cli.checks.terms import check_terms
 from adapters.cli.configuration import Configuration
 from adapters.cli.platforms import registered
 from adapters.cli.wiring import open_providers, sign_in_deadline
@@ -34,23 +36,36 @@ async def check_entry(config: Configuration, name: str) -> Sequence[Check]:
             if any(variable.name == name and variable.question for variable in platform.variables):
                 async with sign_in_deadline(platform.name):
                     return await platform.check(name, config.platform_values)
-        async with AsyncExitStack() as stack:
-            return await _check_key_or_model(config, name, stack) or [Check("ok", name)]
     except ChatError as error:
         return [Check("warning", name, f"It could not be checked. {error}")]
+    if name == "defaults.model":
+        return await _check_models(config, name)
+    providers = config.settings.providers
+    users = (
+        ["anthropic"]
+        if name == models.WORKSPACE
+        else [each for each in providers if name in providers[each].secret_variables]
+    )
+    # No other provider is opened, so that a fault in one cannot stand in the way of this value.
+    keys = {user: key for user, key in config.keys.items() if user in users}
+    return await _check_models(replace(config, keys=keys), name) if keys else [Check("ok", name)]
 
 
-async def _check_key_or_model(config: Configuration, name: str, stack: AsyncExitStack) -> Sequence[Check]:
-    """A provider's key, Anthropic's workspace or the default model. For any other setting there is nothing to ask."""
-    settings, providers = await open_providers(config, stack, download=False)
-    catalog = Catalog(settings, tuple(providers))
-    needed = [catalog.key(settings.defaults.model)] if name == "defaults.model" else []
-    if needed and not catalog.has(needed[0]):
-        raise UsageError(f"{provider_of(needed[0])} is off: set its key first, or write provider/model-id.")
-    users = [each for each in providers if name in settings.providers[each].secret_variables]
-    keyed = catalog.only(["anthropic"] if name == models.WORKSPACE else users)
-    keys = needed or keyed.lineup("balanced")[:1]
-    checks = await models.examine(catalog, providers, keys, needed, seconds=LOOK_UP_SECONDS, strict=False)
+async def _check_models(config: Configuration, name: str) -> Sequence[Check]:
+    """For the default model, that model is looked up. For a key, any one of its provider's will do."""
+    async with AsyncExitStack() as stack:
+        settings, providers = await open_providers(config, stack, download=False)
+        catalog = Catalog(settings, tuple(providers))
+        needed = [catalog.key(settings.defaults.model)] if name == "defaults.model" else []
+        if needed and not catalog.has(needed[0]):
+            raise UsageError(
+                f"{provider_of(needed[0])} is off: set its key first, or write provider/model-id."
+            )
+        keys = needed or catalog.lineup("balanced")
+        checks = await models.examine(
+            catalog, providers, keys[:1], needed, seconds=LOOK_UP_SECONDS, strict=False
+        )
     if failed := [check for check in checks if check.state == "failed"]:
         raise (NoWorkspaceError if failed[0].subject == models.WORKSPACE else UsageError)(failed[0].detail)
-    return [check for check in checks if check.state != "ok"]
+    warnings = [check for check in checks if check.state == "warning"]
+    return [*(warnings or [Check("ok", name)]), *check_terms(keys)]

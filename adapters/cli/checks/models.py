@@ -15,7 +15,7 @@ from bot.spending.catalog import Catalog, id_of, provider_of
 from bot.text import clip
 from storage.rows import now
 
-NOTICE = timedelta(days=30)
+RETIRING_SOON = timedelta(days=30)
 WORKSPACE = "ANTHROPIC_WORKSPACE_ID"
 LONGEST_QUOTE = 600  # characters
 _REPLACE = "choose another in roundtable.toml, or upgrade Roundtable"
@@ -49,28 +49,28 @@ async def examine(
     Without `strict`, what may pass or has not happened yet is a warning too. With a `mask`, a failure
     quotes the provider, so it is only for the operator's terminal.
     """
-
-    errors: dict[Check, ProviderError] = {}
-
-    async def one(key: str) -> Check:
-        try:
-            listing = await asyncio.wait_for(providers[provider_of(key)].look_up(id_of(key)), seconds)
-        except TimeoutError:
-            return _provider_fault(catalog, key, ProviderError(Fault.UNREACHABLE, "no answer"), strict)
-        except ProviderError as error:
-            errors[check := _provider_fault(catalog, key, error, strict)] = error
-            return check
-        check = _standing(key, listing, strict)
-        return replace(check, state="warning") if check.state == "failed" and key not in needed else check
-
     keys = list(dict.fromkeys(keys))
-    checks = dict.fromkeys([*_unpriced(catalog, keys, needed), *await asyncio.gather(*map(one, keys))])
-    return [
-        replace(check, detail=check.detail + quoted(errors.get(check), mask))
-        if mask and check.state == "failed"
-        else check
-        for check in checks
-    ]
+    answers = await asyncio.gather(
+        *(_look_up(providers[provider_of(key)], id_of(key), seconds) for key in keys)
+    )
+    # Each quotation has its own request id, so they are added only after repeated checks have been merged.
+    quotations = dict.fromkeys(_unpriced(catalog, keys, needed), "")
+    for key, answer in zip(keys, answers, strict=True):
+        if isinstance(answer, ProviderError):
+            check = _provider_fault(catalog, key, answer, strict)
+            quotations[check] = quoted(answer, mask) if mask and check.state == "failed" else ""
+        else:
+            quotations[_availability(key, answer, needed=key in needed, strict=strict)] = ""
+    return [replace(check, detail=check.detail + quotation) for check, quotation in quotations.items()]
+
+
+async def _look_up(provider: Provider, model: str, seconds: float) -> Listing | ProviderError | None:
+    try:
+        return await asyncio.wait_for(provider.look_up(model), seconds)
+    except TimeoutError:
+        return ProviderError(Fault.UNREACHABLE, "no answer")
+    except ProviderError as error:
+        return error
 
 
 def quoted(error: ProviderError | None, mask: Masker) -> str:
@@ -82,51 +82,47 @@ def quoted(error: ProviderError | None, mask: Masker) -> str:
     return f" It said: “{message}”" + (f" ({labels})" if labels else "")
 
 
+def _failed_if(serious: bool, subject: str, detail: str) -> Check:
+    return Check("failed" if serious else "warning", subject, detail)
+
+
 def _unpriced(catalog: Catalog, keys: Iterable[str], needed: Collection[str]) -> Iterable[Check]:
     for key in keys:
         try:
             catalog.model(key)
         except UsageError as error:
-            yield Check("failed" if key in needed else "warning", f"The price of {key}", str(error))
+            yield _failed_if(key in needed, f"The price of {key}", str(error))
 
 
-def _standing(key: str, listing: Listing | None, strict: bool) -> Check:
+def _availability(key: str, listing: Listing | None, *, needed: bool, strict: bool) -> Check:
     if listing is None:
-        return Check(
-            "failed", key, f"{provider_of(key)} does not offer {id_of(key)} to this account: {_REPLACE}."
-        )
+        missing = f"{provider_of(key)} does not offer {id_of(key)} to this account"
+        return _failed_if(needed, key, f"{missing}: {_REPLACE}.")
     if listing.retires:
-        soon = strict and listing.retires <= now().date() + NOTICE
-        return Check("failed" if soon else "warning", key, f"It retires on {listing.retires}: {_REPLACE}.")
+        soon = listing.retires <= now().date() + RETIRING_SOON
+        return _failed_if(needed and strict and soon, key, f"It retires on {listing.retires}: {_REPLACE}.")
     return Check("warning", key, f"It is deprecated: {_REPLACE}.") if listing.deprecated else Check("ok", key)
 
 
 def _provider_fault(catalog: Catalog, key: str, error: ProviderError, strict: bool) -> Check:
     name, settings = provider_of(key), catalog.provider(key)
     cause = f"A request {cause_of(error, name, settings, id_of(key))}."
-    if error.fault is Fault.NO_WORKSPACE:
-        return Check("failed", WORKSPACE if name == "anthropic" else name, cause)
-    if (
-        error.fault is Fault.BAD_KEY
-        and settings.secret_variables == [settings.key_env]
-        and not settings.cloud
-    ):
-        return Check(
-            "failed", name, f"{name} refused {settings.key_env}: make a new key in its console, and set that."
-        )
-    if error.fault is Fault.BAD_KEY:
-        return Check("failed", name, cause)
-    if error.fault is Fault.NO_SIGN_IN:  # The cloud's token service may only be down.
-        return Check("failed" if strict else "warning", name, cause)
-    if error.fault is Fault.NO_CREDIT:
-        return Check(
-            "failed" if strict else "warning", name, f"The {name} account is out of credit: top it up."
-        )
-    if error.fault in (Fault.UNREACHABLE, Fault.OUTAGE):
-        address = address_setting(name, settings)
-        detail = f"{name} is not answering ({error.detail}): check its status, the network and {address}."
-        return Check("failed" if strict else "warning", name, detail)
-    # A restricted key can be barred from the list of models, and still call them.
-    return Check(
-        "warning", name, f"{name} does not say which models it has ({error.detail}). {DOCTOR} tries them."
-    )
+    has_only_a_key = settings.secret_variables == [settings.key_env] and not settings.cloud
+    match error.fault:
+        case Fault.NO_WORKSPACE:
+            return Check("failed", WORKSPACE if name == "anthropic" else name, cause)
+        case Fault.BAD_KEY if has_only_a_key:
+            detail = f"{name} refused {settings.key_env}: make a new key in its console, and set that."
+            return Check("failed", name, detail)
+        case Fault.BAD_KEY:
+            return Check("failed", name, cause)
+        case Fault.NO_SIGN_IN:  # The cloud's token service may only be down.
+            return _failed_if(strict, name, cause)
+        case Fault.NO_CREDIT:
+            return _failed_if(strict, name, f"The {name} account is out of credit: top it up.")
+        case Fault.UNREACHABLE | Fault.OUTAGE:
+            remedy = f"check its status, the network and {address_setting(name, settings)}"
+            return _failed_if(strict, name, f"{name} is not answering ({error.detail}): {remedy}.")
+        case _:  # A restricted key can be barred from the list of models, and still call them.
+            detail = f"{name} does not say which models it has ({error.detail}). {DOCTOR} tries them."
+            return Check("warning", name, detail)
