@@ -51,15 +51,14 @@ def classify(body: object, status: int = 200, headers: Mapping[str, str] | None 
     """An error under status 200 is one that came inside the answer, such as a stream's error event."""
     text, headers = str(body)[:MOST_READ].lower(), headers or {}
     fields = _fields(body)
+    message = fields.get("message") or fields.get("Message") or fields.get("error") or body or ""
     rejection = Rejection(
         status=status,
         type=_label(fields.get("type") or fields.get("status") or headers.get("x-amzn-errortype")),
         code=_label(fields.get("error_code") or fields.get("code")),
         param=_label(fields.get("param")),
         request_id=_label(next((headers[name] for name in REQUEST_IDS if name in headers), "")),
-        message=str(fields.get("message") or fields.get("Message") or fields.get("error") or body or "")[
-            :MOST_READ
-        ],
+        message=str(message)[:MOST_READ],
         tokens_a_minute=_token_limit(text, headers) if status == 429 else None,
     )
     detail = "error in the answer" if status == 200 else f"HTTP {status}"

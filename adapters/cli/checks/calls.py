@@ -47,9 +47,8 @@ async def try_model(services: Services, model: Model) -> list[Check]:
         async with drafted(services, row, ceiling(model)) as caller:
             for name, request in _requests(model).items():
                 if isinstance(answer := await caller.call(PaidCall(name, model, request, accept)), Failure):
-                    return [
-                        Check("failed", subject, _explain(services, model, answer, caller.errors.get(name)))
-                    ]
+                    detail = _explain(services, model, answer, caller.errors.get(name))
+                    return [Check("failed", subject, detail)]
     except caps.CapError as error:
         return [Check("failed", subject, f"{error} Raise caps.session.")]
     spent = (await database.run(sessions.load, row.id))[0].spent
@@ -62,9 +61,8 @@ async def try_model(services: Services, model: Model) -> list[Check]:
 
 def _explain(services: Services, model: Model, failure: Failure, error: ProviderError | None) -> str:
     cause = failure.cause.replace(SEE_DOCTOR, "")
-    return (
-        f"It {cause}.{retention_remedy(services.catalog, model.key, error)}{quoted(error, services.masker())}"
-    )
+    remedy = retention_remedy(services.catalog, model.key, error)
+    return f"It {cause}.{remedy}{quoted(error, services.masker())}"
 
 
 def _cache(services: Services, model: Model, tokens: int) -> Check:

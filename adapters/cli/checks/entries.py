@@ -40,15 +40,15 @@ async def check_entry(config: Configuration, name: str) -> Sequence[Check]:
         return [Check("warning", name, f"It could not be checked. {error}")]
     if name == "defaults.model":
         return await _check_models(config, name)
-    providers = config.settings.providers
-    users = (
-        ["anthropic"]
-        if name == models.WORKSPACE
-        else [each for each in providers if name in providers[each].secret_variables]
-    )
     # No other provider is opened, so that a fault in one cannot stand in the way of this value.
-    keys = {user: key for user, key in config.keys.items() if user in users}
+    keys = {provider: key for provider, key in config.keys.items() if _reads(config, provider, name)}
     return await _check_models(replace(config, keys=keys), name) if keys else [Check("ok", name)]
+
+
+def _reads(config: Configuration, provider: str, variable: str) -> bool:
+    if variable == models.WORKSPACE:
+        return provider == "anthropic"
+    return variable in config.settings.providers[provider].secret_variables
 
 
 async def _check_models(config: Configuration, name: str) -> Sequence[Check]:
