@@ -71,7 +71,10 @@ def _blocks(text: str, markdown: bool) -> Iterator[Passage]:
             yield replace(block, text="".join(lines))
             speaker = _SPEAKER.match(line) if markdown else None
             title = clip(heading[1].strip("#*_ \r"), 100) if heading else block.heading
-            block, lines = Passage("", title, outline.context(line), speaker[1] if speaker else ""), []
+            block, lines = (
+                Passage("", title, outline.context(line, after_gap), speaker[1] if speaker else ""),
+                [],
+            )
         in_code ^= line.lstrip().startswith(("```", "~~~"))
         lines.append(line)
     yield replace(block, text="".join(lines))
@@ -84,11 +87,12 @@ class _Outline:
         self._parents: list[tuple[int, str]] = []
         self._header = ""
 
-    def context(self, line: str) -> str:
+    def context(self, line: str, after_gap: bool) -> str:
+        if after_gap or not line.startswith("|"):
+            self._header = ""
         if line.startswith("|"):
             header, self._header = self._header, self._header or clip(line, 300)
             return header
-        self._header = ""
         indent = len(line) - len(line.lstrip())
         bullet = _BULLET.match(line)
         while self._parents and (self._parents[-1][0] >= indent or not (bullet or indent)):

@@ -72,6 +72,12 @@ def test_repetitive_text_is_masked_and_cut_without_blowing_up(unit):
     )
 
 
+def test_a_table_straight_after_another_has_its_own_header():
+    text = "| Item | Price |\n| Disk | 9 |\n\n| Risk | Odds |\n" + "| Outage | 5 |\n" * 80
+
+    assert list(passages(text, markdown=True))[-1].context == "| Risk | Odds |"
+
+
 def test_a_passage_keeps_its_heading_parent_bullet_and_table_header():
     filler = "    * " + "word " * 170 + "\n"
     text = (
