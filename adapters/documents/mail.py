@@ -2,11 +2,13 @@
 
 import email
 import email.policy
+import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from email.message import EmailMessage, MIMEPart
 from typing import cast
+from urllib.parse import unquote_to_bytes
 
 from adapters.documents.html.read import read_html_source
 from adapters.documents.inner import InnerFile, ReadInner, with_inner_files
@@ -14,29 +16,29 @@ from adapters.documents.omissions import Omissions
 from adapters.documents.text import decode, decode_with_omissions
 from bot.ports.documents import Document, Part, UnreadableError
 
-HEADERS = ("From", "To", "Cc", "Date", "Subject")
+HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
+_CONTENT_ID = re.compile(rb"cid:([^\s\"'<>)]+)", re.IGNORECASE)
+
 
 def read_mail(data: bytes, read_inner: ReadInner) -> Document:
-    if (
-        data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0" in data[:2]
-    ):  # Saved again by an editor.
+    marked = data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
+    if marked or b"\0" in data[:2]:  # An editor has saved it again.
         data = decode(data).encode()
     message = email.message_from_bytes(data.lstrip(), policy=email.policy.default)
     if message.get_content_type() in ENCRYPTED:
         raise UnreadableError("it is encrypted, or sealed with a signature")
     bodies, files, omissions = [], [], Omissions()
-    for part in _shown_parts(message):
+    parts = list(_shown_parts(message))
+    html = b"".join(_content(part) for part in parts if part.get_content_type() == "text/html")
+    shown_by_html = set(_CONTENT_ID.findall(unquote_to_bytes(html)))
+    for part in parts:
         kind, name = part.get_content_type(), part.get_filename() or ""
         if kind in ("text/plain", "text/html") and not name and not part.is_attachment():
             bodies.append(_body(part, omissions))
-        elif (
-            kind.startswith("image/")
-            and not part.is_attachment()
-            and (part["Content-ID"] or part["Content-Location"])
-        ):
+        elif kind.startswith("image/") and not part.is_attachment() and _is_among(part, shown_by_html):
             continue  # The HTML that shows it counts it among its unread pictures.
         elif kind not in SIGNATURES and not (kind == "text/css" and not name):
             files.append(attachment(name, _content(part), kind))
@@ -60,6 +62,12 @@ def letter(headers: Mapping[str, str], bodies: list[Document]) -> Document:
 
 def attachment(name: str, data: bytes, media_type: str) -> InnerFile:
     return InnerFile(f"attachment {' '.join(name.split())[:100]}".strip(), name, data, media_type)
+
+
+def _is_among(picture: MIMEPart, content_ids: set[bytes]) -> bool:
+    """A saved web page refers to its pictures by their addresses instead."""
+    own = str(picture.get("Content-ID", "")).strip("<> ")
+    return own.encode(errors="replace") in content_ids or "Content-Location" in picture
 
 
 def _header(message: EmailMessage, name: str) -> str:

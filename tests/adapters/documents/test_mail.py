@@ -39,6 +39,12 @@ def test_the_html_body_is_taken_since_the_plain_one_has_lost_its_strikes(seen):
     assert seen("a.eml", bytes(message)) == (f"{HEADING}\n\nNow ~~$9~~ $7", ("1 picture was not read",))
 
 
+def test_an_inline_picture_that_no_html_shows_is_read(read):
+    message = mail()
+    message.add_attachment(samples.png(), "image", "png", cid="<1>", disposition="inline", filename="a.png")
+    assert [picture.label for picture in read("a.eml", bytes(message)).pictures] == ["attachment a.png"]
+
+
 def test_attachments_are_read_or_named(read):
     message = mail()
     files = {
