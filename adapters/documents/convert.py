@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from adapters.documents.emphasis.legend import legend_in
 from adapters.documents.encoded import without_base64
 from adapters.documents.formats import Format, identify
 from adapters.documents.inner import InnerFile, ReadInner
@@ -33,10 +34,13 @@ def _convert(name: str, data: bytes, media_type: str, max_pages: int, nesting: i
     def read_inner(file: InnerFile) -> Document:
         return _convert(file.name, file.data, file.media_type, max_pages, nesting + 1)
 
-    document = _read(identify(name, data, media_type), data, max_pages, read_inner)
+    kind = identify(name, data, media_type)
+    document = _read(kind, data, max_pages, read_inner)
     parts = tuple(part for part in document.parts if part.text.strip())
     if not parts and not document.pictures:
         raise UnreadableError("; ".join(("it has no text", *document.omissions)))
+    if kind in ("pdf", "office", "html"):
+        document = replace(document, omissions=document.omissions + legend_in(part.text for part in parts))
     return replace(document, parts=parts)
 
 

@@ -9,6 +9,8 @@ from bot.ports.documents import Document, UnreadableError
 
 MAX_MEGAPIXELS = 64
 TOO_LARGE = f"it expands to more than {MAX_MEGAPIXELS} megapixels"
+# Each decoder reports a damaged file in its own way.
+DAMAGE = (OSError, EOFError, RuntimeError, SyntaxError, TypeError, ValueError)
 
 
 def read_image(data: bytes) -> Document:
@@ -19,14 +21,7 @@ def read_image(data: bytes) -> Document:
         return _read(Image.open(io.BytesIO(data), formats=formats))
     except Image.DecompressionBombError:
         raise UnreadableError(TOO_LARGE) from None
-    except (
-        OSError,
-        EOFError,
-        RuntimeError,
-        SyntaxError,
-        TypeError,
-        ValueError,
-    ):  # Each decoder has its own habit.
+    except DAMAGE:
         raise UnreadableError("it is corrupt") from None
 
 

@@ -4,6 +4,8 @@ import re
 
 _SUPERSCRIPTS = dict(zip("0123456789+-−–=()n ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ ", strict=True))
 _SUBSCRIPTS = dict(zip("0123456789+-−–=() ", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ ", strict=True))
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10}
+_ROMAN |= {"ix": 9, "v": 5, "iv": 4, "i": 1}
 # These say the same on the line: ordinal endings, signs such as ® and †, and references such as [12].
 _SAME_ON_THE_LINE = re.compile(r"st|nd|rd|th|er|re|ème|[^\w.,]*|\[.*\]", re.IGNORECASE)
 _TOUCHING_STRIKES = re.compile(r"(?<=[^~\s。！？])~~~~(?=[^~\s])")
@@ -31,6 +33,18 @@ def join_strikes(text: str) -> str:
 
 def checkbox(ticked: bool) -> str:
     return "[x]" if ticked else "[ ]"
+
+
+def list_label(numbering: str, number: int) -> str:
+    """Such as "c." or "IV.", for a numbering such as "lower-alpha" or "upper-roman"."""
+    label = ""
+    if "alpha" in numbering and 0 < number < 4000:
+        label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    elif "roman" in numbering and 0 < number < 4000:
+        for letters, value in _ROMAN.items():
+            times, number = divmod(number, value)
+            label += letters * times
+    return f"{(label.upper() if 'upper' in numbering else label) or number}."
 
 
 def fenced(code: str) -> str:

@@ -4,6 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+# Those that several formats share.
+TRACKED_CHANGES = "its tracked changes were read as if accepted"
+CONDITIONAL_FORMATS = (
+    "its conditional formatting was not read, so cells may lack a colour, an icon or a strike"
+)
+
 
 class Omissions:
     """Collects the clauses while a file is read."""

@@ -36,7 +36,8 @@ def decode_with_omissions(data: bytes) -> tuple[str, tuple[str, ...]]:
     # chardet names a byte order only when there is no mark to give it, and one stray NUL can mislead it.
     if encoding.lower().startswith(("utf", "ascii")) and not encoding.lower().endswith(("le", "be")):
         return text, ()
-    return text, (f"it is not UTF-8 and was read as {encoding}, so some letters and signs may be wrong",)
+    guess = f"it is not UTF-8 and was read as {encoding}, so some letters and signs may be wrong"
+    return text, (f"{guess}; save it as UTF-8 (“CSV UTF-8” in Excel)",)
 
 
 def without_terminal_codes(text: str) -> str:

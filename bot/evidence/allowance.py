@@ -29,7 +29,7 @@ class Documents:
 
     def add(self, position: int, document: Document) -> None:
         self._held[position] = document
-        self._sizes[position] = sum(size(part.text) for part in document.parts)
+        self._sizes[position] = sum(counted_length(part.text) for part in document.parts)
         share, pictures = self._share(), self._pictures
         for at, held in sorted(self._held.items()):
             if self._sizes[at] > share:
@@ -62,16 +62,16 @@ class Documents:
 
 def opener_and_newest(messages: Sequence[Message]) -> list[Message]:
     """As many as fit."""
-    room, newest = CHARACTERS - sum(size(each.text) for each in messages[:1]), []
+    room, newest = CHARACTERS - sum(counted_length(each.text) for each in messages[:1]), []
     for message in reversed(messages[1:]):
-        if (room := room - size(message.text)) < 0:
+        if (room := room - counted_length(message.text)) < 0:
             break
         newest.append(message)
     return [*messages[:1], *reversed(newest)]
 
 
-def size(text: str) -> int:
-    """In characters. Counting stops once it is past the whole allowance."""
+def counted_length(text: str) -> int:
+    """What a text takes of the allowance. Counting stops once it is past the whole of it."""
     breaks = sum(1 for _ in islice(_BREAK.finditer(text), CHARACTERS // SHORTEST_LINE + 1))
     return max(len(text), breaks * SHORTEST_LINE)
 
@@ -83,7 +83,7 @@ def _start_of(document: Document, room: int) -> Document:
         parts += [replace(part, text=text)] if text else []
         if len(text) < len(part.text):
             break
-        room -= size(text)
+        room -= counted_length(text)
     return replace(document, parts=tuple(parts))
 
 

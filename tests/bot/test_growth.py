@@ -10,7 +10,8 @@ from functools import partial
 import pytest
 
 from adapters.documents import colours, delimited, encoded, formats, marks, symbols
-from adapters.documents.html import read as html
+from adapters.documents.emphasis import judge
+from adapters.documents.emphasis.rtf import see_rtf
 from adapters.documents.html import styles
 from adapters.documents.html.read import read_html
 from adapters.documents.office import number_formats, rtf, slides, workbook
@@ -130,7 +131,7 @@ PARSERS = {
     "links": (without_addresses, LINKS),
     "a file's pages": (lambda text: sources.document("a", "", as_pages(text), str), ["- a\n", "a\n"]),
     "messages": (lambda text: sources.discussion(as_messages(text), str), ["- a\n"]),
-    "the allowance": (allowance.size, [".)", "!"]),
+    "the allowance": (allowance.counted_length, [".)", "!"]),
     "the pack": (lambda text: pack([sources.Source("a", items_of(text))], text, 100), ["abc ", "日"]),
     "the team's answers": (lambda text: answer_items([], [TeamAnswer("", "", [text])], 500), ["A! "]),
     "a quotation": (
@@ -155,7 +156,7 @@ PARSERS = {
             delimited._EXCEL_DELIMITER_LINE.match,
             delimited._EXCEL_TEXT_FORMULA.fullmatch,
             delimited._NUMBER_WITH_COMMA.fullmatch,
-            colours._UNSIGNED_NUMBER.fullmatch,
+            judge._UNSIGNED_NUMBER.fullmatch,
             colours._HEX.fullmatch,
             symbols._FONT.fullmatch,
             workbook._HEADER_CODE.findall,
@@ -171,14 +172,17 @@ PARSERS = {
         each_of(
             styles._ZERO.fullmatch,
             lambda text: read_html(f'<p style="{text}">a</p>'.encode()),
-            styles._BACKGROUND.findall,
-            html._FONT_FAMILY.search,
+            lambda text: read_html(f"<style>p {{ {text} }}</style><p>a</p>".encode()),
         ),
-        ["0", "text-decoration", "background ", "background:", "font-family: "],
+        ["0", "text-decoration", "background ", "background:", "font-family: ", "color:var(", "content:"],
     ),
     "RTF": (
         lambda text: [re.findall(each, text.encode()) for each in (rtf._OFF_THE_LINE, *rtf.NOTICED)],
         ["\\super ", "\\sub\\a", "\\fldinst"],
+    ),
+    "RTF emphasis": (
+        lambda text: see_rtf(text.encode(), judge.Emphasis()),
+        ["{\\ul a}", "\\intbl a\\cell", "\\cellx\\intbl a\\cell\\row", "{\\s1 }"],
     ),
     "slides": (slides.SLIDE_START.findall, ["\U000f00001"]),
     "PDF words": (

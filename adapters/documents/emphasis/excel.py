@@ -1,57 +1,102 @@
 """Emphasis in an Excel file's cells. A table's own style, with its bands, is kept elsewhere and is not seen."""
 
-from adapters.documents.emphasis.judge import Cell, Emphasis, Span, hue
-from adapters.documents.office.elements import Element, attribute, child, children, every, integer, is_on
+from contextlib import suppress
+from typing import NamedTuple
 
-THEME_ACCENTS, THEME_LINKS = range(4, 10), (10, 11)
-# The places in Excel's older palette that are not black, white or grey.
-PALETTE_COLOURS = set(range(64)) - {0, 1, 8, 9, 22, 23, 55, 63}
-PALETTE_REDS = (2, 10)
+from adapters.documents.colours import GREY, WHITE, as_ink, as_shade, grey, is_white
+from adapters.documents.emphasis import clauses
+from adapters.documents.emphasis.judge import Emphasis
+from adapters.documents.emphasis.looks import BODY, EXEMPT, Cell, Span
+from adapters.documents.office.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    every,
+    integer,
+    is_on,
+    is_true,
+    string_runs,
+)
+
+THEME_WHITE, THEME_BLACK, THEME_ACCENTS, THEME_LINKS = 0, 1, range(4, 10), (10, 11)
+# Older files name a colour by its place in a palette of 64. These are its greys and its traffic lights.
+PALETTE = {
+    **{0: "000000", 1: WHITE, 2: "FF0000", 3: "00FF00", 5: "FFFF00", 8: "000000", 9: WHITE, 10: "FF0000"},
+    **{11: "00FF00", 13: "FFFF00", 17: "008000", 22: "C0C0C0", 23: GREY, 55: "969696", 63: "333333"},
+}
+
+
+class Look(NamedTuple):
+    font: Span = Span("")
+    shade: str = ""
+    indent: int = 0
+    crossed: bool = False
+    """It has a diagonal border."""
 
 
 class SheetEmphasis:
     def __init__(self, styles: Element, strings: dict[int, Element]) -> None:
         fonts = dict(enumerate(map(_font, children(child(styles, "fonts"), "font"))))
-        fills = dict(enumerate(children(child(styles, "fills"), "fill")))
+        shades = dict(enumerate(map(_shade, children(child(styles, "fills"), "fill"))))
+        crosses = dict(enumerate(map(_has_diagonal, children(child(styles, "borders"), "border"))))
         self._strings = strings
         self._looks = {
-            str(index): (
+            str(index): Look(
                 fonts.get(integer(style.get("fontId")), Span("")),
-                _shade(child(fills.get(integer(style.get("fillId"))), "patternFill")),
+                shades.get(integer(style.get("fillId")), ""),
+                integer(attribute(child(style, "alignment"), "indent")),
+                crosses.get(integer(style.get("borderId")), False),
             )
             for index, style in enumerate(children(child(styles, "cellXfs"), "xf"))
         }
-        self._plain = not any(
-            hue(shade) or font.underlined or font.colour[-6:] not in ("", "000000")
-            for font, shade in self._looks.values()
-        ) and all(child(string, "r") is None for string in strings.values())
+        self._plain_styles = {name for name, look in self._looks.items() if _is_plain(look)} | {None}
+        self._plain_strings = all(child(string, "r") is None for string in strings.values())
 
     def see(self, sheet: Element, emphasis: Emphasis) -> None:
-        if self._plain and not every(sheet, "rPr"):  # The largest sheets are exports, with no formatting.
+        rows = [row for row in children(child(sheet, "sheetData"), "row") if not is_true(row.get("hidden"))]
+        if self._plain_strings and not every(sheet, "rPr") and self._is_an_export(rows):
             return
         links = {link.get("ref") for link in every(sheet, "hyperlink")}
-        emphasis.see_table(
-            [self._cell(cell, links) for cell in children(row, "c")]
-            for row in children(child(sheet, "sheetData"), "row")
-            if row.get("hidden") not in ("1", "true")
+        table = [[self._cell(cell, links) for cell in children(row, "c")] for row in rows]
+        emphasis.see_table(table, bold_is_read=False)
+        for span in (span for row in table for cell in row if not cell.shade for span in cell.spans):
+            emphasis.see_text_on_white(span.colour, span.text)
+        # In the first row or column, a diagonal only parts two labels.
+        emphasis.notice(clauses.DRAWN_MARKS, any(self._look(c).crossed for row in rows[1:] for c in row[1:]))
+        labels = (next((cell for cell in row if len(cell)), None) for row in rows[1:])
+        indents = [self._look(cell).indent for cell in labels if cell is not None and cell.get("t")]
+        emphasis.notice(clauses.INDENTS, len(set(indents)) > 1)
+
+    def _is_an_export(self, rows: list[Element]) -> bool:
+        """The largest sheets have no formatting, but for a bold header, and need no closer look."""
+        header = (self._look(cell) for row in rows[:1] for cell in row)
+        return all(_is_plain(look._replace(font=look.font._replace(bold=False))) for look in header) and all(
+            cell.get("s") in self._plain_styles for row in rows[1:] for cell in row
         )
 
+    def _look(self, cell: Element) -> Look:
+        return self._looks.get(cell.get("s", "0")) or Look()
+
     def _cell(self, cell: Element, links: set[str | None]) -> Cell:
-        font, shade = self._looks.get(cell.get("s", "0"), (Span(""), ""))
+        font, shade, *_ = self._look(cell)
         if len(cell) == 0:
             return Cell(shade, ())
         runs = [(font, cell.findtext("{*}v") or "")]
         if cell.get("t") in ("s", "inlineStr"):
             string = self._strings.get(integer(runs[0][1], -1), child(cell, "is"))
-            runs = [(font, text.text or "") for text in children(string, "t")]
-            for run in children(string, "r"):
-                own = child(run, "rPr")
-                runs.append((font if own is None else _font(own), run.findtext("{*}t") or ""))
+            runs = [(font if own is None else _font(own), text) for own, text in string_runs(string)]
         linked = font.underlined and (cell.get("r") in links or "HYPERLINK(" in (cell.findtext("{*}f") or ""))
         return Cell(
             shade,
-            [look._replace(text=text, decorative=look.decorative or linked) for look, text in runs if text],
+            [look._replace(text=text, role=EXEMPT if linked else look.role) for look, text in runs if text],
         )
+
+
+def _is_plain(look: Look) -> bool:
+    font, shade, indent, crossed = look
+    marked = as_ink(font.colour) or is_white(font.colour) or font.underlined or font.bold
+    return not (marked or as_shade(shade) or indent or crossed)
 
 
 def _font(font: Element) -> Span:
@@ -62,17 +107,32 @@ def _font(font: Element) -> Span:
         # An accountant's underline only rules off a sum.
         underlined=underline is not None and attribute(underline, "val") in ("", "single", "double"),
         bold=is_on(child(font, "b")),
-        decorative=integer(attribute(child(font, "color"), "theme")) in THEME_LINKS,
+        role=EXEMPT if integer(attribute(child(font, "color"), "theme")) in THEME_LINKS else BODY,
     )
 
 
-def _shade(pattern: Element | None) -> str:
-    return "" if attribute(pattern, "patternType") in ("", "none") else _colour(child(pattern, "fgColor"))
+def _shade(fill: Element) -> str:
+    if (gradient := child(fill, "gradientFill")) is not None:
+        return max(map(_colour, every(gradient, "color")), key=as_shade, default="")
+    pattern, colour = attribute(child(fill, "patternFill"), "patternType"), child(fill, "patternFill/fgColor")
+    if pattern in ("", "none"):
+        return ""
+    # The theme's second pair of colours is mere ink in text, but shows as a shade.
+    return _colour(colour) or (GREY if pattern != "solid" else f"palette {attribute(colour, 'theme')}")
+
+
+def _has_diagonal(border: Element) -> bool:
+    directed = is_true(border.get("diagonalUp")) or is_true(border.get("diagonalDown"))
+    return directed and attribute(child(border, "diagonal"), "style") not in ("", "none")
 
 
 def _colour(colour: Element | None) -> str:
-    if (place := integer(attribute(colour, "theme"))) in THEME_ACCENTS:
-        return f"accent{place}"
-    if (place := integer(attribute(colour, "indexed"))) in PALETTE_COLOURS:
-        return "FF0000" if place in PALETTE_REDS else f"palette{place}"
-    return attribute(colour, "rgb")
+    tint = 0.0
+    with suppress(ValueError):
+        tint = min(1, max(-1, float(attribute(colour, "tint"))))
+    theme, place = (integer(attribute(colour, name), -1) for name in ("theme", "indexed"))
+    if theme in (THEME_WHITE, THEME_BLACK):
+        return grey((theme == THEME_WHITE) + tint)
+    if theme in THEME_ACCENTS:
+        return f"accent{theme} {tint:.1f}"
+    return PALETTE.get(place, f"palette{place}") if place in range(64) else attribute(colour, "rgb")

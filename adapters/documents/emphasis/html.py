@@ -2,58 +2,88 @@
 
 from turbohtml import Document as Page
 from turbohtml import Element
-from turbohtml.cssom import computed_style
 
-from adapters.documents.emphasis.judge import Cell, Emphasis, Span, hue
-from adapters.documents.html.css import backgrounds, decorated, hex_colour, own_texts
+from adapters.documents.colours import WHITE, as_shade, hue, status
+from adapters.documents.emphasis import clauses
+from adapters.documents.emphasis.judge import Emphasis
+from adapters.documents.emphasis.looks import BODY, EXEMPT, Cell, Span
+from adapters.documents.html.css import Css, Style, is_bold, own_texts, with_contents
 
-DECORATIVE = (
-    "a[href], h1, h2, h3, h4, h5, h6, th, thead, caption, figcaption, nav, header, footer, aside, button,"
-    "pre, code, abbr, small, style, script"
-)
+EXEMPT_TAGS = "a[href], caption, figcaption, pre, code, abbr, small, style, script"
+HEADINGS = "h1, h2, h3, h4, h5, h6"
 HIGHLIGHTABLE = "span, font, b, strong, i, em, p, li"
+MAY_BE_DARK = "[style*=background i], [bgcolor], [background], [class]"
+ICONS = (
+    "td :is(i[class], span[class*=icon i]):empty,"
+    ":is(i, span):is([class*=check i], [class*=cross i], [class*=times i], [class*=xmark i]):empty"
+)
+BARS = "div[style*=width i][style*='%'][style*=background i]:empty"
 
 
-def see_page(page: Page, hidden: list[Element], emphasis: Emphasis) -> None:
-    if not page.select_one("mark, u, ins, style, [style], [color], [bgcolor]"):
-        return
-    decorative = _with_contents(page.select(DECORATIVE))
-    underlined = _with_contents([*page.select("u, ins"), *decorated(page, "underline")])
-    shades = backgrounds(page)
-    marked = [
-        each for each in shades.keys() - decorative if hue(shades[each]) and each.matches(HIGHLIGHTABLE)
-    ]
-    highlighted = _with_contents([*page.select("mark"), *marked])
-    bold, unseen = _with_contents(page.select("b, strong, th")), _with_contents(hidden)
-    has_colours = page.select_one("style, [style*=color i]") is not None
-    in_cell: dict[Element | None, list[Span]] = {}
+def page_emphasis(
+    page: Page, css: Css, styles: dict[Element, Style], ignored: set[Element]
+) -> tuple[str, ...]:
+    """`ignored` are the elements that are hidden, or only help to get around the site."""
+    emphasis, shades = Emphasis(), css.backgrounds()
+    lights = (each for each in shades if status(shades[each]) and each.matches(":is(div, span, i):empty"))
+    marks = (each for each in (*page.select(f"{ICONS}, {BARS}"), *lights) if each not in ignored)
+    emphasis.notice(clauses.DRAWN_MARKS, any(not each.closest("a[href], pre") for each in marks))
+    if styles or page.select_one("mark, u, ins"):
+        spans = {
+            each: span for each, span in _spans(page, css, styles, shades).items() if each not in ignored
+        }
+        _see_text(page, spans, shades, emphasis)
+    return emphasis.clauses()
+
+
+def _see_text(page: Page, spans: dict[Element, Span], shades: dict[Element, str], emphasis: Emphasis) -> None:
+    backdrops: dict[object, str] = {}
+    for element in page.select("*"):
+        backdrops[element] = shades.get(element) or backdrops.get(element.parent, "")
+    in_cell: dict[Element | None, list[Element]] = {}
+    for element, span in spans.items():
+        in_cell.setdefault(element.closest("td, th"), []).append(element)
+        if span.colour == WHITE and not (as_shade(backdrops[element]) or element.closest(MAY_BE_DARK)):
+            emphasis.see_text_on_white(span.colour, span.text)
+    for table in page.select("table"):
+        rows = [row.select(":scope > :is(td, th)") for row in table.select(":scope > * > tr")]
+        # Any other table lays out the page, and its text is the page's.
+        if len(rows) > 1 and any(len(cells) > 1 for cells in rows) and not table.select_one("table"):
+            columns = dict(enumerate(shades.get(each, "") for each in table.select("col")))
+            emphasis.see_table(
+                [
+                    Cell(backdrops[cell] or columns.get(at, ""), [spans[e] for e in in_cell.pop(cell, ())])
+                    for at, cell in enumerate(cells)
+                ]
+                for cells in rows
+            )
+    prose = {element: spans[element] for elements in in_cell.values() for element in elements}
+    emphasis.see_text(prose.values())
+    emphasis.see_backdrops(
+        backdrops[each] for each, span in prose.items() if span.role != EXEMPT and not span.highlighted
+    )
+
+
+def _spans(
+    page: Page, css: Css, styles: dict[Element, Style], shades: dict[Element, str]
+) -> dict[Element, Span]:
+    exempt = with_contents(page.select(EXEMPT_TAGS))
+    underlined = with_contents([*page.select("u, ins"), *css.decorated("underline")])
+    marked = [each for each in shades.keys() - exempt if hue(shades[each]) and each.matches(HIGHLIGHTABLE)]
+    highlighted = with_contents([*page.select("mark"), *marked])
+    bold = with_contents(page.select("b, strong, th"))
+    spans = {}
     for element in page.select("body, body *"):
-        if element not in unseen and (texts := own_texts(element)):
-            font = element.closest("font[color]")
-            colour = font.attr("color") if font else has_colours and computed_style(element).get("color")
-            span = Span(
+        if texts := own_texts(element):
+            font, heading = element.closest("font[color]"), element.closest(HEADINGS)
+            style = styles.get(element)
+            colour = font.attr("color") if font else style and style["color"]
+            spans[element] = Span(
                 "".join(text.text for text in texts),
-                hex_colour(colour or ""),
+                css.colour(colour or ""),
                 underlined=element in underlined,
                 highlighted=element in highlighted,
-                bold=element in bold,
-                decorative=element in decorative,
+                bold=element in bold or (style is not None and is_bold(style)),
+                role=EXEMPT if element in exempt else heading.tag if heading else BODY,
             )
-            in_cell.setdefault(element.closest("td, th"), []).append(span)
-    for table in page.select("table"):
-        rows = {row: row.select(":scope > :is(td, th)") for row in table.select(":scope > * > tr")}
-        # Any other table lays out the page, and its text is the page's.
-        if len(rows) > 1 and any(len(cells) > 1 for cells in rows.values()) and not table.select_one("table"):
-            emphasis.see_table(
-                [Cell(shades.get(cell) or shades.get(row, ""), in_cell.pop(cell, ())) for cell in cells]
-                for row, cells in rows.items()
-            )
-    emphasis.see_text(span for spans in in_cell.values() for span in spans)
-
-
-def _with_contents(elements: list[Element]) -> set[Element]:
-    found: set[Element] = set()
-    for element in elements:
-        if element not in found:
-            found.update([element, *element.select("*")])
-    return found
+    return spans

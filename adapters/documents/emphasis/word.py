@@ -1,28 +1,22 @@
-"""Emphasis in a Word file. What a paragraph or a table takes from its style is house style."""
+"""Emphasis in a Word file. What comes from Word's own styles, or from a table's, is house style."""
 
 import re
 from itertools import chain
 
-from adapters.documents.emphasis.drawing import see_arrows
-from adapters.documents.emphasis.judge import Cell, Emphasis, Span, hue
-from adapters.documents.office.elements import (
-    Element,
-    attribute,
-    child,
-    children,
-    every,
-    is_on,
-    is_true,
-    name_of,
-)
+from adapters.documents.colours import hue, status
+from adapters.documents.emphasis import clauses
+from adapters.documents.emphasis.drawing import see_shapes
+from adapters.documents.emphasis.judge import Emphasis
+from adapters.documents.emphasis.looks import BODY, EXEMPT, Cell, Span
+from adapters.documents.office.elements import Element, attribute, child, children, every, is_on
+from adapters.documents.office.word_styles import Style, Styles, properties_of
 
 # Word stores its own styles' names in English, whatever its language.
-_DECORATIVE_STYLE = re.compile(r"heading|title|caption|toc|link|placeholder", re.IGNORECASE)
+_EXEMPT_STYLE = re.compile(r"title|caption|toc|link|placeholder", re.IGNORECASE)
 _LINK_FIELD = re.compile(r"\b(HYPERLINK|REF)\b")
 
 
-def see_word(root: Element, styles: Element, emphasis: Emphasis) -> None:
-    by_id = {attribute(style, "styleId"): style for style in children(styles, "style")}
+def see_word(root: Element, styles: Styles, emphasis: Emphasis) -> None:
     in_cell: dict[Element | None, list[Span]] = {}
     in_link = False
     for run in every(root, "r"):
@@ -31,45 +25,70 @@ def see_word(root: Element, styles: Element, emphasis: Emphasis) -> None:
         elif attribute(child(run, "fldChar"), "fldCharType") == "end":
             in_link = False
         if text := "".join(each.text or "" for each in children(run, "t")).strip():
+            span = _span(run, text, styles)
             cell = next(run.iterancestors("{*}tc"), None)
-            in_cell.setdefault(cell, []).append(_span(run, text, by_id, in_link))
+            in_cell.setdefault(cell, []).append(span._replace(role=EXEMPT) if in_link else span)
     emphasis.see_text(in_cell.get(None, ()))
     for table in every(root, "tbl"):
+        rows = [list(children(row, "tc")) for row in children(table, "tr")]
         emphasis.see_table(
-            [Cell(_shade(child(cell, "tcPr")), in_cell.get(cell, ())) for cell in children(row, "tc")]
-            for row in children(table, "tr")
+            [Cell(_shade(child(cell, "tcPr/shd")), in_cell.get(cell, ())) for cell in row] for row in rows
         )
-    see_arrows(root, emphasis)
+        # In the first row or column, a diagonal only parts two labels.
+        borders = (child(cell, "tcPr/tcBorders") for row in rows[1:] for cell in row[1:])
+        diagonals = (line for each in borders for line in children(each, "tl2br", "tr2bl"))
+        emphasis.notice(clauses.DRAWN_MARKS, any(map(_is_drawn, diagonals)))
+    see_shapes(root, emphasis)
 
 
-def _span(run: Element, text: str, styles: dict[str, Element], in_link: bool) -> Span:
-    paragraph = child(next(run.iterancestors("{*}p"), None), "pPr")
-    paragraph_style = styles.get(attribute(child(paragraph, "pStyle"), "val"))
-    style = styles.get(attribute(child(run, "rPr/rStyle"), "val"))
-    look = {name_of(each): each for properties in children(run, "rPr") for each in properties}
-    if is_true(attribute(style, "customStyle")):  # Such as "Committed", which its author made.
-        look = {name_of(each): each for properties in children(style, "rPr") for each in properties} | look
-    names = " ".join(attribute(child(each, "name"), "val") for each in (paragraph_style, style))
-    heading = bool(_DECORATIVE_STYLE.search(names)) or child(paragraph, "outlineLvl") is not None
-    heading = heading or (is_on(look.get("b")) and "u" in look and _is_a_line_by_itself(run, paragraph))
-    shaded = hue(attribute(look.get("shd"), "fill")) or hue(_shade(paragraph))
+def _span(run: Element, text: str, styles: Styles) -> Span:
+    paragraph = properties_of(next(run.iterancestors("{*}p"), None), "pPr")
+    look = properties_of(run, "rPr")
+    paragraph_style, style = styles.named(paragraph.get("pStyle")), styles.named(look.get("rStyle"))
+    role = _role(run, paragraph_style.paragraph | paragraph, f"{paragraph_style.name} {style.name}")
+    if style.custom:  # Such as "Committed", which its author made.
+        look = style.text | look
+    if role != BODY or _may_mark(paragraph_style):
+        look, paragraph = paragraph_style.text | look, paragraph_style.paragraph | paragraph
+    if role == BODY and is_on(look.get("b")) and "u" in look and "numPr" not in paragraph and _is_alone(run):
+        role = "bold and underlined"
+    shaded = hue(_shade(look.get("shd"))) or hue(_shade(paragraph.get("shd")))
     return Span(
         text,
         attribute(look.get("color"), "val"),
-        underlined=attribute(look.get("u"), "val") not in ("", "none"),
+        underlined=_is_drawn(look.get("u")) or _is_drawn(look.get("em")),
         highlighted=attribute(look.get("highlight"), "val") not in ("", "none", "white")
-        or (bool(shaded) and not heading),
+        or (role == BODY and (bool(shaded) or _is_drawn(look.get("bdr")))),
         bold=is_on(look.get("b")),
-        decorative=heading
-        or in_link
-        or next(run.iterancestors("{*}hyperlink", "{*}fldSimple"), None) is not None,
+        role=role,
     )
 
 
-def _is_a_line_by_itself(run: Element, paragraph: Element | None) -> bool:
-    others = chain(run.itersiblings("{*}r"), run.itersiblings("{*}r", preceding=True))
-    return next(others, None) is None and child(paragraph, "numPr") is None
+def _role(run: Element, paragraph: dict[str, Element], style_names: str) -> str:
+    linked = next(run.iterancestors("{*}hyperlink", "{*}fldSimple"), None) is not None
+    if linked or _EXEMPT_STYLE.search(style_names):
+        return EXEMPT
+    if (level := attribute(paragraph.get("outlineLvl"), "val")) not in ("", "9"):  # 9 is body text.
+        return f"level {level}"
+    return style_names if "heading" in style_names.lower() else BODY
 
 
-def _shade(properties: Element | None) -> str:
-    return attribute(child(properties, "shd"), "fill")
+def _may_mark(style: Style) -> bool:
+    colours = attribute(style.text.get("color"), "val"), _shade(style.paragraph.get("shd"))
+    return style.custom or any(map(status, colours))
+
+
+def _is_alone(run: Element) -> bool:
+    return next(chain(run.itersiblings("{*}r"), run.itersiblings("{*}r", preceding=True)), None) is None
+
+
+def _is_drawn(line: Element | None) -> bool:
+    return attribute(line, "val") not in ("", "none", "nil")
+
+
+def _shade(shading: Element | None) -> str:
+    """A pattern is drawn in its own colour, over the fill."""
+    pattern = attribute(shading, "val")
+    if pattern in ("", "clear", "nil", "pct5", "pct10"):
+        return attribute(shading, "fill")
+    return attribute(shading, "color").replace("auto", "") or "000000"

@@ -7,8 +7,7 @@ from dataclasses import replace
 from turbohtml import Document as Page
 from turbohtml import Element, Markdown, Text, parse
 
-from adapters.documents import grid, marks, symbols
-from adapters.documents.html.css import own_texts
+from adapters.documents import grid, marks
 from adapters.documents.html.styles import NEVER_SHOWN, STRUCK, apply_styles
 from adapters.documents.omissions import Omissions
 from adapters.documents.text import decode_with_omissions
@@ -16,17 +15,9 @@ from bot.ports.documents import Document, Part, UnreadableError
 
 MAX_DEPTH = 500
 UNREAD = {"picture": "img, svg, canvas", "embedded object": "iframe, object, embed, video, audio"}
-# Slack's canvases and several editors draw a list item's box from its class or an attribute.
-TICKED = "li:is(.checked, [data-checked=true], [data-list=checked], [aria-checked=true]), ul[data-checked=true] > li"
-UNTICKED = (
-    "li:is(.unchecked, [data-checked=false], [data-list=unchecked], [aria-checked=false]),"
-    "ul:is([data-checked=false], .checklist, :has(> li.checked)) > li, [data-section-style='7'] li"
-)
 
 # turbohtml writes some line breaks as backslashes, so they pass through it as this character.
 LINE_BREAK = "\u2028"
-
-_FONT_FAMILY = re.compile(r"font-family\s*:\s*['\"]?([^;,'\"]+)", re.IGNORECASE)
 
 
 def read_html(data: bytes) -> Document:
@@ -65,19 +56,10 @@ def _depth(page: Page) -> int:
 
 
 def _spell_out_controls(page: Page) -> None:
-    boxes = dict.fromkeys(page.select(UNTICKED), False) | dict.fromkeys(page.select(TICKED), True)
-    for item, ticked in boxes.items():
-        if not item.select_one("input[type=checkbox i]"):
-            _first_line(item).insert(0, Text(marks.checkbox(ticked) + " "))
     for box in page.select(":is([role=checkbox], [role=radio], [role=switch]):not(li, input)"):
         box.insert(0, Text(marks.checkbox(box.attr("aria-checked") == "true") + " "))
     for control in page.select("input, select, textarea, progress, meter"):
         control.replace_with(Text(f" {_value(control)} "))
-
-
-def _first_line(item: Element) -> Element:
-    first = item.select_one("p, div")
-    return first if first and item.text.strip().startswith(first.text.strip()) else item
 
 
 def _value(control: Element) -> str:
@@ -91,10 +73,6 @@ def _value(control: Element) -> str:
 
 
 def _spell_out_inline_marks(page: Page) -> None:
-    for element in page.select("[style*=font-family i], font[face]"):
-        named = _FONT_FAMILY.search(element.attr("style") or "")
-        for text in own_texts(element):
-            text.data = symbols.as_drawn(text.data, named[1] if named else element.attr("face") or "")
     for reading in page.select("rt"):
         reading.replace_with(Text(f"({reading.text})"))
     for formula in page.select("math"):

@@ -1,15 +1,15 @@
-"""What a page's CSS hides, strikes out, raises, sets apart or colours."""
+"""Spells out what a page's CSS hides, strikes out, raises, sets apart or makes bold, and names the rest."""
 
 import re
 
 from turbohtml import Document as Page
 from turbohtml import Element, Text
-from turbohtml.cssom import ComputedStyle, computed_style
 
-from adapters.documents.colours import Colours
-from adapters.documents.emphasis.html import see_page
-from adapters.documents.emphasis.judge import Emphasis
-from adapters.documents.html.css import decorated, hex_colour, own_texts
+from adapters.documents import symbols
+from adapters.documents.emphasis.html import page_emphasis
+from adapters.documents.html.css import Css, Style, computed_styles, is_bold, own_texts, with_contents
+from adapters.documents.html.layout import layout_clauses
+from adapters.documents.html.lists import spell_out_lists
 from adapters.documents.omissions import Omissions
 
 NEVER_SHOWN = (
@@ -17,77 +17,103 @@ NEVER_SHOWN = (
 )
 STRUCK = "s, strike, del, .struck-by-css"
 INLINE = "span, a, b, strong, i, em, small, label, time, font"
+NAVIGATION = "nav, body > header, footer, aside, button, [role=navigation], [role=banner], [role=contentinfo]"
+BOLD_ALREADY = "b, strong, th, h1, h2, h3, h4, h5, h6, pre, code, select, textarea, math"
 
 _ZERO = re.compile(r"[0.]++[a-z%]*")
-_BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*([^;]+)", re.IGNORECASE)
+
+Styles = dict[Element, Style]
 
 
 def apply_styles(page: Page, omissions: Omissions) -> None:
-    """Remove what is hidden, and put the rest into tags and spaces."""
     # Nothing changes until every style is worked out, since a change empties the cascade's cache.
+    css, styles = Css(page), computed_styles(page)
+    hidden = _hidden(page, styles)
+    ignored = with_contents(
+        [*page.select(NAVIGATION), *(each for each in hidden if isinstance(each, Element))]
+    )
+    omissions.add(*page_emphasis(page, css, styles, ignored), *layout_clauses(page, css, ignored))
+    numberings = css.declared("list-style(?:-type)?", "(?:lower|upper)-(?:alpha|latin|roman)")
+    for element in css.decorated("line-through"):
+        element.add_class("struck-by-css")
+    _spell_out_symbols(page, css)
+    _spell_out_boxes_and_type(page, styles)
+    _remove_hidden(hidden, omissions)
+    spell_out_lists(page, numberings)
+
+
+def _hidden(page: Page, styles: Styles) -> list[Element | Text]:
     hidden: list[Element | Text] = [*page.select("body [hidden], dialog:not([open])")]
-    apart, off_the_line, colours = page.select("button"), [], Colours()
-    styled = "body *" if page.select_one("style") else "body :is([style], [style] *, [color], [bgcolor])"
-    for element in page.select(styled):
-        style, texts = computed_style(element), own_texts(element)
-        _see_colours(element, style, "".join(text.text for text in texts), colours)
-        if style.get("display") == "none" or _ZERO.fullmatch(style.get("opacity") or ""):
+    for element, style in styles.items():
+        if element.tag in ("html", "body"):  # A script shows these once the page has loaded.
+            continue
+        clipped = _is_zero(style, "max-height") and style["overflow-y"] == "hidden"
+        if style["display"] == "none" or _is_zero(style, "opacity") or clipped:
             hidden.append(element)
-        elif style.get("visibility") in ("hidden", "collapse") or _ZERO.fullmatch(
-            style.get("font-size") or ""
-        ):
-            hidden += texts  # Its children inherit these, but can undo them.
-        elif tag := _tag_for_its_height(element, style):
-            off_the_line.append((element, tag))
+        elif style["visibility"] in ("hidden", "collapse") or _is_zero(style, "font-size"):
+            hidden += own_texts(element)  # Its children inherit these, but can undo them.
+    return hidden
+
+
+def _is_zero(style: Style, name: str) -> bool:
+    return bool(_ZERO.fullmatch(style[name]))
+
+
+def _spell_out_symbols(page: Page, css: Css) -> None:
+    families = {each: each.attr("face") or "" for each in page.select("font[face]")} | css.declared(
+        "font-family"
+    )
+    fonts: dict[object, str] = {each: family.split(",")[0].strip("'\" ") for each, family in families.items()}
+    if any(map(symbols.is_symbol_font, fonts.values())):
+        for element in page.select("*"):
+            font = fonts.setdefault(element, fonts.get(element.parent, ""))
+            for text in own_texts(element):
+                text.data = symbols.as_drawn(text.data, font)
+
+
+def _spell_out_boxes_and_type(page: Page, styles: Styles) -> None:
+    apart = page.select("button")
+    for element, style in styles.items():
+        if is_bold(style) and own_texts(element) and not element.closest(BOLD_ALREADY):
+            element.wrap_children(Element("b"))
+        if tag := _tag_for_its_height(element, style):
+            element.wrap_children(Element(tag))
         else:
             apart += _set_apart(element, style)
-    see_page(page, [each for each in hidden if isinstance(each, Element)], emphasis := Emphasis())
-    for element in decorated(page, "line-through"):
-        element.add_class("struck-by-css")
-    for element, tag in off_the_line:
-        element.wrap_children(Element(tag))
     for element in apart:
         element.insert_before(Text(" "))
         element.insert_after(Text(" "))
-    _remove_hidden(hidden, omissions)
-    omissions.add(*colours.clauses(), *emphasis.clauses(colours.clauses()))
 
 
-def _tag_for_its_height(element: Element, style: ComputedStyle) -> str:
-    alignment = style.get("vertical-align")
-    nudged_up = style.get("position") == "relative" and (style.get("top") or "").startswith("-")
-    if alignment not in ("super", "sub") and not (nudged_up and len(element.text) <= 4):
+def _tag_for_its_height(element: Element, style: Style) -> str:
+    alignment = style["vertical-align"]
+    nudged_up = style["position"] == "relative" and style["top"].startswith("-")
+    cents = alignment in ("top", "text-top") and _follows_a_digit(element)
+    if alignment not in ("super", "sub") and not ((nudged_up or cents) and len(element.text) <= 4):
         return ""
     return "" if not element.matches(INLINE) else "sub" if alignment == "sub" else "sup"
 
 
-def _set_apart(element: Element, style: ComputedStyle) -> list[Element]:
-    """Inline elements that are laid out as boxes, whose numbers would otherwise run together."""
-    display = style.get("display") or "inline"
+def _follows_a_digit(element: Element) -> bool:
+    return element.previous_sibling is not None and element.previous_sibling.text[-1:].isdigit()
+
+
+def _set_apart(element: Element, style: Style) -> list[Element]:
+    """Inline elements that are laid out as boxes or spaced out, whose numbers would otherwise run together."""
+    display = style["display"]
     children = element.select(f":scope > :is({INLINE})") if display.endswith(("flex", "grid")) else []
-    is_box = display != "inline" or style.get("float") != "none"
-    return [element, *children] if is_box and element.matches(INLINE) else children
-
-
-def _see_colours(element: Element, style: ComputedStyle, text: str, colours: Colours) -> None:
-    ink = hex_colour(element.attr("color") or style.get("color") or "")
-    colours.see_text(ink, text)
-    if ink == "ffffff" and not element.closest("[style*=background i], [bgcolor], [background], [class]"):
-        colours.see_text_on_white(ink, text)
-    if element.tag in ("td", "tr"):
-        inline = _BACKGROUND.search(element.attr("style") or "")  # The cascade does not read the shorthand.
-        shade = inline[1] if inline else element.attr("bgcolor") or style.get("background-color")
-        colours.see_shading(hex_colour(shade or ""))
+    if not element.matches(INLINE):
+        return children
+    gaps = (style[f"{kind}-{side}"] for kind in ("margin", "padding") for side in ("left", "right"))
+    spaced = any(re.match(r"0?\.[2-9]\d?r?em|[1-9]", gap) for gap in gaps)
+    return [element, *children] if spaced or display != "inline" or style["float"] != "none" else children
 
 
 def _remove_hidden(nodes: list[Element | Text], omissions: Omissions) -> None:
     for node in nodes:
         still_in_page = any(isinstance(each, Element) and each.tag == "body" for each in node.ancestors)
-        if (
-            still_in_page
-            and node.text.strip()
-            and not (isinstance(node, Element) and node.matches(NEVER_SHOWN))
-        ):
+        never_shown = isinstance(node, Element) and node.matches(NEVER_SHOWN)
+        if still_in_page and node.text.strip() and not never_shown:
             omissions.count("hidden passage")
         if isinstance(node, Element) and node.tag in ("td", "th"):
             node.clear()  # Taking it out would move the cells on its right.

@@ -10,20 +10,20 @@ from lxml import etree
 from adapters.documents import marks, symbols
 from adapters.documents.emphasis.excel import SheetEmphasis
 from adapters.documents.office import number_formats
-from adapters.documents.office.elements import Element, attribute, child, children, every, integer, is_on, new
+from adapters.documents.office.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    every,
+    integer,
+    is_on,
+    new,
+    string_runs,
+)
 from adapters.documents.office.markdown import parse
 from adapters.documents.office.package import Package
-
-# The colours that older files name by their place in Excel's palette, as far as they can signal something.
-PALETTE = {
-    "2": "FF0000",
-    "3": "00FF00",
-    "5": "FFFF00",
-    "10": "FF0000",
-    "11": "00FF00",
-    "13": "FFFF00",
-    "17": "008000",
-}
+from adapters.documents.omissions import CONDITIONAL_FORMATS
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,6 @@ class Font:
     alignment: str = ""
     symbols: str = ""
     """The font's name, if it is one such as Wingdings."""
-    colour: str = ""
 
     @classmethod
     def read(cls, font: Element) -> "Font":
@@ -41,7 +40,6 @@ class Font:
             struck=is_on(child(font, "strike")),
             alignment=attribute(child(font, "vertAlign"), "val").replace("baseline", ""),
             symbols=name if symbols.is_symbol_font(name) else "",
-            colour=_colour(child(font, "color")),
         )
 
     @property
@@ -58,9 +56,8 @@ class Font:
 @dataclass(frozen=True)
 class CellFormat:
     font: Font = Font()
-    shading: str = ""
     hides_value: bool = False
-    filled: bool = False
+    coloured_by_value: bool = False
 
 
 class CellFormats:
@@ -74,16 +71,14 @@ class CellFormats:
         self.emphasis = SheetEmphasis(self._styles, self._strings)
         codes = self._restate_number_formats()
         fonts = dict(enumerate(map(Font.read, children(child(self._styles, "fonts"), "font"))))
-        fills = dict(enumerate(children(child(self._styles, "fills"), "fill")))
-        self._formats = {
-            str(index): CellFormat(
+        self._formats = {}
+        for index, style in enumerate(children(child(self._styles, "cellXfs"), "xf")):
+            code = codes.get(integer(style.get("numFmtId")), "")
+            self._formats[str(index)] = CellFormat(
                 fonts.get(integer(style.get("fontId")), Font()),
-                _colour(child(fills.get(integer(style.get("fillId"))), "patternFill/fgColor")),
-                number_formats.shows_nothing(codes.get(integer(style.get("numFmtId")), "")),
-                filled=integer(style.get("fillId")) > 0,
+                hides_value=number_formats.shows_nothing(code),
+                coloured_by_value=number_formats.colours_by_value(code),
             )
-            for index, style in enumerate(children(child(self._styles, "cellXfs"), "xf"))
-        }
 
     def of(self, cell: Element) -> CellFormat:
         return self._formats.get(cell.get("s", "0")) or CellFormat()
@@ -142,16 +137,15 @@ class CellFormats:
 
 def spell_out_cells(sheet: Element, formats: CellFormats, package: Package) -> None:
     formats.emphasis.see(sheet, package.emphasis)
-    numbers, shadings = [], set()
+    numbers = []
     for cell in every(sheet, "c"):
-        look = formats.of(cell)
-        shadings.add(look.shading)
         if len(cell) == 0:
             continue
+        look = formats.of(cell)
         value = cell.findtext("{*}v") or ""
         string = formats.string(cell, value) if cell.get("t") in ("s", "inlineStr") else None
-        if look.font.colour:
-            _see_colour(look, value if string is None else "".join(map(str, string.itertext())), package)
+        if look.coloured_by_value:
+            package.omissions.add(CONDITIONAL_FORMATS)
         if look.hides_value:
             package.omissions.count("hidden cell")
             del cell[:]
@@ -165,22 +159,11 @@ def spell_out_cells(sheet: Element, formats: CellFormats, package: Package) -> N
             numbers.append(cell)
     for cell, text in zip(numbers, formats.displayed(numbers) if numbers else (), strict=True):
         _set_text(cell, formats.of(cell).font.show(text))
-    for shading in shadings:
-        package.colours.see_shading(shading)
-
-
-def _see_colour(look: CellFormat, text: str, package: Package) -> None:
-    package.colours.see_text(look.font.colour, text)
-    if not look.filled:
-        package.colours.see_text_on_white(look.font.colour, text)
 
 
 def _spell_out_string(cell: Element, string: Element, cell_font: Font) -> None:
     """A run with a font of its own takes nothing from the cell's."""
-    runs = [(cell_font, text.text or "") for text in children(string, "t")]
-    for run in children(string, "r"):
-        own = child(run, "rPr")
-        runs.append((cell_font if own is None else Font.read(own), run.findtext("{*}t") or ""))
+    runs = [(cell_font if own is None else Font.read(own), text) for own, text in string_runs(string)]
     # anydoc would join a cell's lines with a space, which makes one number of two.
     if any(font.changes_meaning or "\n" in text for font, text in runs):
         _set_text(cell, "".join(font.show(text) for font, text in runs).replace("\n", "\u2028"))
@@ -190,9 +173,3 @@ def _set_text(cell: Element, text: str) -> None:
     cell[:] = [new(cell, "is", None, new(cell, "t", text))]
     cell.set("t", "inlineStr")
     cell.set("s", "0")
-
-
-def _colour(colour: Element | None) -> str:
-    if attribute(colour, "theme") == "0" and not attribute(colour, "tint"):  # The theme's background.
-        return "FFFFFF"
-    return attribute(colour, "rgb") or PALETTE.get(attribute(colour, "indexed"), "")

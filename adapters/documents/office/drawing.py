@@ -17,7 +17,6 @@ def spell_out(root: Element, package: Package) -> None:
     for run in every(root, "r"):
         if (text := child(run, "t")) is not None:
             text.text = _as_shown(text.text or "", child(run, "rPr"))
-            package.colours.see_text(attribute(child(run, "rPr/solidFill/srgbClr"), "val"), text.text)
     for bullet in every(root, "buChar"):
         properties = bullet.getparent()
         tick = symbols.tick_in_bullet(
@@ -25,8 +24,6 @@ def spell_out(root: Element, package: Package) -> None:
         )
         if tick and properties is not None and child(properties.getparent(), "r") is not None:
             properties.addnext(new(bullet, "r", None, new(bullet, "t", f"{tick} ")))
-    for cell in every(root, "tcPr"):
-        package.colours.see_shading(attribute(child(cell, "solidFill/srgbClr"), "val"))
 
 
 def _as_shown(text: str, properties: Element | None) -> str:

@@ -94,5 +94,11 @@ def paragraph_texts(root: Element) -> list[str]:
     return [text.strip() for text in texts if text.strip()]
 
 
+def string_runs(string: Element | None) -> list[tuple[Element | None, str]]:
+    """An Excel string's stretches, each with its font if it has one of its own."""
+    plain = [(None, text.text or "") for text in children(string, "t")]
+    return [*plain, *((child(run, "rPr"), run.findtext("{*}t") or "") for run in children(string, "r"))]
+
+
 def _paragraph_of(element: Element) -> Element | None:
     return next(element.iterancestors("{*}p"), None)

@@ -12,8 +12,6 @@ import anydoc
 from adapters.documents import grid, marks
 from bot.ports.documents import UnreadableError
 
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10}
-_ROMAN |= {"ix": 9, "v": 5, "iv": 4, "i": 1}
 _CONTINUES_A_WORD = re.compile(r"\w[.,]?\w|[-−$€£]\d")
 
 
@@ -75,7 +73,8 @@ class Writer:
     def _list(self, items: anydoc.List) -> str:
         lines = []
         for number, item in enumerate(items.items, start=items.start):
-            label = item.marker_label or _label(items.marker, number)
+            own = "-" if items.marker == "bullet" else marks.list_label(items.marker, number)
+            label = item.marker_label or own
             marker = f"{label} " if re.fullmatch(r"-|\d+[.)]", label) else f"- {label} "
             if text := "\n".join(filter(None, map(self._block, item.blocks))):
                 lines.append(marker + text.replace("\n", "\n" + " " * len(marker)))
@@ -153,16 +152,3 @@ def _joined(before: str, after: str) -> bool:
     edge = before[-2:] + after[:2]
     middle = len(before[-2:])
     return any((found := _CONTINUES_A_WORD.match(edge, at)) and found.end() > middle for at in range(middle))
-
-
-def _label(marker: str, number: int) -> str:
-    if marker == "bullet":
-        return "-"
-    label = ""
-    if marker.endswith("alpha") and 0 < number < 4000:
-        label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    elif marker.endswith("roman") and 0 < number < 4000:
-        for letters, value in _ROMAN.items():
-            times, number = divmod(number, value)
-            label += letters * times
-    return f"{(label.upper() if marker.startswith('upper') else label) or number}."

@@ -43,6 +43,11 @@ def shows_nothing(code: str) -> bool:
     return code.strip() in (";;", ";;;")
 
 
+def colours_by_value(code: str) -> bool:
+    """As [Red][>500]0;0 does. A comparison with zero only repeats the sign."""
+    return bool(re.search(r"\[[<>=]{1,2}(?!0\])[-\d.]", code) and _COLOUR.search(code))
+
+
 def _signed_by_colour_alone(positive: str, negative: str) -> bool:
     shown = _BRACKETS_OR_PADDING.sub("", negative)
     differs = _COLOUR.findall(positive.lower()) != _COLOUR.findall(negative.lower())

@@ -22,8 +22,7 @@ from adapters.documents.office.elements import (
 )
 from adapters.documents.office.package import Package
 from adapters.documents.office.slides import start_of_slide
-from adapters.documents.office.word import TRACKED_CHANGES
-from adapters.documents.office.workbook import CONDITIONAL_FORMATS
+from adapters.documents.omissions import CONDITIONAL_FORMATS, TRACKED_CHANGES
 
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 PRESENTATION = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}"
@@ -41,17 +40,13 @@ def spell_out(package: Package) -> dict[str, list[str]]:
     _remove_the_unread(body, styles, package)
     _spell_out_controls(body, package)
     for paragraph in every(body, "p", "h"):
-        _spell_out_text(
-            paragraph, styles.of(paragraph.getparent()) if _in_cell(paragraph) else {}, styles, package
-        )
+        _spell_out_text(paragraph, styles.of(paragraph.getparent()) if _in_cell(paragraph) else {}, styles)
     for margin in every(shared, *MARGINS) + every(body, *MARGINS):
         if attribute(margin, "display") != "false":
             etree.strip_elements(margin, "{*}sheet-name", "{*}date", "{*}time", "{*}title", with_tail=False)
             package.margin_lines += [_words(each) for each in every(margin, "p") or [margin]]
     _number_slides(child(body, "presentation"), styles, package)
-    see_opendocument(body, _Styles(content, *_marking_styles(shared)).of, package.emphasis)
-    for cell in every(body, "table-cell"):
-        package.colours.see_shading(styles.of(cell).get("background-color", ""))
+    see_opendocument(body, styles.of, package.emphasis)
     sheets = list(children(child(body, "spreadsheet"), "table"))
     return {attribute(sheet, "name"): _spell_out_sheet(sheet, package) for sheet in sheets}
 
@@ -75,16 +70,6 @@ class _Styles:
                 self._named(parent) | own | ({"parent-style-name": parent} if parent else {})
             )
         return self._resolved[name]
-
-
-def _marking_styles(shared: Element) -> list[Element]:
-    """The named styles that mark some words or cells, such as "Good". The rest are house style."""
-    return [
-        style
-        for style in children(child(shared, "styles"), "style")
-        if attribute(style, "family") in ("text", "table-cell")
-        and not re.search("link|heading|placeholder", attribute(style, "name"), re.IGNORECASE)
-    ]
 
 
 def _words(element: Element) -> str:
@@ -139,13 +124,12 @@ def _span(text: str) -> Element:
     return span
 
 
-def _spell_out_text(element: Element, inherited: dict[str, str], styles: _Styles, package: Package) -> None:
+def _spell_out_text(element: Element, inherited: dict[str, str], styles: _Styles) -> None:
     look = inherited | styles.of(element)
 
     def as_shown(text: str | None) -> str | None:
         if not text or not look:
             return text
-        package.colours.see_text(look.get("color", ""), text)
         text = symbols.as_drawn(text, look.get("font-family", "").strip("'") or look.get("font-name", ""))
         position = look.get("text-position", "0").split(" ")[0]
         if re.match(r"super|[1-9]|sub|-", position):
@@ -156,7 +140,7 @@ def _spell_out_text(element: Element, inherited: dict[str, str], styles: _Styles
     element.text = as_shown(element.text)
     for inner in element:
         if name_of(inner) in ("span", "a"):
-            _spell_out_text(inner, look, styles, package)
+            _spell_out_text(inner, look, styles)
         inner.tail = as_shown(inner.tail)
 
 

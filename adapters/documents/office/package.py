@@ -10,7 +10,6 @@ from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
-from adapters.documents.colours import Colours
 from adapters.documents.emphasis.judge import Emphasis
 from adapters.documents.inner import InnerFile
 from adapters.documents.office.elements import Element, attribute
@@ -33,7 +32,7 @@ class Package:
 
     def __init__(self, data: bytes) -> None:
         self.members: list[str] = []
-        self.omissions, self.colours, self.emphasis = Omissions(), Colours(), Emphasis()
+        self.omissions, self.emphasis = Omissions(), Emphasis()
         self.inner_files: list[InnerFile] = []
         self.margin_lines: list[str] = []
         """The text of headers, footers and watermarks."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import anydoc
 
+from adapters.documents.emphasis.rtf import see_rtf
 from adapters.documents.inner import ReadInner, with_inner_files
 from adapters.documents.office import charts, opendocument, rtf, slides, word, workbook
 from adapters.documents.office.markdown import Writer, parse
@@ -33,6 +34,7 @@ BINARY_FORMATS = {
     "may be misread, and hidden cells, text boxes, charts, comments and colours are not read; "
     "save it as .xlsx",
 }
+E_BOOK = "it is an e-book, in which superscripts and hidden text may be misread, and colours are not read"
 
 
 def read_office(data: bytes, read_inner: ReadInner) -> Document:
@@ -45,6 +47,7 @@ def read_office(data: bytes, read_inner: ReadInner) -> Document:
         sheets = _spell_out(package, kind)
         data = package.saved()
     elif kind == "rtf":
+        see_rtf(data, package.emphasis)
         data = rtf.spell_out(data, package.omissions)
     converted = parse(data, kind)
     if not package.members:
@@ -53,8 +56,7 @@ def read_office(data: bytes, read_inner: ReadInner) -> Document:
         package.omissions.add(BINARY_FORMATS[kind])
 
     parts = [*_parts(converted, kind, sheets), Part(_margins(package), "header and footer")]
-    omissions = package.omissions.clauses() + package.colours.clauses()
-    omissions += package.emphasis.clauses(omissions)
+    omissions = package.omissions.clauses() + package.emphasis.clauses()
     return with_inner_files(
         Document(tuple(parts), markdown=True, omissions=omissions), package.inner_files, read_inner
     )
@@ -77,7 +79,7 @@ def _spell_out(package: Package, kind: anydoc.Format) -> dict[str, list[str]]:
         case "odt" | "ods" | "odp":
             return opendocument.spell_out(package)
         case "epub":
-            package.omissions.add("it is an e-book, in which superscripts and hidden text may be misread")
+            package.omissions.add(E_BOOK)
     return {}
 
 

@@ -3,19 +3,22 @@
 import re
 
 from adapters.documents import marks
-from adapters.documents.emphasis.judge import HIGHLIGHTING
+from adapters.documents.office.rtf_scan import Text, scan
 from adapters.documents.omissions import Omissions
 
+SYMBOLS = "its inserted symbols may be missing or misread"
 NOTICED = {
-    rb"\\v[ \\]": "it has hidden text, which was read as if shown",
-    rb"\\deleted[ \\]": "it has tracked deletions, which were read as if kept",
+    rb"\\v1?\b": "it has hidden text, which was read as if shown",
+    rb"\\deleted1?\b": "it has tracked deletions, which were read as if kept",
     rb"\{\\(header|footer)[lrf]?\b": "its headers and footers were not read",
     rb"\\annotation\b": "its comments were not read",
     rb"FORMCHECKBOX|FORMDROPDOWN": "its tick boxes and drop-down lists were not read",
-    rb"\\highlight[1-9]": HIGHLIGHTING,
     rb"\\object\b": "its embedded objects were not read",
-    rb"\\fldinst[^}]{0,200}SYMBOL|\\u(-[34]\d{3}|61\d{3})\b": "its inserted symbols may be missing",
+    rb"\\fldinst[^}]{0,200}SYMBOL": SYMBOLS,
 }
+
+_PRIVATE_CHARACTER = re.compile(r"\\u(-[34]\d{3}|61\d{3})\b")
+_SYMBOL_FONT = re.compile(rb"\\f(\d{1,9}+)(?:\\\w++ ?|\{[^{}]{0,99}\}){0,20}+ ?(?:Symbol|Wingdings|Webdings)")
 _OFF_THE_LINE = re.compile(
     rb"""(?<!\\)
     (?P<controls>
@@ -30,7 +33,16 @@ _OFF_THE_LINE = re.compile(
 
 def spell_out(data: bytes, omissions: Omissions) -> bytes:
     omissions.add(*(clause for markup, clause in NOTICED.items() if re.search(markup, data)))
+    if _has_symbols(data):
+        omissions.add(SYMBOLS)
     return _OFF_THE_LINE.sub(_as_shown, data)
+
+
+def _has_symbols(data: bytes) -> bool:
+    """Only those in the text count, since most files define bullets and a symbol font that they never use."""
+    fonts = set(map(int, _SYMBOL_FONT.findall(data)))
+    texts = (each for each in scan(data) if isinstance(each, Text) and each.text.strip())
+    return any(settings.get(b"f") in fonts or _PRIVATE_CHARACTER.search(text) for text, settings in texts)
 
 
 def _as_shown(found: re.Match[bytes]) -> bytes:

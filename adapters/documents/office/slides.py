@@ -4,6 +4,7 @@ import re
 
 from lxml import etree
 
+from adapters.documents.emphasis.drawing import see_text_on_white
 from adapters.documents.office import drawing
 from adapters.documents.office.elements import (
     Element,
@@ -11,10 +12,12 @@ from adapters.documents.office.elements import (
     child,
     children,
     every,
+    integer,
     is_true,
     new,
     paragraph_texts,
     relation_id,
+    remove,
 )
 from adapters.documents.office.package import Package
 
@@ -43,16 +46,49 @@ def spell_out(package: Package) -> None:
                 for tree in every(hidden, "spTree"):
                     tree.clear()
         else:
+            layout = package.first_related(member, "slideLayout")
+            master = package.first_related(layout, "slideMaster")
+            templates |= dict.fromkeys([layout, master])
+            _remove_parked(shapes, child(package.xml(main), "sldSz"), package)
+            if all(_is_plain_white(package.xml(each)) for each in (member, layout, master)):
+                see_text_on_white(shapes, package.emphasis)
             _spell_out_slide(shapes, number, package)
             drawing.spell_out(package.xml(package.first_related(member, "notesSlide")), package)
-            layout = package.first_related(member, "slideLayout")
-            templates |= dict.fromkeys([layout, package.first_related(layout, "slideMaster")])
-    for member in templates:  # Their placeholders hold prompts, and their other shapes show on the slides.
-        for shape in every(package.xml(member), "sp"):
-            if child(shape, "nvSpPr/nvPr/ph") is None:
-                package.margin_lines += paragraph_texts(shape)
+    for member in templates:
+        package.margin_lines += _fixed_texts(package.xml(member))
     for member in package.named(r"ppt/comments/[^/]+\.xml"):
         package.omissions.count("comment", len(every(package.xml(member), "cm")))
+
+
+def _fixed_texts(template: Element) -> list[str]:
+    """A template's placeholders hold prompts, and its other shapes show on the slides."""
+    shapes = (shape for shape in every(template, "sp") if child(shape, "nvSpPr/nvPr/ph") is None)
+    return [text for shape in shapes for text in paragraph_texts(shape)]
+
+
+def _remove_parked(shapes: Element, slide_size: Element | None, package: Package) -> None:
+    """What is left beside a slide is not shown with it."""
+    for shape in list(children(shapes, "sp", "grpSp", "graphicFrame")):
+        place = next(shape.iter("{*}xfrm"), None)
+        for axis in "xy":
+            start = integer(attribute(child(place, "off"), axis))
+            end = start + integer(attribute(child(place, "ext"), f"c{axis}"))
+            if end < 0 or 0 < integer(attribute(slide_size, f"c{axis}")) <= start:
+                package.omissions.count("hidden shape", bool(paragraph_texts(shape)))
+                remove(shape)
+                break
+
+
+def _is_plain_white(part: Element) -> bool:
+    """Whether a slide or its template has nothing that white text could stand out from."""
+    fills = (child(each, "solidFill") for each in every(part, "spPr"))
+    backgrounds = [each for own in every(part, "bgRef") for each in own]
+    return (
+        not every(part, "bgPr", "pic", "gradFill", "blipFill", "fillRef")
+        and all(fill is None for fill in fills)
+        and all(each.get("val") == "bg1" for each in backgrounds)
+        and all(each.get("bg1") == "lt1" for each in every(part, "clrMap", "overrideClrMapping"))
+    )
 
 
 def _spell_out_slide(shapes: Element, number: int, package: Package) -> None:

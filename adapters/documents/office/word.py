@@ -21,15 +21,15 @@ from adapters.documents.office.elements import (
     substitute,
 )
 from adapters.documents.office.package import Package
+from adapters.documents.office.word_styles import Styles
+from adapters.documents.omissions import TRACKED_CHANGES
 
-TRACKED_CHANGES = "its tracked changes were read as if accepted"
 VISIBLE_CONTENT = ("t", "sym", "noBreakHyphen", "footnoteReference", "endnoteReference", "drawing", "pict")
 
 
 def spell_out(package: Package) -> None:
     main = package.main_member("word/document.xml")
-    style_sheet = package.xml(package.first_related(main, "styles"))
-    styles = _Styles(style_sheet)
+    styles = Styles(package.xml(package.first_related(main, "styles")))
     numbering = package.xml(package.first_related(main, "numbering"))
     margins = [*package.related(main, "header").values(), *package.related(main, "footer").values()]
     notes = [package.first_related(main, "footnotes"), package.first_related(main, "endnotes")]
@@ -39,7 +39,7 @@ def spell_out(package: Package) -> None:
         _spell_out_runs(root, styles, package)
         _spell_out_structure(root, package)
         if member not in margins:
-            see_word(root, style_sheet, package.emphasis)
+            see_word(root, styles, package.emphasis)
         _spell_out_bullets(root, numbering)
     for member in margins:
         package.margin_lines += paragraph_texts(package.xml(member))
@@ -50,30 +50,6 @@ def spell_out(package: Package) -> None:
     for chunk in every(package.xml(main), "altChunk"):
         name = embedded.get(relation_id(chunk), "")
         package.inner_files.append(InnerFile("embedded text", name, package.read(name)))
-
-
-class _Styles:
-    def __init__(self, root: Element) -> None:
-        self._styles = {attribute(style, "styleId"): style for style in children(root, "style")}
-        self._resolved: dict[str, dict[str, Element]] = {}
-
-    def of(self, run: Element) -> dict[str, Element]:
-        """A run's properties by name: its own, over its character style's, over its paragraph style's."""
-        own = {name_of(each): each for properties in children(run, "rPr") for each in properties}
-        paragraph_style = child(next(run.iterancestors("{*}p"), None), "pPr/pStyle")
-        return (
-            self._named(attribute(paragraph_style, "val"))
-            | self._named(attribute(own.get("rStyle"), "val"))
-            | own
-        )
-
-    def _named(self, name: str) -> dict[str, Element]:
-        if name not in self._resolved:
-            self._resolved[name] = {}  # A style may be based on itself.
-            style = self._styles.get(name)
-            own = {name_of(each): each for properties in children(style, "rPr") for each in properties}
-            self._resolved[name] = self._named(attribute(child(style, "basedOn"), "val")) | own
-        return self._resolved[name]
 
 
 def _spell_out_form_fields(root: Element) -> None:
@@ -99,7 +75,7 @@ def _form_value(field: Element) -> str:
     return entries[chosen] if 0 <= chosen < len(entries) else ""
 
 
-def _spell_out_runs(root: Element, styles: _Styles, package: Package) -> None:
+def _spell_out_runs(root: Element, styles: Styles, package: Package) -> None:
     hidden_in: set[Element | None] = set()
     for run in every(root, "r"):
         look = styles.of(run)
@@ -112,9 +88,8 @@ def _spell_out_runs(root: Element, styles: _Styles, package: Package) -> None:
             substitute(special, new(run, "t", _character(special)))
         for text in children(run, "t"):
             text.text = _as_shown(text.text or "", look)
-            package.colours.see_text(attribute(look.get("color"), "val"), text.text)
             if "color" in look and "shd" not in look and "highlight" not in look and _on_bare_page(run):
-                package.colours.see_text_on_white(attribute(look["color"], "val"), text.text)
+                package.emphasis.see_text_on_white(attribute(look["color"], "val"), text.text)
     package.omissions.count("hidden passage", len(hidden_in))
 
 
@@ -159,8 +134,8 @@ def _spell_out_structure(root: Element, package: Package) -> None:
         run = next(art.iterancestors("{*}r"), None)
         if run is not None:
             run.append(new(run, "t", attribute(art, "string")))
-    for cell in every(root, "tcPr"):
-        package.colours.see_shading(attribute(child(cell, "shd"), "fill"))
+    codes = [each.text or attribute(each, "instr") for each in every(root, "instrText", "fldSimple")]
+    package.omissions.count("inserted symbol", sum(code.lstrip().startswith("SYMBOL") for code in codes))
     if every(root, "ins", "del", "moveFrom", "moveTo"):
         package.omissions.add(TRACKED_CHANGES)
     package.omissions.count("embedded object", len(every(root, "OLEObject")))
@@ -185,9 +160,6 @@ def _spell_out_bullets(root: Element, numbering: Element) -> None:
             (attribute(child(use, "numId"), "val"), attribute(child(use, "ilvl"), "val") or "0")
         )
         font = attribute(child(level, "rPr/rFonts"), "ascii")
-        tick, properties = (
-            symbols.tick_in_bullet(attribute(child(level, "lvlText"), "val"), font),
-            use.getparent(),
-        )
-        if tick and properties is not None:
+        tick = symbols.tick_in_bullet(attribute(child(level, "lvlText"), "val"), font)
+        if tick and (properties := use.getparent()) is not None:
             properties.addnext(new(use, "r", None, new(use, "t", f"{tick} ")))

@@ -16,11 +16,9 @@ from adapters.documents.office.elements import (
     relation_id,
 )
 from adapters.documents.office.package import Package
+from adapters.documents.omissions import CONDITIONAL_FORMATS
 
 MAX_CELLS = 200_000  # Each takes about 2 kB of memory to convert.
-CONDITIONAL_FORMATS = (
-    "its conditional formatting was not read, so cells may lack a colour, an icon or a strike"
-)
 
 # In a printed header, &L, &C and &R start a section. The other codes are fonts, colours, dates and page numbers.
 _HEADER_CODE = re.compile(r'&(?:"[^"]*"|K\w{2}[\w+-]\w{3}|\d+|[A-Z])')
@@ -69,9 +67,9 @@ def _name_the_unread(member: str, package: Package) -> None:
     count("hidden column range", sum(is_true(column.get("hidden")) for column in every(sheet, "col")))
     count("embedded object", len({each.get("shapeId") for each in every(sheet, "oleObject")}))
     controls = (package.xml(name).get("objectType") for name in package.related(member, "ctrlProp").values())
-    count(
-        "form control", sum(kind in ("Radio", "Drop", "List") for kind in controls)
-    )  # anydoc reads tick boxes.
+    # anydoc reads tick boxes.
+    count("form control", sum(kind in ("Radio", "Drop", "List") for kind in controls))
+    count("sparkline", len(every(sheet, "sparkline")))
     if every(sheet, "cfRule"):
         package.omissions.add(CONDITIONAL_FORMATS)
 

@@ -1,10 +1,12 @@
 """Everything on a page that is not its letters: pictures, lines, shapes and annotations."""
 
+from bisect import bisect_left, insort
 from ctypes import c_float, c_int, c_uint
 from dataclasses import dataclass, field
 
 from pypdfium2 import PdfObject, PdfPage, raw
 
+from adapters.documents.colours import on_white
 from adapters.documents.pdf.geometry import Box
 
 THICKEST_LINE = 3  # points
@@ -21,17 +23,26 @@ class Artwork:
     hiding_places: list[Box] = field(default_factory=list)
     """White or invisible text, and black boxes."""
     tick_boxes: list[Box] = field(default_factory=list)
-    red_text: list[Box] = field(default_factory=list)
     strikes: list[Box] = field(default_factory=list)
     """The stretches that an annotation strikes out."""
-    coloured_text: list[Box] = field(default_factory=list)
-    coloured_boxes: list[Box] = field(default_factory=list)
+    fills: list[tuple[Box, str]] = field(default_factory=list)
+    """Each filled shape with its colour, in the order of painting."""
+    texts: list[tuple[float, Box]] = field(default_factory=list)
+    """The middle and the box of each text that has been drawn so far, from the foot of the page up."""
+    painted_over: bool = False
+    """A white box covers some text."""
     links: list[Box] = field(default_factory=list)
-    highlighted: bool = False
-    underlined: bool = False
-    """These two are by annotations."""
+    has_coloured_text: bool = False
+    highlight_annotation: bool = False
+    underline_annotation: bool = False
     annotated: bool = False
     crowded: bool = False
+
+    def turn(self, quarters: int) -> None:
+        places = self.pictures, self.lines, self.shapes, self.hiding_places, self.tick_boxes, self.strikes
+        for boxes in (*places, self.links):
+            boxes[:] = [box.turned(quarters) for box in boxes]
+        self.fills = [(box.turned(quarters), colour) for box, colour in self.fills]
 
 
 def read_artwork(page: PdfPage, quarters: int) -> Artwork:
@@ -46,9 +57,7 @@ def read_artwork(page: PdfPage, quarters: int) -> Artwork:
             _add_path(item, artwork)
     artwork.crowded = paths > MAX_PATHS
     _add_annotations(page, artwork)
-    for boxes in vars(artwork).values():
-        if isinstance(boxes, list):
-            boxes[:] = [box.turned(quarters) for box in boxes]
+    artwork.turn(quarters)
     return artwork
 
 
@@ -67,14 +76,13 @@ def _fill(item: PdfObject) -> tuple[int, ...]:
 
 
 def _add_text(item: PdfObject, artwork: Artwork) -> None:
+    box = _box(item)
+    insort(artwork.texts, (box.middle, box))
     red, green, blue, opacity = _fill(item)
     invisible = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
     if invisible or opacity == 0 or min(red, green, blue) > 245:
-        artwork.hiding_places.append(_box(item))
-    elif red > 150 and max(green, blue) < red / 3:
-        artwork.red_text.append(_box(item))
-    if max(red, green, blue) - min(red, green, blue) > MIN_COLOURFULNESS:
-        artwork.coloured_text.append(_box(item))
+        artwork.hiding_places.append(box)
+    artwork.has_coloured_text |= max(red, green, blue) > 0
 
 
 def _add_path(item: PdfObject, artwork: Artwork) -> None:
@@ -84,12 +92,18 @@ def _add_path(item: PdfObject, artwork: Artwork) -> None:
         return
     filled, stroked = c_int(), c_int()
     raw.FPDFPath_GetDrawMode(item, filled, stroked)
-    *colour, _ = _fill(item)
-    if filled.value and max(colour) < 40:
+    red, green, blue, opacity = _fill(item)
+    lightest, darkest = max(red, green, blue), min(red, green, blue)
+    if filled.value:
+        artwork.fills.append((box, on_white(red, green, blue, opacity / 255)))
+    if filled.value and darkest == opacity == 255 and _is_square_cornered(item):
+        start, end = (bisect_left(artwork.texts, (height,)) for height in (box.bottom, box.top))
+        artwork.painted_over |= any(
+            box.overlap(text) >= text.width > 3 for _, text in artwork.texts[start:end]
+        )
+    if filled.value and lightest < 40:
         artwork.hiding_places.append(box)
-    if coloured := filled.value and max(colour) - min(colour) > MIN_COLOURFULNESS:
-        artwork.coloured_boxes.append(box)
-    if coloured or not _is_square_cornered(item):
+    if (filled.value and lightest - darkest > MIN_COLOURFULNESS) or not _is_square_cornered(item):
         artwork.shapes.append(box)
     elif stroked.value and abs(box.width - box.height) < 1.5 and 5 < box.width < 16:
         artwork.tick_boxes.append(box)
@@ -117,8 +131,8 @@ def _add_annotations(page: PdfPage, artwork: Artwork) -> None:
         if kind == raw.FPDF_ANNOT_LINK:
             raw.FPDFAnnot_GetRect(annotation, area := raw.FS_RECTF())
             artwork.links.append(Box(area.left, area.bottom, area.right, area.top))
-        artwork.highlighted |= kind == raw.FPDF_ANNOT_HIGHLIGHT
-        artwork.underlined |= kind in (raw.FPDF_ANNOT_UNDERLINE, raw.FPDF_ANNOT_SQUIGGLY)
+        artwork.highlight_annotation |= kind == raw.FPDF_ANNOT_HIGHLIGHT
+        artwork.underline_annotation |= kind in (raw.FPDF_ANNOT_UNDERLINE, raw.FPDF_ANNOT_SQUIGGLY)
         artwork.annotated |= kind != raw.FPDF_ANNOT_LINK
         if kind == raw.FPDF_ANNOT_STRIKEOUT:
             for stretch in range(raw.FPDFAnnot_CountAttachmentPoints(annotation)):

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from adapters.documents.pdf.geometry import Box
+from adapters.documents.pdf.geometry import Box, Grid
 from adapters.documents.pdf.ruled import ruled_grids
 from adapters.documents.pdf.words import Word, joined
 
@@ -25,14 +25,24 @@ class Phrase:
 
     text: str
     box: Box
+    words: Sequence[Word]
 
 
 Line = list[Phrase]
 
 
-def write(words: Sequence[Word], rules: Sequence[Box]) -> tuple[str, bool]:
-    """The page's text, and whether some phrase in a row may have been put in the wrong column."""
-    grid_of = {word: grid.text for grid in ruled_grids(words, rules) for word in grid.words}
+@dataclass(frozen=True)
+class WrittenPage:
+    text: str
+    grids: list[Grid]
+    doubtful: bool
+    """Some phrase in a row may have been put in the wrong column."""
+
+
+def write(words: Sequence[Word], rules: Sequence[Box]) -> WrittenPage:
+    with_rules = list(ruled_grids(words, rules))
+    grid_of = {word: grid.text for grid in with_rules for word in grid.words}
+    grids = [grid.cells for grid in with_rules]
     uprights = [rule for rule in rules if rule.height > rule.width]
     written: list[str] = []
     loose: list[Phrase] = []
@@ -46,13 +56,15 @@ def write(words: Sequence[Word], rules: Sequence[Box]) -> tuple[str, bool]:
             rows = _rows(block)
             columns = _columns(rows, uprights) if _is_grid(rows) else []
             if len(columns) > 1:
-                doubtful |= _is_doubtful(rows, columns)
+                doubtful |= _is_doubtful(rows, columns) or _cells_run_together(rows)
+                grids.append([_cells(row, columns) for row in rows])
                 header, *body = (_row_text(row, columns) for row in rows)
                 written += ["", header, "|" + " --- |" * len(columns), *body, ""]
             else:
                 written += [" ".join(phrase.text for phrase in line) for line in block]
                 loose += [phrase for line in block for phrase in line]
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(written)).strip(), doubtful or _drawn_by_column(loose)
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(written)).strip()
+    return WrittenPage(text, grids, doubtful or _drawn_by_column(loose))
 
 
 def _drawn_by_column(phrases: list[Phrase]) -> bool:
@@ -88,7 +100,7 @@ def _phrases(line: list[Word], uprights: Sequence[Box]) -> Line:
     for index in reversed(range(len(groups) - 1)):
         if joined(groups[index]) in ("$", "£", "¥"):
             groups[index] += groups.pop(index + 1)
-    return [Phrase(joined(group), Box.around(word.box for word in group)) for group in groups]
+    return [Phrase(joined(group), Box.around(word.box for word in group), group) for group in groups]
 
 
 def _blocks(lines: list[Line]) -> Iterator[list[Line]]:
@@ -184,6 +196,18 @@ def _is_doubtful(rows: list[Line], columns: list[Box]) -> bool:
         {_column_of(each, columns) for row in part for each in row} for part in (rows[:1], rows[1:])
     )
     return bool(above - below and below - above - {0})
+
+
+def _cells_run_together(rows: list[Line]) -> bool:
+    """A spreadsheet prints a number flush right and the next cell flush left, with only a space between."""
+    starts = {round(phrase.box.left) for phrase in rows[0][1:]}
+    pairs = (pair for row in rows[1:] for phrase in row for pair in pairwise(phrase.words))
+    return any(round(word.box.left) in starts and _NUMBER.fullmatch(before.text) for before, word in pairs)
+
+
+def _cells(row: Line, columns: list[Box]) -> list[Box]:
+    around = Box.around(phrase.box for phrase in row)
+    return [column._replace(bottom=around.bottom, top=around.top) for column in columns]
 
 
 def _row_text(row: Line, columns: list[Box]) -> str:

@@ -1,6 +1,6 @@
 """Boxes on a page, in points, with y growing upwards."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -45,3 +45,7 @@ class Box(NamedTuple):
         for _ in range(quarters):
             box = Box(-box.top, box.left, -box.bottom, box.right)
         return box
+
+
+Grid = Sequence[Sequence[Box]]
+"""Where a table's cells are, row by row."""

@@ -4,13 +4,12 @@ from collections import defaultdict
 
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
-from adapters.documents.colours import RED_NUMBERS, is_unsigned_number
 from adapters.documents.emphasis.pdf import emphasis_on_page
 from adapters.documents.omissions import on_pages, unread
 from adapters.documents.pdf import columns, state
 from adapters.documents.pdf.artwork import Artwork, read_artwork
 from adapters.documents.pdf.drawn import DrawnPage
-from adapters.documents.pdf.words import Letters
+from adapters.documents.pdf.words import Letters, WordIndex
 from adapters.documents.pictures import MAX_PICTURES, MAX_SIDE, over_the_limit, to_picture
 from bot.ports.documents import Document, Part, Picture, UnreadableError
 
@@ -66,17 +65,17 @@ def _read_page(letters: Letters, artwork: Artwork, drawn: DrawnPage) -> tuple[st
     words = letters.words()
     shown = state.visible(words, artwork, drawn)
     marked = state.with_tick_boxes(state.with_strikes(shown, letters, artwork, drawn), artwork, drawn)
-    text, doubtful = columns.write(marked, artwork.lines)
-    index = state.WordIndex(marked)
-    red = (word for box in artwork.red_text for word in index.within(box))
+    written = columns.write(marked, artwork.lines)
+    index = WordIndex(marked)
     noticed = {
         "hidden text on {} was not read": len(shown) < len(words),
+        "text that is painted over on {} was read as if shown": artwork.painted_over,
         "drawings on {} were not read": artwork.crowded or not all(map(index.within, artwork.shapes)),
-        "some cells on {} may be in the wrong column": doubtful,
-        RED_NUMBERS + " ({})": any(is_unsigned_number(word.text) for word in red),
+        "some cells on {} may be in the wrong column": written.doubtful,
     }
-    emphasis = (clause + " ({})" for clause in emphasis_on_page(marked, index, artwork))
-    return text, [*(clause for clause, seen in noticed.items() if seen), *emphasis]
+    emphasis = emphasis_on_page(marked, letters, artwork, written.grids)
+    clauses = [clause for clause, seen in noticed.items() if seen]
+    return written.text, clauses + [clause + " ({})" for clause in emphasis]
 
 
 def _is_scan(page: PdfPage, text: str, artwork: Artwork) -> bool:

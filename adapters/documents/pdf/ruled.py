@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from adapters.documents import grid
-from adapters.documents.pdf.geometry import Box
+from adapters.documents.pdf.geometry import Box, Grid
 from adapters.documents.pdf.words import Word, joined
 
 SLACK = 3  # Rules this many points apart are one rule.
@@ -21,6 +21,7 @@ Position = tuple[int, int]
 class RuledGrid:
     text: str
     words: list[Word]
+    cells: Grid
 
 
 def ruled_grids(words: Sequence[Word], lines: Sequence[Box]) -> Iterator[RuledGrid]:
@@ -33,8 +34,8 @@ def ruled_grids(words: Sequence[Word], lines: Sequence[Box]) -> Iterator[RuledGr
     for group in _connected(uprights, flats):
         frame = Box.around([*group[0], *group[1]])
         inside = [word for word in words if frame.holds(word.box)]
-        if inside and (text := _write(inside, frame, *group)):
-            yield RuledGrid(text, inside)
+        if inside and (found := _read(inside, frame, *group)):
+            yield found
             words = [word for word in words if not frame.holds(word.box)]
 
 
@@ -86,12 +87,12 @@ def _connected(uprights: list[Box], flats: list[Box]) -> list[tuple[list[Box], l
     return [group for group in groups if group[1]]
 
 
-def _write(words: list[Word], frame: Box, uprights: list[Box], flats: list[Box]) -> str:
+def _read(words: list[Word], frame: Box, uprights: list[Box], flats: list[Box]) -> RuledGrid | None:
     """Nothing, unless the rules part both the rows and the columns."""
     xs = _places([frame.left, frame.right, *(rule.left for rule in uprights)])
     ys = _places([frame.bottom, frame.top, *(rule.top for rule in flats)])
     if len(xs) < 3 or len(ys) < 4 or len(xs) * len(ys) > MAX_CELLS:
-        return ""
+        return None
     origins = _origins(xs, ys, uprights, flats)
     contents: dict[Position, list[Word]] = {}
     for word in words:
@@ -99,13 +100,17 @@ def _write(words: list[Word], frame: Box, uprights: list[Box], flats: list[Box])
         contents.setdefault(origins[position], []).append(word)
     lines = {origin: _lines(held) for origin, held in contents.items()}
     if any(map(_holds_several_cells, lines.values())):
-        return ""
+        return None
     if sum(count > 1 for count in Counter(y for y, _ in contents).values()) < 2:
-        return ""
+        return None
     cells = {origin: grid.Cell(" ".join(map(joined, lines.get(origin, ())))) for origin in origins.values()}
     columns = sorted({x for _, x in contents})  # Padding is often drawn as a narrow column.
-    rows = [[cells[origins[y, x]] for x in columns] for y in reversed(range(len(ys) - 1))]
-    return grid.to_markdown(rows)
+    downwards = range(len(ys) - 1)[::-1]
+    return RuledGrid(
+        grid.to_markdown([[cells[origins[y, x]] for x in columns] for y in downwards]),
+        words,
+        [[Box(xs[x], ys[y], xs[x + 1], ys[y + 1]) for x in columns] for y in downwards],
+    )
 
 
 def _slot(places: list[float], coordinate: float) -> int:

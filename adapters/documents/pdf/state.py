@@ -1,7 +1,5 @@
 """Which of a page's words are struck out or ticked, and which cannot be seen at all."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -9,21 +7,7 @@ from adapters.documents import marks
 from adapters.documents.pdf.artwork import THICKEST_LINE, Artwork
 from adapters.documents.pdf.drawn import DrawnPage
 from adapters.documents.pdf.geometry import Box
-from adapters.documents.pdf.words import Letters, Word
-
-
-class WordIndex:
-    """Finds the words at a place, without looking at every word on the page."""
-
-    def __init__(self, words: Sequence[Word]) -> None:
-        self._words = sorted(words, key=lambda word: word.box.middle)
-        self._middles = [word.box.middle for word in self._words]
-
-    def between(self, bottom: float, top: float) -> list[Word]:
-        return self._words[bisect_left(self._middles, bottom) : bisect_right(self._middles, top)]
-
-    def within(self, box: Box) -> list[Word]:
-        return [word for word in self.between(box.bottom, box.top) if box.holds(word.box)]
+from adapters.documents.pdf.words import Letters, Word, WordIndex
 
 
 def visible(words: list[Word], artwork: Artwork, drawn: DrawnPage) -> list[Word]:

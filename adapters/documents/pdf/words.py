@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable
-from ctypes import c_double, create_string_buffer
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from ctypes import c_double, c_uint, create_string_buffer
 from dataclasses import dataclass
 from itertools import groupby
 
 from pypdfium2 import PdfPage, raw
 
 from adapters.documents import marks, symbols
+from adapters.documents.colours import on_white
 from adapters.documents.pdf.geometry import Box
 
 HYPHEN_AT_LINE_END = "\ufffe"  # PDFium puts this in place of the hyphen and the line break.
 
 _WORD = re.compile(rf"[^\s{HYPHEN_AT_LINE_END}]+{HYPHEN_AT_LINE_END}?|{HYPHEN_AT_LINE_END}")
+_BOLD_FONT = re.compile("bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -25,6 +28,20 @@ class Word:
     """What comes before it: a space, a line break or nothing."""
     letters: range
     struck: bool = False
+
+
+class WordIndex:
+    """Finds the words at a place, without looking at every word on the page."""
+
+    def __init__(self, words: Sequence[Word]) -> None:
+        self._words = sorted(words, key=lambda word: word.box.middle)
+        self._middles = [word.box.middle for word in self._words]
+
+    def between(self, bottom: float, top: float) -> list[Word]:
+        return self._words[bisect_left(self._middles, bottom) : bisect_right(self._middles, top)]
+
+    def within(self, box: Box) -> list[Word]:
+        return [word for word in self.between(box.bottom, box.top) if box.holds(word.box)]
 
 
 def joined(words: Iterable[Word]) -> str:
@@ -86,13 +103,24 @@ class Letters:
         text = "".join(map(self._unprintable, letters))
         return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
+    def colour(self, word: Word) -> str:
+        channels = [c_uint() for _ in range(4)]
+        raw.FPDFText_GetFillColor(self._page, word.letters.stop - len(word.letters) // 2 - 1, *channels)
+        return on_white(*(channel.value for channel in channels[:3]))
+
+    def is_bold(self, word: Word) -> bool:
+        return bool(_BOLD_FONT.search(self._font(word.letters.start)))
+
+    def _font(self, index: int) -> str:
+        raw.FPDFText_GetFontInfo(self._page, index, name := create_string_buffer(200), len(name), None)
+        return name.value.decode(errors="replace")
+
     def _unprintable(self, index: int) -> str:
         letter = self.text[index]
         if letter in (HYPHEN_AT_LINE_END, "\u00ad"):
             return "-"
         if "\uf000" <= letter <= "\uf0ff":
-            raw.FPDFText_GetFontInfo(self._page, index, font := create_string_buffer(200), len(font), None)
-            letter = symbols.as_drawn(letter, font.value.decode(errors="replace"))
+            letter = symbols.as_drawn(letter, self._font(index))
         return "\ufffd" if letter < " " or "\ue000" <= letter <= "\uf8ff" else letter
 
     def _with_superscripts(self, letters: range, neighbour: int | None) -> str:
@@ -109,13 +137,9 @@ class Letters:
         def level(index: int) -> int:
             shift = (places[index][1] - baseline) / (size or 1)
             smaller = places[index][0] < size * 0.9
-            return (
-                1
-                if (0.15 if smaller else 0.25) < shift < 0.8
-                else -1
-                if smaller and -0.5 < shift < -0.08
-                else 0
-            )
+            if (0.15 if smaller else 0.25) < shift < 0.8:
+                return 1
+            return -1 if smaller and -0.5 < shift < -0.08 else 0
 
         spelled = []
         for height, group in groupby(letters, level):

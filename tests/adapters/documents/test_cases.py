@@ -4,7 +4,8 @@ import pytest
 
 
 def guessed(encoding):
-    return f"it is not UTF-8 and was read as {encoding}, so some letters and signs may be wrong"
+    doubt = f"it is not UTF-8 and was read as {encoding}, so some letters and signs may be wrong"
+    return f"{doubt}; save it as UTF-8 (“CSV UTF-8” in Excel)"
 
 
 # The file, then text that it must give, then all of its omissions.

@@ -11,19 +11,33 @@ from fpdf import FPDF
 from lxml import etree
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
-from openpyxl.styles import Color, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Color, Font, GradientFill, PatternFill, Side
 from pptx import Presentation
+from pptx.dml.color import RGBColor as SlideColour
 from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
+from pptx.util import Inches
 
-from adapters.documents.colours import STATUS_COLOURS
-from adapters.documents.emphasis.judge import ARRANGEMENT, HIGHLIGHTING, SHADING, TEXT_COLOURS, UNDERLINING
+from adapters.documents.emphasis.clauses import (
+    ARRANGEMENT,
+    BOLD_CELLS,
+    DRAWN_MARKS,
+    HIGHLIGHTING,
+    INDENTS,
+    RED_NUMBERS,
+    SHADING,
+    TEXT_COLOURS,
+    UNDERLINING,
+    WHITE_TEXT,
+)
+from adapters.documents.emphasis.legend import LEGEND
+from adapters.documents.omissions import CONDITIONAL_FORMATS
 from tests import samples
 from tests.adapters.documents.test_opendocument import span, style
 from tests.adapters.documents.test_slides import PLACE
 from tests.adapters.documents.test_word import run, word
 
-BLUE, PALE, YELLOW = "0070C0", "DDEBF7", "FFFF00"
+BLUE, PALE, YELLOW, RED = "0070C0", "DDEBF7", "FFFF00", "FF0000"
 LINK_LOOK = f'<w:color w:val="{BLUE}"/><w:u w:val="single"/>'
 
 
@@ -37,6 +51,7 @@ def named(seen):
     [
         ('<w:highlight w:val="yellow"/>', [HIGHLIGHTING]),
         (f'<w:shd w:fill="{YELLOW}"/>', [HIGHLIGHTING]),
+        ('<w:bdr w:val="single"/>', [HIGHLIGHTING]),
         ('<w:u w:val="double"/>', [UNDERLINING]),
         (f'<w:color w:val="{BLUE}" w:themeColor="accent1"/>', [TEXT_COLOURS]),
         ('<w:color w:val="A6A6A6"/>', [TEXT_COLOURS]),
@@ -76,6 +91,77 @@ def test_words_own_styles_are_not_named_and_an_authors_is(named):
     assert named("a.docx", samples.saved(document)) == [TEXT_COLOURS]
 
 
+@pytest.mark.parametrize(
+    ("built_in", "colour", "clauses"),
+    [(False, BLUE, [TEXT_COLOURS]), (True, RED, [TEXT_COLOURS]), (True, BLUE, [])],
+)
+def test_a_paragraph_style_is_named_if_it_is_the_authors_or_a_status(named, built_in, colour, clauses):
+    document = docx.Document()
+    document.add_paragraph("Acme")
+    marking = document.styles.add_style("Marked", WD_STYLE_TYPE.PARAGRAPH, built_in)
+    marking.font.color.rgb = RGBColor.from_string(colour)
+    document.add_paragraph("Globex", marking)
+    assert named("a.docx", samples.saved(document)) == clauses
+
+
+@pytest.mark.parametrize(
+    ("level", "colour", "clauses"), [(2, BLUE, [TEXT_COLOURS]), (1, RED, [TEXT_COLOURS]), (1, BLUE, [])]
+)
+def test_a_heading_is_named_if_it_is_red_or_unlike_others_of_its_level(named, level, colour, clauses):
+    document = docx.Document()
+    document.add_heading("Acme", 2)
+    document.add_heading("Globex", level).runs[0].font.color.rgb = RGBColor.from_string(colour)
+    assert named("a.docx", samples.saved(document)) == clauses
+    assert named("a.html", f"<h2>Acme</h2><h{level} style='color: #{colour}'>Globex") == clauses
+
+
+@pytest.mark.parametrize(
+    "mark", ['<w:pict><oval xmlns="urn:schemas-microsoft-com:vml"/></w:pict>', "<w:contentPart/>"]
+)
+def test_a_ring_or_ink_in_word_is_named(named, mark):
+    assert named("a.docx", word(f"<w:p>{run('Yes No')}<w:r>{mark}</w:r></w:p>")) == [DRAWN_MARKS]
+
+
+RTF_OPENING = (
+    r"{\rtf1{\fonttbl{\f0 Arial;}{\f1\fcharset2 Symbol;}}"
+    r"{\colortbl;\red0\green0\blue0;\red255\green0\blue0;\red0\green112\blue192;\red255\green255\blue255;}"
+    r"{\stylesheet{\s1\cf3 heading 1;}{\*\cs2\ul\cf3 Hyperlink;}}{\*\listtable{\leveltext\u-3913 ?;}}\pard Acme "
+)
+RTF = {
+    r"{\ul Globex}": [UNDERLINING],
+    r"\uldb{\b Globex}": [UNDERLINING],
+    r"{\cf3 Globex}": [TEXT_COLOURS],
+    r"{\cf2 500}": [RED_NUMBERS],
+    r"{\highlight2 Globex}": [HIGHLIGHTING],
+    r"\cb3 Globex": [HIGHLIGHTING],
+    r"{\chcbpat3 Globex}": [HIGHLIGHTING],
+    r"\par\pard\s1\cf3 One\par\cf2 Two": [TEXT_COLOURS],
+    r"{\f1 \'a3} 5": ["its inserted symbols may be missing or misread"],
+    r"{\v1 not}": ["it has hidden text, which was read as if shown"],
+    r"\ul\ulnone a \ul\ul0 b \cf3\plain c {\ul}d \cf1\cb4\highlight0 e}}": [],
+    r"{\field{\*\fldinst HYPERLINK x}{\fldrslt{\ul\cf3 terms}}}": [],
+    r"\par{\pard\s1\cf3\ul Plan\par}": [],
+}
+
+
+@pytest.mark.parametrize("source", RTF)
+def test_rtf(named, source):
+    assert named("a.rtf", RTF_OPENING + source + r"\par}") == RTF[source]
+
+
+@pytest.mark.parametrize(
+    ("text", "clauses"),
+    [
+        ("Late items are shown in blue.", [LEGEND]),
+        ("Green = approved", [LEGEND]),
+        ("The best result is in bold.", [LEGEND]),
+        ("We are in the red, and the green team is ahead.", []),
+    ],
+)
+def test_a_key_to_the_formatting_is_named(named, text, clauses):
+    assert named("a.pdf", samples.pdf([text])) == clauses
+
+
 def test_a_bold_underlined_line_is_a_heading(named):
     marked = run("Costs", '<w:b/><w:u w:val="single"/>')
     assert named("a.docx", word(f"<w:p>{marked}</w:p>")) == []
@@ -92,52 +178,6 @@ def test_an_arrow_in_word_and_a_highlight_in_rtf_are_named(named):
     assert named("a.rtf", rb"{\rtf1 Acme {\highlight7 Globex}}") == [HIGHLIGHTING]
 
 
-def table_of(kind, shades):
-    """A file with one table, whose cells have these shades."""
-
-    def markup(row, cell):
-        return "".join(row.format("".join(map(cell, each))) for each in shades)
-
-    if kind == "html":
-        return "<table>" + markup("<tr>{}", lambda shade: f"<td style='background: #{shade}'>x")
-    if kind == "docx":
-        cell = f'<w:tc><w:tcPr><w:shd w:fill="{{}}"/></w:tcPr><w:p>{run("x")}</w:p></w:tc>'
-        return word(f"<w:tbl>{markup('<w:tr>{}</w:tr>', cell.format)}</w:tbl>")
-    if kind == "ods":
-        cell = '<table:table-cell table:style-name="c{}"><text:p>x</text:p></table:table-cell>'
-        rows = markup("<table:table-row>{}</table:table-row>", cell.format)
-        used = {shade for row in shades for shade in row}
-        styles = "".join(
-            style(f"c{each}", "table-cell", f'style:background-color="#{each}"') for each in used
-        )
-        return samples.opendocument("spreadsheet", f"<table:table>{rows}</table:table>", styles)
-    book = openpyxl.Workbook()
-    for row, row_shades in enumerate(shades, start=1):
-        for column, shade in enumerate(row_shades, start=1):
-            book.active.cell(row, column, "x").fill = PatternFill("solid", shade)
-    return samples.saved(book)
-
-
-SHADES = {".": "FFFFFF", "b": BLUE, "p": PALE, "y": YELLOW, "g": "00B050"}
-TABLES = {
-    "bbb ... ...": [],
-    "bbb ppp ... ppp ...": [],
-    "bbb p.. p.. p..": [],
-    "bbb ... ppp ...": [SHADING],
-    "... yyy ... yyy": [SHADING],
-    "... ... y.. ...": [SHADING],
-    "... ..p ..p": [SHADING],
-    "... ..y ..g": [STATUS_COLOURS],
-}
-
-
-@pytest.mark.parametrize("kind", ["docx", "xlsx", "ods", "html"])
-@pytest.mark.parametrize("layout", TABLES)
-def test_shading_is_named_unless_it_is_a_header_bands_or_labels(named, kind, layout):
-    shades = [[SHADES[letter] for letter in row] for row in layout.split()]
-    assert named(f"a.{kind}", table_of(kind, shades)) == TABLES[layout]
-
-
 @pytest.mark.parametrize(
     ("place", "change", "clauses"),
     [
@@ -145,6 +185,14 @@ def test_shading_is_named_unless_it_is_a_header_bands_or_labels(named, kind, lay
         ("B3", {"font": Font(color=Color(theme=4))}, [TEXT_COLOURS]),
         ("B3", {"fill": PatternFill("solid", Color(indexed=44))}, [SHADING]),
         ("A3", {"value": CellRichText("Acme ", TextBlock(InlineFont(color=BLUE), "Pro"))}, [TEXT_COLOURS]),
+        ("B3", {"fill": GradientFill(stop=("FFFFFF", RED))}, [SHADING]),
+        ("B3", {"fill": PatternFill("darkUp")}, [SHADING]),
+        ("B3", {"fill": PatternFill("solid", Color(theme=0, tint=-0.35))}, [SHADING]),
+        ("B3", {"font": Font(color=Color(theme=0, tint=-0.35))}, [TEXT_COLOURS]),
+        ("B3", {"font": Font(b=True)}, [BOLD_CELLS]),
+        ("B3", {"border": Border(diagonal=Side("thin"), diagonalUp=True)}, [DRAWN_MARKS]),
+        ("B3", {"number_format": "[Red][>3]0;0"}, [CONDITIONAL_FORMATS]),
+        ("A4", {"alignment": Alignment(indent=1)}, [INDENTS]),
         ("B3", {"font": Font(u="singleAccounting")}, []),
         ("A3", {"font": Font(u="single", color=BLUE), "hyperlink": "https://example.com"}, []),
         ("B2", {"font": Font(u="single", color=BLUE), "fill": PatternFill("solid", PALE)}, []),
@@ -188,10 +236,56 @@ def test_a_slides_highlight_and_its_odd_box_out_are_named(named, deck):
     assert named("a.pptx", samples.saved(deck)) == [HIGHLIGHTING, SHADING]
 
 
+@pytest.mark.parametrize(
+    ("forms", "colour", "clauses"),
+    [
+        ([MSO_SHAPE.OVAL], None, [DRAWN_MARKS]),
+        ([MSO_SHAPE.MATH_MULTIPLY], BLUE, [DRAWN_MARKS]),
+        ([MSO_SHAPE.RECTANGLE], None, [DRAWN_MARKS]),
+        ([MSO_SHAPE.RECTANGLE], RED, [DRAWN_MARKS]),
+        ([MSO_SHAPE.RECTANGLE] * 3, BLUE, [DRAWN_MARKS]),
+        ([MSO_SHAPE.RECTANGLE], BLUE, []),
+    ],
+)
+def test_an_empty_shape_is_named_unless_it_is_an_ornament(named, deck, forms, colour, clauses):
+    for form in forms:
+        fill = deck.slides[0].shapes.add_shape(form, *PLACE).fill
+        fill.background()
+        if colour:
+            fill.solid()
+            fill.fore_color.rgb = SlideColour.from_string(colour)
+    assert named("a.pptx", samples.saved(deck)) == clauses
+
+
+@pytest.mark.parametrize(
+    ("left", "top", "clauses"),
+    [
+        (1, 6, []),
+        (1, 2, [ARRANGEMENT]),
+        (14, 2, ["1 hidden shape was not read"]),
+        (1, -3, ["1 hidden shape was not read"]),
+    ],
+)
+def test_a_box_that_is_out_of_order_or_off_the_slide_is_named(seen, deck, left, top, clauses):
+    for label, x, y in [("Rejected", 1, 5), ("Initech", left, top)]:
+        deck.slides[0].shapes.add_textbox(*map(Inches, (x, y, 1, 1))).text = label
+    text, omissions = seen("a.pptx", samples.saved(deck))
+    assert list(omissions) == clauses
+    assert ("Initech" in text) == (left == 1 and top > 0)
+
+
+def test_white_text_is_named_on_a_white_slide_only(named, deck):
+    slide = deck.slides[0]
+    slide.placeholders[1].text_frame.paragraphs[0].runs[0].font.color.rgb = SlideColour(255, 255, 255)
+    assert named("a.pptx", samples.saved(deck)) == [WHITE_TEXT]
+    slide.background.fill.solid()
+    assert named("a.pptx", samples.saved(deck)) == []
+
+
 @pytest.mark.parametrize("drawn", ["rule", "connector", "arrow", "matrix"])
 def test_a_diagram_is_named_and_a_rule_is_not(named, deck, drawn):
     shapes = deck.slides[0].shapes
-    line = shapes.add_connector(MSO_CONNECTOR.STRAIGHT, *PLACE)
+    line = shapes.add_connector(MSO_CONNECTOR.STRAIGHT, 0, 0, PLACE[2], 0)
     if drawn == "connector":
         line.begin_connect(shapes.add_shape(MSO_SHAPE.RECTANGLE, *PLACE), 0)
     elif drawn == "arrow":
@@ -247,6 +341,13 @@ PAGES = {
     "<style>.on { color: #0070c0 }</style><p class=on>Globex": [TEXT_COLOURS],
     "<style>a, h2, code { color: blue; text-decoration: underline }</style><a href=x>a</a><h2>b</h2><code>c</code>": [],
     "<div style='background: #def'>Globex</div><footer style='color: teal'>Imprint</footer>": [],
+    "<style>:root { --bad: #c00 } .on { color: var(--bad) }</style><p class=on>Globex": [TEXT_COLOURS],
+    "<p style='color: oklch(0.6 0.2 20)'>Globex": [TEXT_COLOURS],
+    "<div style='background: rgb(255 0 0 / 30%) url(a.png)'>Globex</div>": [SHADING],
+    "<div style='background: rgba(255, 0, 0, 0)'>Globex</div>": [],
+    "<table><tr><th>SSO<td><i class='fa fa-lock'></i></table>": [DRAWN_MARKS],
+    "<style>.late { background: red }</style><span class=late></span>": [DRAWN_MARKS],
+    "<style>p + p { color: white; background: black }</style><p>Globex": [],
     "<p hidden><mark>Globex</mark>": ["1 hidden passage was not read"],
 }
 
@@ -283,9 +384,18 @@ def test_a_pdfs_text_is_named_unless_it_is_a_link_or_a_heading(named, pdf, size,
     assert named("a.pdf", bytes(pdf.output())) == [f"{clause} (p. 1)" for clause in clauses]
 
 
-@pytest.mark.parametrize(("margin", "clauses"), [(0, [f"{HIGHLIGHTING} (p. 1)"]), (20, [])])
-def test_a_pdfs_printed_highlight_is_named_and_a_header_cell_is_not(named, pdf, margin, clauses):
-    pdf.set_fill_color(255, 255, 0)
+@pytest.mark.parametrize(
+    ("margin", "colour", "clauses"),
+    [(0, YELLOW, [f"{HIGHLIGHTING} (p. 1)"]), (20, "FFC7CE", [f"{SHADING} (p. 1)"]), (20, PALE, [])],
+)
+def test_a_pdfs_highlight_and_status_are_named_and_a_panel_is_not(named, pdf, margin, colour, clauses):
+    pdf.set_fill_color(*bytes.fromhex(colour))
     pdf.rect(20, 36, pdf.get_string_width("Globex") + margin, 5, "F")
     pdf.text(20, 40, "Globex")
     assert named("a.pdf", bytes(pdf.output())) == clauses
+
+
+def test_a_pdfs_greyed_out_text_is_named(named, pdf):
+    pdf.set_text_color(170)
+    pdf.write(text="Globex")
+    assert named("a.pdf", bytes(pdf.output())) == [f"{TEXT_COLOURS} (p. 1)"]

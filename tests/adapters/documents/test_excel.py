@@ -11,7 +11,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.formatting.rule import IconSetRule
 from openpyxl.styles import Font
 
-from adapters.documents.colours import RED_NUMBERS, WHITE_TEXT
+from adapters.documents.emphasis.clauses import RED_NUMBERS, WHITE_TEXT
 from adapters.documents.office import workbook
 from tests import samples
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from adapters.documents.colours import RED_NUMBERS, WHITE_TEXT
+from adapters.documents.emphasis.clauses import RED_NUMBERS, WHITE_TEXT
+from adapters.documents.html.layout import ADDED_BY_CSS, LAYOUT, NOT_APPLIED
 
 PAGES = {
     "10<sup>6</sup> H<sub>2</sub>O, 4<span style='vertical-align: super'>2</span>": "10⁶ H₂O, 4²",
@@ -15,6 +16,12 @@ PAGES = {
     "<font face=Symbol>£</font> 1<b>2</b>00": "≤ 1200",
     "<div style='font-size:0'><span style='font-size:14px'>Shown</span></div>": "Shown",
     "<div style='display:flex'><span>12</span><span>34</span></div>": "12 34",
+    "$19<span style='vertical-align: top'>99</span>": "$19⁹⁹",
+    "<span style='margin-right: 2em'>12</span>34": "12 34",
+    "Buy <span style='font-weight: 700'>Acme</span>": "Buy **Acme**",
+    "<ol reversed><li>Acme<li>Globex</ol>": "- 2. Acme\n- 1. Globex",
+    "<ol type=a start=2><li>A<ol style='list-style: upper-roman'><li value=4>B</ol>": "- b. A\n  - IV. B",
+    "<style>p { font-family: 'Symbol' }</style><p><b>£</b> <span style='font-family: Arial'>£5": "**≤** £5",
     "<p><br></p>a<br><br>b": "a\n\nb",
     "<math><mfrac><mn>1</mn><msup><mn>10</mn><mn>6</mn></msup></mfrac></math>": "(1)/(10⁶)",
     "<dl><dt>Fee<dd>5<dt>Term<dd>12</dl>": "Fee\n\n5\n\nTerm\n\n12",
@@ -37,7 +44,14 @@ def test_a_page_reads_as_it_looks(seen, source):
 
 @pytest.mark.parametrize(
     "hiding",
-    ["hidden", "class=off", "style='display: none'", "style='visibility:hidden'", "style='opacity:0'"],
+    [
+        "hidden",
+        "class=off",
+        "style='display: none'",
+        "style='visibility:hidden'",
+        "style='opacity:0'",
+        "style='max-height:0;overflow:hidden'",
+    ],
 )
 def test_hidden_text_is_left_out_and_named(seen, hiding):
     source = (
@@ -53,3 +67,43 @@ def test_frames_and_red_numbers_are_named(seen):
 
 def test_white_text_is_named(seen):
     assert seen("a.html", "<p style='color:#fff'>Pick us") == ("Pick us", (WHITE_TEXT,))
+
+
+ROW = "<div class=row><div>SSO</div><div></div><div class=last>Yes</div></div>"
+SHEETS = {
+    ".last { order: -1 }": [LAYOUT],
+    ".row { flex-direction: column-reverse }": [LAYOUT],
+    ".last { position: absolute; top: 0 }": [LAYOUT],
+    ".last { grid-column: 3 }": [LAYOUT],
+    ".row > div { float: right }": [LAYOUT],
+    ".row { display: flex }": [LAYOUT],
+    ".row > div { display: table-cell }": [LAYOUT],
+    "main { display: flex }": [LAYOUT],
+    "main { display: grid }": [],
+    ".row { display: flex; flex-direction: column; border: 1px solid }": [],
+    ".last { position: absolute; left: -9999px } nav { position: fixed }": [],
+    ".last::before { content: '-' }": [ADDED_BY_CSS],
+    ".last:after { content: attr(data-price) }": [ADDED_BY_CSS],
+    r".last::after { content: '\2713' }": [ADDED_BY_CSS],
+    r".row::after { content: '' } .last::before { content: '\2022\00a0' } .unused::after { content: 'x' }": [],
+    "@media screen { .last { display: none } }": [NOT_APPLIED],
+    "@media print { .last { display: none } }": [],
+}
+
+
+@pytest.mark.parametrize("sheet", SHEETS)
+def test_css_that_moves_or_adds_text_is_named(seen, sheet):
+    source = f"<style>{sheet}</style><nav>Home</nav><main>{ROW * 2}</main>"
+    assert list(seen("a.html", source)[1]) == SHEETS[sheet]
+
+
+@pytest.mark.parametrize(
+    ("source", "clause"),
+    [
+        ("<div style='display: grid'><p>SSO<p><p>Audit<p>Yes</div>", LAYOUT),
+        ("<link rel=stylesheet href=site.css><p class=was>$9", NOT_APPLIED),
+        ("<p id=price>Loading<script>price.textContent = 9</script>", NOT_APPLIED),
+    ],
+)
+def test_a_grid_of_boxes_and_what_is_not_fetched_or_run_are_named(seen, source, clause):
+    assert seen("a.html", source)[1] == (clause,)

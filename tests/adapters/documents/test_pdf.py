@@ -4,7 +4,7 @@ import pytest
 from fpdf import FPDF
 from PIL import Image
 
-from adapters.documents.emphasis.judge import UNDERLINING
+from adapters.documents.emphasis.clauses import UNDERLINING
 from bot.ports.documents import Document, Part
 from tests import samples
 
@@ -176,4 +176,24 @@ def test_a_drawing_and_a_red_number_are_named(page_text):
     assert page_text(pdf)[1] == (
         "drawings on p. 1 were not read",
         "colour was not read, and numbers shown in red may be negative (p. 1)",
+    )
+
+
+def test_a_number_that_touches_the_next_cell_puts_the_columns_in_doubt(seen):
+    pdf = blank_page()
+    for y, (vendor, cost, risk) in enumerate([("Vendor", "Cost", "Risk"), ("Acme", "1200", "low")]):
+        pdf.text(20, 20 + 6 * y, vendor)
+        pdf.text(78.5 - pdf.get_string_width(cost) if y else 50, 20 + 6 * y, cost)
+        pdf.text(80, 20 + 6 * y, risk)
+    assert seen("a.pdf", bytes(pdf.output()))[1] == ("some cells on p. 1 may be in the wrong column",)
+
+
+def test_text_under_a_white_box_is_named(seen):
+    pdf = blank_page()
+    pdf.text(20, 20, "$900")
+    pdf.set_fill_color(255)
+    pdf.rect(18, 14, 30, 8, "F")
+    pdf.text(20, 20, "$700")
+    assert seen("a.pdf", bytes(pdf.output()))[1] == (
+        "text that is painted over on p. 1 was read as if shown",
     )

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from bot.ports.documents import Document, Part
+from tests.adapters.documents.test_cases import guessed
 
 NOTE = "The café’s billing job locks the table.\nIt costs €1,200 a month."
 CSV = "name,city,cost\nZoë,São Paulo,1200.50\nRenée,Málaga,30\n"
@@ -43,8 +44,7 @@ def test_unicode_is_read_in_any_script(read, text, encoding):
     ],
 )
 def test_a_code_page_is_read_and_named(seen, text, encoding, named):
-    guess = f"it is not UTF-8 and was read as {named}, so some letters and signs may be wrong"
-    assert seen("a.txt", text.encode(encoding)) == (text, (guess,))
+    assert seen("a.txt", text.encode(encoding)) == (text, (guessed(named),))
 
 
 def test_a_text_too_short_to_tell_its_code_page_is_named(seen):

@@ -9,7 +9,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from adapters.documents.colours import RED_NUMBERS, STATUS_COLOURS, WHITE_TEXT
+from adapters.documents.emphasis.clauses import RED_NUMBERS, STATUS_COLOURS, WHITE_TEXT
 from tests import samples
 
 
@@ -166,3 +166,8 @@ def test_white_text_is_named_unless_it_is_on_a_shade(seen):
 def test_a_symbol_of_an_unknown_font_is_named(seen):
     body = '<w:p><w:r><w:sym w:font="Marlett" w:char="F061"/><w:t>5</w:t></w:r></w:p>'
     assert seen("a.docx", word(body)) == ("\ufffd5", ("some of its characters could not be read",))
+
+
+def test_a_symbol_field_is_named(seen):
+    body = f'<w:p><w:fldSimple w:instr="SYMBOL 163"/>{run("5")}</w:p>'
+    assert seen("a.docx", word(body)) == ("5", ("1 inserted symbol was not read",))

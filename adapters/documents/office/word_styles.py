@@ -1,0 +1,50 @@
+"""A Word file's styles, each with what it inherits."""
+
+from typing import NamedTuple
+
+from adapters.documents.office.elements import Element, attribute, child, children, is_true, name_of
+
+Properties = dict[str, Element]
+
+
+class Style(NamedTuple):
+    name: str
+    custom: bool
+    """The file's author made it."""
+    text: Properties
+    paragraph: Properties
+
+
+NO_STYLE = Style("", False, {}, {})
+
+
+class Styles:
+    def __init__(self, root: Element) -> None:
+        self._styles = {attribute(style, "styleId"): style for style in children(root, "style")}
+        self._resolved: dict[str, Style] = {}
+
+    def of(self, run: Element) -> Properties:
+        """A run's properties: its own, over its character style's, over its paragraph style's."""
+        own = properties_of(run, "rPr")
+        paragraph_style = child(next(run.iterancestors("{*}p"), None), "pPr/pStyle")
+        return self.named(paragraph_style).text | self.named(own.get("rStyle")).text | own
+
+    def named(self, reference: Element | None) -> Style:
+        """The style that an element such as <pStyle> names."""
+        key = attribute(reference, "val")
+        if key not in self._resolved:
+            self._resolved[key] = NO_STYLE  # A style may be based on itself.
+            style = self._styles.get(key)
+            base = self.named(child(style, "basedOn"))
+            self._resolved[key] = Style(
+                attribute(child(style, "name"), "val"),
+                is_true(attribute(style, "customStyle")),
+                base.text | properties_of(style, "rPr"),
+                base.paragraph | properties_of(style, "pPr"),
+            )
+        return self._resolved[key]
+
+
+def properties_of(element: Element | None, group: str) -> Properties:
+    """What is set in its <rPr> or <pPr>, by name."""
+    return {name_of(each): each for properties in children(element, group) for each in properties}
