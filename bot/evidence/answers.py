@@ -11,10 +11,8 @@ from storage.rows import AnswerRow
 
 ROOM = 20_000  # the most tokens that answers may add, by the bound in `tokens.most`
 CUT = " […]"
-QUESTION, MORE = (
-    "question",
-    "more",
-)  # The keys of an answer's facts: question1, question2 and so on, and more.
+# The keys of an answer's facts: question1, question2 and so on, and more.
+QUESTION, MORE = "question", "more"
 TEAMMATE = "a teammate's word ("  # How an answer's source begins. Erasure knows an answer by it.
 
 

@@ -54,10 +54,10 @@ class Files:
     def skip(self, file: Attachment, reason: str) -> None:
         self.found.skipped.append(Skip(source=self._name(file), reason=reason))
 
-    def _within_limits(self, given: Sequence[Attachment], attached: Sequence[Attachment]) -> list[Attachment]:
+    def _within_limits(self, first: Sequence[Attachment], others: Sequence[Attachment]) -> list[Attachment]:
         """The files worth fetching: those that came with the command, then the newest."""
         chosen: list[Attachment] = []
-        for file in dict.fromkeys([*given, *reversed(attached)]):
+        for file in dict.fromkeys([*first, *reversed(others)]):
             if file.problem:
                 self.skip(file, file.problem)
             elif file.size > self.limits.file_mb * MEGABYTE:
@@ -66,7 +66,7 @@ class Files:
                 self.skip(file, f"the limit is {self.limits.files} files")
             else:
                 chosen.append(file)
-        return [file for file in dict.fromkeys([*attached, *given]) if file in chosen]
+        return [file for file in dict.fromkeys([*others, *first]) if file in chosen]
 
     async def _open(self, file: Attachment, position: int, documents: Documents) -> Attachment | str:
         """Add a file's contents to `documents`. Returns the file as it is to be cited, or why it cannot be had."""
@@ -91,20 +91,16 @@ class Files:
         name, found = self._name(file), self.found
         found.skipped += [Skip(source=name, reason=self.mask(omission)) for omission in read.omissions]
         for picture in read.pictures:
-            source, data = (
-                ", ".join(filter(None, [name, self.mask(picture.label)])),
-                base64.b64encode(picture.data).decode(),
-            )
+            source = ", ".join(filter(None, [name, self.mask(picture.label)]))
+            data = base64.b64encode(picture.data).decode()
             found.scans.append(
                 Scan(source=source, url=file.url, media_type=picture.media_type, base64=data, given=given)
             )
         if read.parts:
-            found.sources.append(sources.document(name, file.url, read, self.mask))
-            found.given += found.sources[-1:] if given else []
-            if found.sources[-1].cut:
-                reason = (
-                    f"only its first {len(found.sources[-1].items):,} passages were read, as they are so many"
-                )
+            text = sources.document(name, file.url, read, self.mask)
+            found.add(text, given=given)
+            if text.cut:
+                reason = f"only its first {len(text.items):,} passages were read, as they are so many"
                 found.skipped.append(Skip(source=name, reason=reason))
 
     def _name(self, file: Attachment) -> str:

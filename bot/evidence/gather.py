@@ -48,13 +48,12 @@ class Gatherer:
         messages = await self.turns.compute(self._readable, conversation)
         cut = len(messages) < len(conversation.messages)
         if asking and all(message.url != asking.url for message in messages):
-            messages.append(self._whole(asking))
+            messages.append(self._with_words_to_the_bot(asking))
         found = Gathered(messages=sum(bool(each.text or each.attachments) for each in messages))
         titled = [conversation.title, *messages] if conversation.title else messages
-        found.sources.append(await self.turns.compute(sources.discussion, titled, self.mask))
+        found.add(await self.turns.compute(sources.discussion, titled, self.mask), given=not place.thread)
         found.read_until = max([began, *(message.sent for message in messages)])
         found.speakers = tuple(dict.fromkeys(each.author_id for each in reversed(messages) if each.author_id))
-        found.given += [] if place.thread else found.sources
         if cut:
             reason = (
                 f"only {len(messages):,} messages, the first and the newest, were read, as they are so long"
@@ -64,10 +63,10 @@ class Gatherer:
             reason = f"only its opener and newest messages were read, up to the limit of {len(conversation.messages):,}"
             found.skipped.append(Skip(source="the thread", reason=reason))
 
-        await self._add_attached(place, messages, given, question, found)
+        await self._add_links_and_files(place, messages, given, question, found)
         return found
 
-    async def _add_attached(
+    async def _add_links_and_files(
         self,
         place: Place,
         messages: Sequence[Message],
@@ -86,7 +85,7 @@ class Gatherer:
         files = Files(self.chat, self.links, self.reader, self.limits, self.mask, self.turns, place, found)
         for url, conversation in linked.conversations.items():
             await self.turns.compute(
-                self._add_messages, url, conversation, messages, files, given=url not in read_again
+                self._add_linked_messages, url, conversation, messages, files, given=url not in read_again
             )
 
         attached = [each for message in messages for each in message.attachments]
@@ -100,14 +99,14 @@ class Gatherer:
         ]
         await files.read(first, [*reversed(linked.pages), *attached], again)
 
-    def _add_messages(
+    def _add_linked_messages(
         self, url: str, conversation: Conversation, known: Sequence[Message], files: Files, *, given: bool
     ) -> None:
         name, found, seen = shown(url), files.found, {message.url for message in known}
         messages = [each for each in self._readable(conversation) if each.url not in seen]
         if items := sources.discussion(messages, self.mask).items:
-            found.sources.append(Source(name, [item.but(source=f"{name}, {item.source}") for item in items]))
-            found.given += found.sources[-1:] if given else []
+            cited = [item.but(source=f"{name}, {item.source}") for item in items]
+            found.add(Source(name, cited), given=given)
         if not conversation.messages:
             found.skipped.append(Skip(source=name, reason="it leads to nothing that a person wrote"))
         if conversation.cut:
@@ -116,9 +115,9 @@ class Gatherer:
             files.skip(file, "it is attached to a linked message, whose files are not read")
 
     def _readable(self, conversation: Conversation) -> list[Message]:
-        return opener_and_newest([self._whole(message) for message in conversation.messages])
+        return opener_and_newest([self._with_words_to_the_bot(message) for message in conversation.messages])
 
-    def _whole(self, message: Message) -> Message:
+    def _with_words_to_the_bot(self, message: Message) -> Message:
         if message.addressed and self.adds_something(message.addressed):
             return replace(message, text=f"{message.addressed}\n{message.text}")
         return message

@@ -36,6 +36,11 @@ class Gathered:
     read_until: datetime | None = None
     speakers: tuple[str, ...] = ()
 
+    def add(self, source: Source, *, given: bool) -> None:
+        self.sources.append(source)
+        if given:
+            self.given.append(source)
+
     def keep_everything(self) -> None:
         """For a table that sits somewhere else, and will not read this place again."""
         self.given = list(self.sources)

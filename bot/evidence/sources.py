@@ -14,7 +14,7 @@ from bot.ports.chat import Message
 from bot.ports.documents import Document
 from bot.text import clip
 
-BREATH = timedelta(minutes=5)  # People send a sentence in parts, within about this long.
+LONGEST_PAUSE = timedelta(minutes=5)  # People send a sentence in parts, within about this long.
 
 DISCUSSION = "the discussion"
 MOST_PASSAGES = 10_000  # from one file. Its two million characters make a third as many, if they are prose.
@@ -35,7 +35,7 @@ def discussion(messages: Sequence[Message], mask: Masker) -> Source:
     texts = [mask(message.text).strip() for message in messages]
     cuts = [_cut(text) for text in texts]
     quotable: dict[int, list[Quotable]] = {}
-    for run in _runs(messages, texts):
+    for run in _sentence_runs(messages, texts):
         widened = quotable_texts(
             ["\n".join(texts[at] for at in run)], [[text for at in run for text in cuts[at]]]
         )
@@ -45,7 +45,7 @@ def discussion(messages: Sequence[Message], mask: Masker) -> Source:
         author = clip(mask(message.author), 60)
         items += [
             Item(
-                source=_signature(author, message),
+                source=_byline(author, message),
                 spot=author,
                 text=text,
                 url=message.url,
@@ -88,20 +88,20 @@ def _cut(text: str) -> list[str]:
     return [text] if text else []
 
 
-def _runs(messages: Sequence[Message], texts: Sequence[str]) -> list[list[int]]:
+def _sentence_runs(messages: Sequence[Message], texts: Sequence[str]) -> list[list[int]]:
     """The messages' positions, grouped where a person left a sentence open and soon wrote again."""
     runs: list[list[int]] = []
     latest: dict[str, list[int]] = {}
     for at, message in enumerate(messages):
         run = latest.get(message.author)
-        if run is None or finished(texts[run[-1]]) or message.sent - messages[run[-1]].sent > BREATH:
+        if run is None or finished(texts[run[-1]]) or message.sent - messages[run[-1]].sent > LONGEST_PAUSE:
             runs.append(run := [])
         run.append(at)
         latest[message.author] = run
     return runs
 
 
-def _signature(author: str, message: Message) -> str:
+def _byline(author: str, message: Message) -> str:
     notes = ["edited"] if message.edited else []
     notes += [f"{emoji} ×{count}" for emoji, count in message.reactions.items()]
     sent = f"{author}, {message.sent.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
