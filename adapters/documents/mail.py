@@ -19,6 +19,7 @@ from bot.ports.documents import Document, Part, UnreadableError
 HEADERS = ("From", "To", "Cc", "Bcc", "Date", "Subject")
 SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+TRANSFER_ENCODING = "Content-Transfer-Encoding"
 
 _CONTENT_ID = re.compile(rb"cid:([^\s\"'<>)]+)", re.IGNORECASE)
 
@@ -98,6 +99,8 @@ def _content(part: MIMEPart) -> bytes:
             each.as_bytes(policy=email.policy.compat32)
             for each in cast(list[EmailMessage], part.get_payload())
         )
+    if encoding := part[TRANSFER_ENCODING]:  # The standard library does not know "base64 " for base64.
+        part.replace_header(TRANSFER_ENCODING, encoding.cte)
     return cast(bytes, part.get_payload(decode=True))
 
 

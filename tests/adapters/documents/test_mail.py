@@ -39,6 +39,12 @@ def test_the_html_body_is_taken_since_the_plain_one_has_lost_its_strikes(seen):
     assert seen("a.eml", bytes(message)) == (f"{HEADING}\n\nNow ~~$9~~ $7", ("1 picture was not read",))
 
 
+@pytest.mark.parametrize("ending", [b" ", b" (for safety)"])
+def test_a_body_is_decoded_whatever_follows_the_name_of_its_encoding(seen, ending):
+    data = bytes(mail(cte="base64")).replace(b"base64", b"base64" + ending)
+    assert seen("a.eml", data) == (f"{HEADING}\n\nIt costs €48,000.", ())
+
+
 def test_an_inline_picture_that_no_html_shows_is_read(read):
     message = mail()
     message.add_attachment(samples.png(), "image", "png", cid="<1>", disposition="inline", filename="a.png")
