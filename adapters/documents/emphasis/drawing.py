@@ -10,7 +10,11 @@ from adapters.documents.office.elements import Element, attribute, child, childr
 
 # With this many loose boxes, a slide is likely to be a matrix, a timeline or a chart of teams.
 BOXES_IN_A_DIAGRAM = 4
-ROLES = {"title": "title", **dict.fromkeys(["ctrTitle", "subTitle", "ftr", "dt", "sldNum"], EXEMPT)}
+ROLES = {
+    "title": "title",
+    "subTitle": "subtitle",
+    **dict.fromkeys(["ctrTitle", "ftr", "dt", "sldNum"], EXEMPT),
+}
 BRIGHTNESSES = {"bg1": 1, "lt1": 1, "white": 1, "window": 1, "tx1": 0, "dk1": 0, "black": 0, "windowText": 0}
 NAMED_COLOURS = {"red": "FF0000", "green": "008000", "yellow": "FFFF00"}
 PERCENT = 100_000

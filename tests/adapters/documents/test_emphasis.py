@@ -274,6 +274,13 @@ def test_a_box_that_is_out_of_order_or_off_the_slide_is_named(seen, deck, left, 
     assert ("Initech" in text) == (left == 1 and top > 0)
 
 
+def test_a_line_of_a_subtitle_in_another_colour_is_named(named, deck):
+    subtitle = deck.slides.add_slide(deck.slide_layouts[0]).placeholders[1]
+    subtitle.text = "Acme\nGlobex"
+    subtitle.text_frame.paragraphs[1].runs[0].font.color.rgb = SlideColour.from_string(BLUE)
+    assert named("a.pptx", samples.saved(deck)) == [TEXT_COLOURS]
+
+
 def test_white_text_is_named_on_a_white_slide_only(named, deck):
     slide = deck.slides[0]
     slide.placeholders[1].text_frame.paragraphs[0].runs[0].font.color.rgb = SlideColour(255, 255, 255)
