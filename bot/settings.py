@@ -290,6 +290,9 @@ def over_shipped(written: dict[str, Any]) -> FileSettings:
         # A provider on a cloud starts from that cloud's settings, whatever it is called.
         if isinstance(provider, dict) and (cloud := shipped()["clouds"].get(str(provider.get("cloud")))):
             under["providers"] = under["providers"] | {name: cloud}
+        # An address that stands in for xAI's may have only chat completions.
+        elif name == "xai" and isinstance(provider, dict) and "base_url" in provider:
+            under = _merged(under, {"providers": {name: {"api": "compatible"}}})
     return FileSettings.model_validate(_merged(under, written))
 
 

@@ -95,3 +95,15 @@ def test_a_provider_that_is_only_named_after_a_cloud_is_left_as_written():
         over_shipped({"providers": {"azure": written}}).providers["azure"].model_dump(exclude_unset=True)
         == written
     )
+
+
+@pytest.mark.parametrize(
+    ("written", "api"),
+    [
+        ({"balanced": "grok-4.6"}, "openai"),
+        ({"base_url": "https://ours.example/v1"}, "compatible"),
+        ({"base_url": "https://ours.example/v1", "api": "openai"}, "openai"),
+    ],
+)
+def test_xai_is_on_the_responses_api_unless_its_address_may_lack_that(written, api):
+    assert over_shipped({"providers": {"xai": written}}).providers["xai"].api == api

@@ -100,6 +100,11 @@ async def test_without_prompts_a_key_with_no_workspace_fails(models, capsys):
     assert "ANTHROPIC_API_KEY" not in configuration.read_dotenv(ENV)
 
 
+async def test_discords_steps_name_the_duties_that_its_terms_bring(capsys):
+    await setup(configuration.load(), {}, guided=False)
+    assert re.search("Developer Terms.*docs/privacy.md", capsys.readouterr().out)
+
+
 @on_slack
 async def test_stopping_halfway_keeps_what_was_accepted(answer, typed):
     with pytest.raises(UsageError, match="Add --yes"):
