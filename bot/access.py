@@ -41,23 +41,32 @@ def admit(settings: Settings, actor: Actor, place: Place, *, members_only: bool)
 
 def admit_question(settings: Settings, place: Place) -> None:
     """Raise `AccessError` unless tables may be asked for here. Direct messages are on no list of channels."""
-    access, here = settings.access, {place.channel, place.thread}
+    access = settings.access
     if place.platform == TERMINAL:
         return
     if place.direct and access.allow_channels:
         raise AccessError(
             "Roundtable is switched on only in some channels. Ask in one of them, with --private."
         )
-    if here & access.deny_channels or (access.allow_channels and not here & access.allow_channels):
+    if not is_switched_on(access, place):
         raise AccessError("Roundtable is not switched on in this channel. An admin can allow it.")
+
+
+def is_switched_on(access: Access, place: Place) -> bool:
+    here = {place.channel, place.thread}
+    return not here & access.deny_channels and bool(here & access.allow_channels or not access.allow_channels)
 
 
 def is_admin(access: Access, actor: Actor, place: Place) -> bool:
     return place.platform == TERMINAL or bool({actor.id, *actor.roles} & access.admins)
 
 
+def is_approver(access: Access, actor: Actor) -> bool:
+    return bool({actor.id, *actor.roles} & access.approvers)
+
+
 def may_approve(access: Access, actor: Actor, row: SessionRow) -> bool:
-    return actor.id == row.asker_id or bool({actor.id, *actor.roles} & access.approvers)
+    return actor.id == row.asker_id or is_approver(access, actor)
 
 
 def catalog_for(catalog: Catalog, place: Place) -> Catalog:

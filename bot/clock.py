@@ -11,6 +11,7 @@ from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from bot.commands.consent import post_owed_cards
 from bot.services import Runner, Services
+from bot.upkeep.digests import send_digests
 from bot.upkeep.erasure import finish_due
 from bot.upkeep.polls import redraw_polls
 from bot.upkeep.reminders import send_due
@@ -32,6 +33,7 @@ def clock(services: Services, runner: Runner) -> AbstractContextManager[None]:
         (partial(post_owed_cards, services, runner, older_than=2 * TICK_SECONDS), TICK_SECONDS),
         (partial(finish_due, services), TICK_SECONDS),
         (partial(send_due, services), TICK_SECONDS),
+        (partial(send_digests, services), TICK_SECONDS),
         (partial(redraw_polls, services), TICK_SECONDS),
         (partial(expire_evidence, services), RETENTION_SECONDS),
     )

@@ -9,11 +9,13 @@ from bot.engine.tally import result_words
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.chat import Place
-from storage import archive, follow_ups, polls, steps
-from storage.rows import AnswerRow, DecisionRow, FollowUpRow, OutcomeRow, SessionRow, Timing
+from storage import archive, follow_ups, outcomes, polls, steps
+from storage.rows import ADOPTED, AnswerRow, DecisionRow, FollowUpRow, OutcomeRow, SessionRow, Timing
 from storage.transaction import Transaction
 
-OUTCOMES = ("adopted", "rejected", "deferred")
+OUTCOMES = (ADOPTED, "rejected", "deferred")
+RESULTS = {"worked": "worked", "mixed": "had mixed results", "failed": "did not work"}
+"""How an adopted decision turned out, with the words that follow "it"."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Decision:
-    """`place` is the thread that the table sat in. `earlier` is the decision that it reconvened."""
+    """`place` is the thread that the table sat in."""
 
     session: SessionRow
     row: DecisionRow
@@ -36,7 +38,11 @@ class Decision:
     place: Place
     outcomes: Sequence[OutcomeRow]
     earlier: "Decision | None"
+    """The one that it reconvened."""
+    adopted_before: "Decision | None"
+    """The latest before it in its line that the team has adopted."""
     later: DecisionRow | None
+    """The one that superseded it, or else the one that reconvened it."""
     ballots: Sequence[AnswerRow]
     """What people answered, if they were asked first."""
     answers_since: int | None
@@ -52,6 +58,20 @@ class Decision:
     def id(self) -> str:
         return self.session.id
 
+    @property
+    def recorded(self) -> OutcomeRow | None:
+        """The outcome that stands, as opposed to a later report of its result."""
+        return next((each for each in reversed(self.outcomes) if not each.result), None)
+
+    @property
+    def keepers(self) -> set[str]:
+        """The ids of those who may change its outcome, besides approvers and admins."""
+        return {self.session.asker_id, self.row.owner_id, self.recorded.by_id if self.recorded else ""} - {""}
+
+    @property
+    def awaits_result(self) -> bool:
+        return self.row.outcome == ADOPTED and not (self.row.result or self.row.superseded_by)
+
 
 def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True) -> Decision | None:
     row = archive.get(db, session_id)
@@ -61,15 +81,19 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
     opened = steps.step(db, session_id, "thread") or {"thread": session_row.thread}
     verdict = Verdict.model_validate(row.verdict)
     poll = polls.get(db, session_id, Timing.AFTER) if verdict.provisional else None
+    follows = plan.follows if with_earlier else ""
+    adopted = [each for each in archive.before(db, session_id) if each.outcome == ADOPTED] if follows else []
+    later = row.superseded_by or row.reconvened_as
     return Decision(
         session_row,
         row,
         plan,
         verdict,
         replace(place_of(session_row), thread=opened["thread"]),
-        archive.outcomes(db, session_id),
-        load_decision(db, plan.follows, with_earlier=False) if plan.follows and with_earlier else None,
-        archive.get(db, row.superseded_by) if row.superseded_by else None,
+        outcomes.history(db, session_id),
+        load_decision(db, follows, with_earlier=False) if follows else None,
+        load_decision(db, adopted[-1].session_id, with_earlier=False) if adopted else None,
+        archive.get(db, later) if later else None,
         polls.answers(db, session_id, Timing.BEFORE) if verdict.team else (),
         polls.count(db, session_id, Timing.AFTER) if poll and not poll.closed else None,
         [
@@ -85,6 +109,7 @@ def decision_row(row: SessionRow, plan: Plan, verdict: Verdict) -> DecisionRow:
         session_id=row.id,
         scope=place_of(row).scope,
         asker=row.asker_name,
+        asker_id=row.asker_id,
         format=plan.order.format,
         status=verdict.status,
         question=plan.agenda.question,
@@ -94,7 +119,24 @@ def decision_row(row: SessionRow, plan: Plan, verdict: Verdict) -> DecisionRow:
         terms=", ".join([*plan.agenda.options, *verdict.search_terms]),
         count=", ".join(filter(None, [result_words(verdict), "provisional" if verdict.provisional else ""])),
         verdict=verdict.model_dump(mode="json"),
+        band=_band(verdict),
+        team_vote=team_vote(verdict),
     )
+
+
+def _band(verdict: Verdict) -> str:
+    if verdict.status != "verdict":
+        return "" if verdict.status == "no_quorum" else "undecided"
+    return "provisional" if verdict.provisional else verdict.confidence
+
+
+def team_vote(verdict: Verdict) -> str:
+    """Whether most of the team voted with the verdict. It is empty if the two cannot be compared."""
+    # The sides that a chair made up in grouping free answers are not those on the team's form.
+    if not (verdict.team and verdict.team.votes and verdict.decided) or verdict.grouped:
+        return ""
+    votes = verdict.team.votes
+    return "agreed" if 2 * votes.get(verdict.decided, 0) > sum(votes.values()) else "disagreed"
 
 
 def follow_up_to(decision: Decision, asked: Asked) -> Call[FollowUp | PlainFollowUp]:

@@ -8,6 +8,7 @@ from time import monotonic
 from bot.access import AccessError, admit
 from bot.commands import (
     answers,
+    backlog,
     config,
     consent,
     export,
@@ -25,9 +26,9 @@ from bot.commands.lookup import find_decision, verdict_here
 from bot.commands.suggestions import suggestions, without_label
 from bot.commands.usage import usage
 from bot.commands.verbs import VERBS, split_verb, split_verb_in_thread, with_id
-from bot.decision import OUTCOMES
+from bot.decision import OUTCOMES, RESULTS
 from bot.errors import RoundtableError, UsageError
-from bot.ports.actions import Action, Command, Connected, Press, Reaction, Responder, Submission, Verb
+from bot.ports.actions import Action, Command, Connected, Home, Press, Reaction, Responder, Submission, Verb
 from bot.ports.cards import notice
 from bot.ports.chat import Actor, Place
 from bot.services import Runner, Services
@@ -49,6 +50,8 @@ async def _again(invocation: Invocation, event: str, session_id: str) -> None:
 COMMANDS: dict[str, Callable[[Invocation, str], Awaitable[None]]] = {
     "search": search.search,
     "show": search.show,
+    "list": backlog.list_open,
+    "digest": backlog.digest,
     "revisit": revisit.revisit,
     "export": export.export,
     "forget": forget.ask_to_forget,
@@ -68,15 +71,16 @@ BUTTONS: dict[str, Callable[[Invocation, Press], Awaitable[None]]] = {
     "record": lambda invocation, press: export.export(invocation, f"{press.value} record"),
     "more": lambda invocation, press: search.search(invocation, press.value),
     "followup": follow_ups.open_form,
+    "list": lambda invocation, press: backlog.list_open(invocation, press.value),
     "share": search.share,
     "forget": forget.forget,
-    **dict.fromkeys(OUTCOMES, outcomes.ask_for_note),
+    **dict.fromkeys(("outcome", "result", *OUTCOMES, *RESULTS), outcomes.open_form),
 }
 FORMS: dict[str, Callable[[Invocation, Submission], Awaitable[None]]] = {
     "answer": answers.save,
     "followup": follow_ups.save,
     "motion": revision.save_motion,
-    **dict.fromkeys(OUTCOMES, outcomes.save),
+    **dict.fromkeys(("outcome", *OUTCOMES), outcomes.save),
 }
 
 
@@ -123,6 +127,8 @@ class Roundtable:
                 await BUTTONS[action.action](invocation, action)
             case Submission():
                 await FORMS[action.action](invocation, action)
+            case Home():
+                await backlog.draw_home(invocation)
 
     async def _through_outages(self, action: Connected | Reaction, responder: Responder) -> None:
         """A reaction is sent only once, so it is kept for as long as a card lasts, until the database takes it."""

@@ -7,13 +7,14 @@ features:
     display_name: Roundtable
     always_online: true
   app_home:
+    home_tab_enabled: true
     # Private files and private tables are in this tab.
     messages_tab_enabled: true
     messages_tab_read_only_enabled: false
   slash_commands:
     - command: /roundtable
       description: Debate a question, or search this channel's verdicts
-      usage_hint: "[thread link] question | search words | help"
+      usage_hint: "[thread link] question | search words | list | help"
       should_escape: true
   shortcuts:
     - name: Start a roundtable
@@ -35,6 +36,7 @@ oauth_config:
       - reactions:write
       - users:read
       - channels:read
+      - groups:read
       - chat:write.customize
       - files:write
       - im:write
@@ -43,6 +45,8 @@ settings:
   event_subscriptions:
     bot_events:
       - app_mention
+      - app_home_opened
+      - member_left_channel
       - message.im
       - reaction_added
   interactivity:

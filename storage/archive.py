@@ -1,14 +1,13 @@
-"""Decisions, what became of them, and when to look at them again."""
+"""Decisions, and the lines that reconvening makes of them."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
 
-from sqlalchemy import delete, update
+from sqlalchemy import func, update
 from sqlalchemy.orm import defer
 from sqlmodel import col, select
 
 from storage import search
-from storage.rows import DecisionRow, OutcomeRow, ReminderRow, SessionRow
+from storage.rows import DecisionRow, SessionRow
 from storage.transaction import Transaction
 
 
@@ -23,10 +22,34 @@ def get(db: Transaction, session_id: str) -> DecisionRow | None:
 
 
 def newest(db: Transaction, session_id: str) -> str:
-    """The last in the line of decisions that have superseded this one."""
-    while (decision := get(db, session_id)) and decision.superseded_by:
-        session_id = decision.superseded_by
+    """The last in this decision's line."""
+    while (decision := get(db, session_id)) and decision.reconvened_as:
+        session_id = decision.reconvened_as
     return session_id
+
+
+def before(db: Transaction, session_id: str) -> list[DecisionRow]:
+    """The decisions that come before this one in its line, oldest first."""
+    found: list[DecisionRow] = []
+    while earlier := db.exec(select(DecisionRow).where(DecisionRow.reconvened_as == session_id)).first():
+        found.insert(0, earlier)
+        session_id = earlier.session_id
+    return found
+
+
+def line(db: Transaction, session_id: str) -> list[DecisionRow]:
+    """A decision with all that it reconvened and all that reconvened it, oldest first."""
+    last = get(db, newest(db, session_id))
+    return [*before(db, last.session_id), last] if last else []
+
+
+def scopes(db: Transaction) -> Sequence[str]:
+    """Every scope that has a decision. Each is one step in the index, where DISTINCT would read all of it."""
+    lowest = select(func.min(DecisionRow.scope).label("scope"))
+    found = lowest.cte(recursive=True)
+    following = lowest.where(col(DecisionRow.scope) > found.c.scope).scalar_subquery()
+    found = found.union_all(select(following).where(found.c.scope.is_not(None)))
+    return db.exec(select(found.c.scope).where(found.c.scope.is_not(None))).all()
 
 
 def newest_in(db: Transaction, scope: str, thread: str) -> str:
@@ -55,41 +78,7 @@ def amend(db: Transaction, /, session_id: str, **values: str) -> None:
     db.exec(update(DecisionRow).where(col(DecisionRow.session_id) == session_id).values(**values))
 
 
-def record_outcome(db: Transaction, outcome: OutcomeRow) -> None:
-    if decision := get(db, outcome.session_id):
-        db.add(outcome)
-        set_outcome(db, decision, outcome.outcome, outcome.note)
-
-
-def set_outcome(db: Transaction, decision: DecisionRow, outcome: str, note: str) -> None:
-    search.remove(db, decision)
-    decision.outcome, decision.outcome_note = outcome, note
-    db.flush()
-    search.index(db, decision)
-
-
-def outcomes(db: Transaction, session_id: str) -> Sequence[OutcomeRow]:
-    query = select(OutcomeRow).where(OutcomeRow.session_id == session_id)
-    return db.exec(query.order_by(col(OutcomeRow.number))).all()
-
-
-def set_reminder(db: Transaction, reminder: ReminderRow) -> None:
-    db.merge(reminder)
-
-
-def drop_reminder(db: Transaction, session_id: str, key: str | None = None) -> bool:
-    """Remove a session's reminder; with `key`, only if it has not been set anew."""
-    same = [col(ReminderRow.key) == key] if key else []
-    return db.exec(delete(ReminderRow).where(col(ReminderRow.session_id) == session_id, *same)).rowcount > 0
-
-
-def claim_reminders(
-    db: Transaction, platforms: Collection[str], moment: datetime, retry: timedelta
-) -> list[tuple[str, str]]:
-    """The session and key of each due reminder. It is put off by `retry`, in case its sender dies."""
-    ours = select(SessionRow.id).where(
-        SessionRow.id == ReminderRow.session_id, col(SessionRow.platform).in_(platforms)
-    )
-    due = update(ReminderRow).where(col(ReminderRow.due_at) <= moment, ours.exists())
-    claimed = due.values(due_at=moment + retry).returning(col(ReminderRow.session_id), col(ReminderRow.key))
-    return [(session_id, key) for session_id, key in db.connection().execute(claimed)]
+def asked_in(db: Transaction, person_id: str, among: Collection[str]) -> Sequence[str]:
+    """Those of some scopes in which a person asked for a decision."""
+    theirs = col(DecisionRow.asker_id) == person_id, col(DecisionRow.scope).in_(among)
+    return db.exec(select(DecisionRow.scope).where(*theirs).distinct()).all()

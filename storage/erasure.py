@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement, Text, cast, delete, update
+from sqlalchemy import Text, cast, delete, update
 from sqlmodel import col, select
 
-from storage import archive, polls, search, sessions, steps
+from storage import archive, outcomes, polls, reminders, search, sessions, steps
 from storage.rows import (
     DecisionRow,
     FollowUpRow,
@@ -44,11 +44,7 @@ def erase(db: Transaction, session_ids: Sequence[str]) -> None:
     for session_id in session_ids:
         if decision := archive.get(db, session_id):
             search.remove(db, decision)
-            db.exec(
-                update(DecisionRow)
-                .where(*_just_before(decision))
-                .values(superseded_by=decision.superseded_by)
-            )
+            outcomes.leave_line(db, decision)
             db.delete(decision)
         is_post = col(StepRow.name).startswith(steps.POSTS)
         db.exec(delete(StepRow).where(col(StepRow.session_id) == session_id, ~is_post))
@@ -63,16 +59,11 @@ def drop_posts(db: Transaction, session_id: str) -> None:
     steps.discard(db, session_id, steps.POSTS)
 
 
-def anonymise(db: Transaction, person: str) -> list[str]:
-    """Take a person's id, name and notes off the ledger and their outcomes. Returns those outcomes' sessions."""
+def anonymise(db: Transaction, person: str) -> set[str]:
+    """Take a person off the ledger, the reminders and the outcomes. Returns those outcomes' sessions."""
     db.exec(update(SessionRow).where(col(SessionRow.asker_id) == person).values(asker_id="", asker_name=""))
-    outcomes = db.exec(select(OutcomeRow).where(OutcomeRow.by_id == person)).all()
-    for outcome in outcomes:
-        decision = archive.get(db, outcome.session_id)
-        if decision and decision.outcome_note == outcome.note:
-            archive.set_outcome(db, decision, decision.outcome, "")
-        outcome.by_id = outcome.by_name = outcome.note = ""
-    return [outcome.session_id for outcome in outcomes]
+    reminders.drop(db, person_id=person)
+    return outcomes.anonymise(db, person)
 
 
 def mentioning(db: Transaction, person: str, after: str, limit: int) -> list[Searched]:
@@ -103,10 +94,6 @@ def stale_plans(db: Transaction, before: datetime, limit: int) -> Sequence[PlanR
     return db.exec(query.limit(limit)).all()
 
 
-def superseded_by(db: Transaction, decision: DecisionRow) -> Sequence[str]:
-    return db.exec(select(DecisionRow.session_id).where(*_just_before(decision))).all()
-
-
 def showing_as_precedent(db: Transaction, row: SessionRow) -> set[str]:
     """The sessions that have this one's verdict among their evidence, or on a card that waits for ✅."""
     citing = db.exec(select(PlanRow.session_id).where(PlanRow.cites == row.id))
@@ -127,7 +114,3 @@ def keep_track_of(db: Transaction, session_id: str) -> None:
     """Raw words are being added to a session. If retention has been through it already, it must come again."""
     passed = col(PlanRow.session_id) == session_id, col(PlanRow.raw_since).is_(None)
     db.exec(update(PlanRow).where(*passed).values(raw_since=now()))
-
-
-def _just_before(decision: DecisionRow) -> tuple[ColumnElement[bool], ...]:
-    return col(DecisionRow.scope) == decision.scope, col(DecisionRow.superseded_by) == decision.session_id

@@ -85,7 +85,7 @@ def _peers(row: SessionRow, since: datetime) -> dict[str, object]:
     }
 
 
-def track_record(db: Transaction, format_name: str, count: int) -> Sequence[tuple[Decimal, Decimal]]:
+def recent_costs(db: Transaction, format_name: str, count: int) -> Sequence[tuple[Decimal, Decimal]]:
     """The estimate and the real cost of a format's latest paid tables that ran to their end."""
     ended = col(SessionRow.status).in_([Status.VERDICT, Status.SPLIT, Status.ESCALATED])
     paid = select(col(SessionRow.likely), col(SessionRow.spent)).where(col(SessionRow.likely) > Decimal(0))

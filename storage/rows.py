@@ -122,11 +122,20 @@ class CallRow(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now, index=True)
 
 
+_STATE = ("superseded_by", "outcome", "result", "due_on", "band", "number")
+
+
 class DecisionRow(SQLModel, table=True):
-    """The archive. `verdict` is the whole result, and the columns beside it are what search shows."""
+    """The archive. `verdict` is the whole result, and the columns beside it are what search and lists show."""
 
     __tablename__ = "decisions"
-    __table_args__ = (Index("ix_decisions_scope", "scope", "number"),)
+    __table_args__ = (
+        Index("ix_decisions_scope", "scope", "number"),
+        # Lists and the track record are read from these indexes alone, since a row is large.
+        Index("ix_decisions_in_scope", "scope", *_STATE, "owner_id", "team_vote"),
+        Index("ix_decisions_of_asker", "asker_id", *_STATE, "owner_id", "scope"),
+        Index("ix_decisions_of_owner", "owner_id", *_STATE, "scope"),
+    )
 
     number: int | None = Field(default=None, primary_key=True)
     session_id: str = Field(unique=True, foreign_key="sessions.id")
@@ -140,12 +149,29 @@ class DecisionRow(SQLModel, table=True):
     dissent: str = ""
     terms: str = ""
     count: str = ""
-    outcome: str = ""
-    outcome_note: str = ""
-    superseded_by: str = ""
     url: str = ""
     decided_at: datetime = Field(default_factory=now)
     verdict: dict[str, Any] = Field(sa_type=JSON)
+    asker_id: str = ""
+    band: str = ""
+    """Its confidence, or "provisional" or "undecided". It is empty if the table had no quorum."""
+    team_vote: str = ""
+    """Whether the team's own vote "agreed" or "disagreed" with the seats', if it had one."""
+    reconvened_as: str = Field(default="", index=True)
+    """The next verdict on the same question. These links make a line of decisions."""
+
+    # `storage.outcomes` keeps the rest in step with the outcomes.
+    superseded_by: str = ""
+    outcome: str = ""
+    outcome_note: str = ""
+    """The words of all its outcomes so far, for search."""
+    result: str = ""
+    owner_id: str = ""
+    owner_name: str = ""
+    due_on: str = ""
+
+
+ADOPTED = "adopted"
 
 
 class OutcomeRow(SQLModel, table=True):
@@ -160,14 +186,36 @@ class OutcomeRow(SQLModel, table=True):
     by_id: str
     by_name: str
     recorded_at: datetime = Field(default_factory=now)
+    zone: str = ""
+    """The time zone of whoever recorded it."""
+    owner_id: str = ""
+    owner_name: str = ""
+    due_on: str = ""
+    """A day, such as 2027-03-31."""
+    result: str = ""
+    """How it turned out. A row that has one repeats the adoption that it reports on."""
+
+
+class Occasion(StrEnum):
+    REVISIT = "reminder"
+    """Someone asked to be reminded."""
+    DUE = "due"
+    """The owner is asked whether it worked."""
+    OUTCOME = "outcome"
+    """An outcome was recorded, and the thread has yet to show it."""
 
 
 class ReminderRow(SQLModel, table=True):
+    """A post that a decision's thread is owed."""
+
     __tablename__ = "reminders"
 
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
-    key: str
-    """The name of its post in the journal."""
+    occasion: str = Field(default=Occasion.REVISIT, primary_key=True)
+    key: str = Field(primary_key=True)
+    """With `occasion`, the name of its post in the journal."""
+    person_id: str = ""
+    """Whose it is. The first release did not record that."""
     due_at: datetime = Field(index=True)
 
 
@@ -224,6 +272,7 @@ class Task(StrEnum):
     DELETE_POSTS = "delete posts"
     REDRAW = "redraw"
     REDRAW_VERDICT = "redraw verdict"
+    REDRAW_REMINDERS = "redraw reminders"
     REINDEX = "reindex"
     PURGE = "purge"
 
@@ -251,3 +300,27 @@ class FollowUpRow(SQLModel, table=True):
     asked: dict[str, Any] = Field(sa_type=JSON)
     answered: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
     """Empty until the answer is in."""
+
+
+class DigestRow(SQLModel, table=True):
+    """A place that is sent its open decisions every week."""
+
+    __tablename__ = "digests"
+
+    scope: str = Field(primary_key=True)
+    platform: str
+    place: dict[str, Any] = Field(sa_type=JSON)
+    zone: str
+    week: str
+    """The day of the next one, which names its post."""
+    due_at: datetime = Field(index=True)
+    listed: list[str] = Field(default_factory=list, sa_type=JSON)
+    """The sessions in the one that is being sent. Its post is in the journal of the first."""
+
+
+class ChannelDefaultsRow(SQLModel, table=True):
+    __tablename__ = "channel_defaults"
+
+    scope: str = Field(primary_key=True)
+    flags: dict[str, str] = Field(sa_type=JSON)
+    """Their values as they are typed, by name. A switch has an empty one."""

@@ -6,7 +6,9 @@ import os
 import re
 import sys
 from contextlib import closing, contextmanager
+from datetime import date, timedelta
 from decimal import Decimal
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -24,8 +26,10 @@ from tests.standins.workspace import BOT, YES
 
 ROOT = Path(__file__).parent.parent
 QUESTION = "Should we move billing to PostgreSQL this quarter?"
+QUICK = f"{QUESTION} --quick"
 OPENER = "Billing was locked for 25 minutes on Saturday. It is the third time since August."
 ENDED = re.compile(r"Finished ·|was stopped|given up|Cancelled\.|Expired ")
+_WEEKS = cycle(range(200))
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
 
 on_slack = pytest.mark.parametrize("team", ["slack"], indirect=True)
@@ -166,6 +170,15 @@ class Team:
     async def decide(self, question=QUESTION, person="Lead", **where):
         return await self.confirm(await self.card(question, person, **where), person)
 
+    async def record(self, post, outcome, person="Lead", button="", **fields):
+        """Fill in the form behind a post's button for an outcome, and return the private answer."""
+        label = button or next(each for each in post.buttons if each.endswith(" outcome"))
+        await self.workspace.press(person, post, label)
+        await until(lambda: person in self.workspace.forms or self.workspace.whispers[person])
+        if person in self.workspace.forms:
+            await self.workspace.submit(person, outcome=outcome, **fields)
+        return (await self.workspace.whisper(person)).text
+
     async def file(self, person="Lead", *, raw=False):
         """The file that a person has just been sent. It clears their private answers."""
         whispers = self.workspace.whispers[person]
@@ -195,6 +208,20 @@ def stored(post):
     """The session's row."""
     with _session() as db:
         return db.get_one(SessionRow, id_of(post))
+
+
+async def come_due(table, *, until_sent=True):
+    """Let the time of all `reminders`, or of all `digests`, pass. Each time, a digest is of another week."""
+    past = date(2020, 1, 6) + timedelta(weeks=next(_WEEKS))
+    week = f", week = '{past}'" if table == "digests" else ""
+    sql(f"UPDATE {table} SET due_at = '{past} 00:00:00'{week}")
+    if until_sent:
+        await all_sent(table)
+
+
+async def all_sent(table):
+    unsent = " WHERE week < '2025'" if table == "digests" else ""
+    await until(lambda: sql(f"SELECT count(*) FROM {table}{unsent}") == [(0,)])
 
 
 def sql(statement, **values):

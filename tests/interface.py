@@ -31,7 +31,7 @@ def offered():
             for name, command in get_command(app).commands.items()
         },
         "chat": [verb.name for verb in VERBS],
-        "filters": list(FILTERS.valued),
+        "filters": [*FILTERS.valued, *FILTERS.switches],
         "flags": {name: list(flag.choices) for name, flag in FLAGS.items()},
         "variables": variable_names(),
         "settings": list(_settings()),
@@ -78,6 +78,7 @@ def _json_keys():
     for (name,) in decided:
         yield from _keys(printed_json(database, "show", name), "session")
     yield from _keys(printed_json(database, "search"), "search")
+    yield from _keys(printed_json(database, "list"), "list")
     yield from _keys(printed_json(database, "usage", "--since=2000-01-01"), "usage")
 
 

@@ -4,7 +4,7 @@ import sys
 from contextlib import suppress
 
 from adapters.cli.configuration import Configuration
-from adapters.cli.console import prompt
+from adapters.cli.console import NobodyError, prompt
 from adapters.cli.wiring import open_services, operator
 from bot.commands import answers
 from bot.commands.invocation import Invocation
@@ -34,7 +34,7 @@ async def answer_at_the_prompt(invocation: Invocation, poll: PollRow) -> None:
     questions = {f"{QUESTION}{number}": question for number, question in enumerate(poll.questions, 1)}
     fields = {}
     print("Enter skips a question.", file=sys.stderr)
-    with suppress(UsageError):
+    with suppress(NobodyError):
         for name, question in (questions | {MORE: "Anything else that hasn't been said?"}).items():
             fields[name] = prompt(f"\n{printable(question)}\n>")
     print(file=sys.stderr)

@@ -9,19 +9,20 @@ from pathlib import Path
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed, print_json
 from adapters.cli.wiring import open_chats, open_services, operator, platforms_for
-from bot.commands import outcomes
+from bot.commands import backlog, outcomes
 from bot.commands import search as finding
 from bot.commands import usage as spending
 from bot.commands.export import one, whole_log
 from bot.commands.forget import find_erasable
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
-from bot.decision import OUTCOMES
 from bot.errors import RoundtableError, UsageError
 from bot.ports.cards import File
 from bot.text import count_of
 from bot.upkeep.erasure import Request, erase
-from bot.views.json_output import decision_report, search_report
+from bot.views.json_output import backlog_report, decision_report, search_report
+from bot.views.track_record import track_record_report
+from storage import track_record
 from storage.backup import backup as copy_database
 from storage.database import is_missing
 from storage.erasure import matching
@@ -50,7 +51,8 @@ async def search(config: Configuration, words: Sequence[str], as_json: bool) -> 
     async with _invocation(config) as invocation:
         text = finding.FILTERS.join(words)
         if as_json:
-            rows = await finding.matches(invocation, finding.query(invocation, text, JSON_PAGE))
+            asked, _ = await finding.query(invocation, text, JSON_PAGE)
+            rows = await finding.matches(invocation, asked)
             print_json([search_report(row) for row in rows[:JSON_PAGE]])
         else:
             await finding.search(invocation, text)
@@ -64,11 +66,26 @@ async def show(config: Configuration, session_id: str, as_json: bool) -> None:
             await finding.show(invocation, session_id)
 
 
-async def outcome(config: Configuration, session_id: str, result: str, note: str) -> None:
-    if result.lower() not in OUTCOMES:
-        raise UsageError(f"The outcome is one of: {', '.join(OUTCOMES)}.")
-    async with _invocation(config, online=True) as invocation:
-        await outcomes.record(invocation, session_id, result.lower(), note)
+async def outcome(
+    config: Configuration,
+    session_id: str,
+    choice: str,
+    note: str,
+    owner: str | None = None,
+    due: str | None = None,
+) -> None:
+    otherwise = "The running bot will update its posts."
+    async with _invocation(config, online=True, otherwise=otherwise) as invocation:
+        await outcomes.record(invocation, session_id, outcomes.Entry(choice.lower(), note, owner, due))
+
+
+async def list_open(config: Configuration, text: str, as_json: bool) -> None:
+    async with _invocation(config) as invocation:
+        if as_json:
+            mine, page = backlog.read_argument(text)
+            print_json(backlog_report((await backlog.open_for(invocation, mine=mine, page=page))[1]))
+        else:
+            await backlog.list_open(invocation, text)
 
 
 async def export(config: Configuration, target: str, shape: str, channel: str, out: Path | None) -> None:
@@ -93,7 +110,9 @@ async def usage(config: Configuration, since: datetime | None, as_json: bool) ->
     start = since.replace(tzinfo=UTC) if since else spending.this_month()
     async with _invocation(config, online=not as_json, otherwise="Channels are shown by id.") as invocation:
         if as_json:
-            print_json(spending.usage_report(await spending.totals(invocation, start), start))
+            report = spending.usage_report(await spending.totals(invocation, start), start)
+            counted = await invocation.services.database.run(track_record.counts, None)
+            print_json(report | {"track_record": track_record_report(counted)})
         else:
             await spending.usage(invocation, "", start)
 

@@ -25,6 +25,10 @@ class GateError(RoundtableError):
     """The table reached a result that `--fail-on` names."""
 
 
+class NobodyError(UsageError):
+    """A question was asked, and standard input has ended."""
+
+
 def run(work: Work, *, stopped: int = 1) -> NoReturn:
     """Exit 0, or 1 if `work` returns false or fails, 2 for wrong usage, or 3 for a `GateError`.
 
@@ -61,7 +65,7 @@ def prompt(question: str, *, hidden: bool = False) -> str:
         return input().strip()
     except EOFError:
         print(file=sys.stderr)
-        raise UsageError("There is nobody to answer. Add --yes.") from None
+        raise NobodyError("There is nobody to answer. Add --yes.") from None
     finally:
         for each, handler in handlers.items():
             signal.signal(each, handler)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 from typer import Argument, Option
+from typer.main import get_group
 
 app = typer.Typer(
     help="Model seats debate a question, and the verdict keeps its dissent.",
@@ -41,6 +42,9 @@ def setup(
     workspace_cap: Annotated[
         str, Option(metavar="DOLLARS", help="The most for a workspace in a month.")
     ] = "",
+    admin: Annotated[
+        str, Option(metavar="ID", help="Make this person an admin, by their id in the chat.")
+    ] = "",
 ) -> None:
     """Connect a platform and a model, and write .env and roundtable.toml."""
     from adapters.cli import console, setup
@@ -50,6 +54,7 @@ def setup(
         "caps.session": session_cap,
         "caps.person_day": person_cap,
         "caps.workspace_month": workspace_cap,
+        "access.admins": admin,
     }
     console.run(lambda config: setup.setup(config, choices, guided=not yes))
 
@@ -189,13 +194,29 @@ def show(session: Id, json: Json = False) -> None:
 @app.command()
 def outcome(
     session: Id,
-    result: Annotated[str, Argument(metavar="adopted|rejected|deferred")],
+    result: Annotated[str, Argument(metavar="adopted|rejected|deferred|worked|mixed|failed")],
     note: Annotated[str, Option(help="What was done, or why not.")] = "",
+    owner: Annotated[
+        str | None, Option(help="Who sees it through: their id in the chat, or a name for a table held here.")
+    ] = None,
+    due: Annotated[str | None, Option(metavar="DATE", help="When to ask whether it worked.")] = None,
 ) -> None:
-    """Record what the team did about a verdict."""
+    """Record what the team did about a verdict, or whether that worked."""
     from adapters.cli import archive, console
 
-    console.run(lambda config: archive.outcome(config, session, result, note))
+    console.run(lambda config: archive.outcome(config, session, result, note, owner, due))
+
+
+@app.command("list")
+def list_(
+    whose: Annotated[str, Argument(metavar="[mine]", help="Only those that you asked for or own here.")] = "",
+    page: Annotated[int, Option(min=1, max=9999, help="Ten are on a page.")] = 1,
+    json: Json = False,
+) -> None:
+    """List the decisions that are still open, the overdue first."""
+    from adapters.cli import archive, console
+
+    console.run(lambda config: archive.list_open(config, f"{whose} --page={page}", json))
 
 
 @app.command()
@@ -216,7 +237,7 @@ def usage(
     since: Annotated[datetime | None, Option(formats=["%Y-%m-%d"], help="By default, this month.")] = None,
     json: Json = False,
 ) -> None:
-    """Show spending by day, person, channel and model."""
+    """Show spending by day, person, channel and model, and how the advice has fared."""
     from adapters.cli import archive, console
 
     console.run(lambda config: archive.usage(config, since, json))
@@ -279,14 +300,17 @@ def eval_(
 
 
 @app.command("help")
-def help_(topic: Annotated[str, Argument(help="A format's name, or flags.")] = "") -> None:
+def help_(topic: Annotated[str, Argument(help="commands, flags or a format's name.")] = "") -> None:
     """Explain the formats and the table flags."""
     from rich.console import Console
 
     from adapters.cli import console
     from adapters.terminal.chat import TerminalChat, TerminalResponder
+    from bot.ports.actions import Verb
     from bot.views.help import help_card
 
+    commands = get_group(app).commands.items()
+    verbs = [Verb(name, command.get_short_help_str(200).rstrip(".")) for name, command in commands]
     console.run(
-        lambda _: TerminalResponder(Console()).tell(help_card(topic, TerminalChat.traits, "terminal"))
+        lambda _: TerminalResponder(Console()).tell(help_card(topic, TerminalChat.traits, "terminal", verbs))
     )

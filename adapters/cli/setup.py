@@ -12,7 +12,7 @@ from adapters.cli.checks.log import CheckLog
 from adapters.cli.checks.models import WORKSPACE
 from adapters.cli.checks.settings import lacking
 from adapters.cli.configuration import ENV_FILE, Configuration
-from adapters.cli.console import agreed, prompt
+from adapters.cli.console import NobodyError, agreed, prompt
 from adapters.cli.environment import address_names
 from adapters.cli.logs import start_logging
 from adapters.cli.platforms import registered
@@ -23,6 +23,7 @@ from bot.ports.setup import PlatformSetup
 from bot.settings import GITHUB_TOKEN
 from bot.spending.catalog import Catalog
 
+ADMINS = "access.admins"
 CAPS = {
     "session": "Most that one table may cost, in dollars",
     "person_day": "Most for one person in a day",
@@ -47,7 +48,9 @@ async def setup(config: Configuration, choices: Mapping[str, str], *, guided: bo
     accepted = [await _check_and_save(name, value) for name, value in given.items()]
     if guided:
         await _ask_for_settings(configuration.load(), skipping=given)
-        await _ask_for_links(configuration.load())
+        with suppress(NobodyError):  # A script of answers may end before these.
+            await _ask_for_links(configuration.load())
+            await _ask_for_admin(configuration.load())
     save_variables({})
     save_settings(config.env.config_file, {})
     _say_what_is_next(configuration.load(), guided)
@@ -104,10 +107,7 @@ async def _ask_for_settings(config: Configuration, skipping: Collection[str]) ->
 async def _ask_for_links(config: Configuration) -> None:
     links = config.settings.links
     print()
-    try:
-        if not agreed("Choose GitHub repositories and sites whose links a table may read?"):
-            return
-    except UsageError:  # This is the last question, and a script of answers may end before it.
+    if not agreed("Choose GitHub repositories and sites whose links a table may read?"):
         return
     print(
         "Every channel will be able to read these. docs/links.md shows how to list one for some channels only."
@@ -122,6 +122,15 @@ async def _ask_for_links(config: Configuration) -> None:
     await _ask_for_setting("links.hosts", f"Hosts of pages and documents, such as wiki.example.com [{hosts}]")
     saved = configuration.load()
     CheckLog(saved.secrets).extend(await check_links(saved))
+
+
+async def _ask_for_admin(config: Configuration) -> None:
+    if (platforms := _with_app(config)) and not config.settings.access.admins:
+        print(
+            "\nAn admin can set a channel's defaults, change any outcome, erase any table and see all spending."
+        )
+        print(f"For someone's id: {'; '.join(each.person_hint for each in platforms)}.")
+        await _ask_for_setting(ADMINS, "Who is the first admin? Their id [nobody]")
 
 
 async def _ask_for_setting(name: str, question: str) -> None:
@@ -153,8 +162,8 @@ async def _ask_for_variable(name: str, question: str, *, hidden: bool) -> bool:
 async def _check_and_save(name: str, value: str, *, may_ask: bool = False) -> bool:
     """Save a variable, or a setting that is named as `table.key`, unless its check fails."""
     path, in_file = configuration.load().env.config_file, "." in name
-    setting = {name: _typed(name, value)}
     try:
+        setting = {name: _typed(name, value)}
         tried = (
             configuration.load(toml=with_settings(path, setting))
             if in_file
@@ -190,9 +199,19 @@ async def _ask_for_workspace(key_name: str, key: str) -> bool:
 
 
 def _typed(name: str, text: str) -> object:
+    if name == ADMINS:
+        return _with_admins(text.replace(",", " ").split())
     if name in ("links.repositories", "links.hosts"):
         return [] if text.lower() == "none" else text.replace(",", " ").split()
     return _amount(text) if name.startswith("caps.") else text
+
+
+def _with_admins(ids: list[str]) -> list[str]:
+    """They join any that there are."""
+    platforms = registered()
+    if not all(any(platform.is_person(each) for platform in platforms) for each in ids):
+        raise UsageError(f"Give an id, and not a name: {'; '.join(each.person_hint for each in platforms)}.")
+    return sorted({*configuration.load().settings.access.admins, *ids})
 
 
 def _amount(text: str) -> float | str:

@@ -1,6 +1,6 @@
 """The `Chat` protocol on Discord. It uses REST alone, so it works with no gateway and an empty cache."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -8,14 +8,25 @@ from hashlib import sha256
 
 import discord
 
-from adapters.discord import downloads, history, reactions, render
+from adapters.discord import downloads, history, reactions, render, visibility
 from adapters.discord.clock import Clock
 from adapters.discord.errors import THREAD_ARCHIVED, THREAD_EXISTS, explained
 from adapters.discord.history import History
+from adapters.discord.members import look_up
 from adapters.discord.messages import Payload
 from adapters.discord.places import LINK, PUBLIC_THREADS, THREADED, container, link_in
 from bot.ports.cards import Card
-from bot.ports.chat import Actor, Attachment, Conversation, GoneError, Place, Posted, RefusedError, Traits
+from bot.ports.chat import (
+    Actor,
+    Attachment,
+    Conversation,
+    GoneError,
+    Place,
+    Posted,
+    Readable,
+    RefusedError,
+    Traits,
+)
 
 NONCE_LENGTH = 25
 MARGIN = timedelta(seconds=5)
@@ -57,6 +68,17 @@ class DiscordChat:
             opened = await self._client.http.start_private_message(person_id)
         return Place(place.platform, place.workspace, str(opened["id"]), private=True)
 
+    async def person(self, place: Place, person_id: str) -> Actor | None:
+        with explained():
+            return (
+                await look_up(self._client, place.workspace, int(person_id))
+                if person_id.isdecimal()
+                else None
+            )
+
+    async def readable_by(self, place: Place, person_id: str, among: Collection[str]) -> Readable:
+        return await visibility.readable_by(self._client, place, person_id, among)
+
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         return await downloads.download(attachment, max_bytes)
 
@@ -64,7 +86,8 @@ class DiscordChat:
         """Discord cannot show a thread's message in its channel, so `broadcast` changes nothing."""
         nonce = sha256(f"{container(place)}/{key}".encode()).hexdigest()[:NONCE_LENGTH]
         allowed = discord.AllowedMentions.none()
-        allowed.users = render.notified(card) or False
+        with explained():
+            allowed.users = await self._to_notify(place, card) or False
 
         async def send(body: render.Body) -> discord.Message:
             return await self._channel(place).send(
@@ -142,6 +165,13 @@ class DiscordChat:
     async def unpin(self, place: Place, message: str) -> None:
         with explained("Pin Messages"):
             await self._reopening(place, self._message(place, message).unpin)
+
+    async def _to_notify(self, place: Place, card: Card) -> list[discord.Object]:
+        """A mention makes someone a member of a thread, so in a private one it must not bring back those who left."""
+        people = render.notified(card)
+        if not (place.private and place.thread):
+            return people
+        return [each for each in people if await visibility.is_in_thread(self._client, place.thread, each.id)]
 
     async def _linked(self, place: Place, channel: str, message: str | None, limit: int) -> Conversation:
         if channel == place.channel and message:

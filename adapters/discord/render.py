@@ -27,6 +27,7 @@ FORM_INTRO = 4000
 CHOICE = 100
 THREAD_NAME = 100
 
+DATE_EXAMPLES = "31 March, or in 6 weeks"  # Discord has no picker for a date.
 GAP = "\n\n"
 
 Sent = TypeVar("Sent")
@@ -92,7 +93,7 @@ def modal(form: Form) -> discord.ui.Modal:
     if text := _description(intro):
         result.add_item(discord.ui.TextDisplay(text))
     for field in form.fields:
-        box = _choice(field) if field.choices else _box(field)
+        box = _person(field) if field.kind == "person" else _choice(field) if field.choices else _box(field)
         hint = clipped(field.hint, FORM_HINT) or None
         result.add_item(
             discord.ui.Label(text=label(field.label, FORM_LABEL), description=hint, component=box)
@@ -116,7 +117,8 @@ def _box(field: Field) -> discord.ui.TextInput[discord.ui.Modal]:
     room = min(field.max_length, FORM_VALUE)
     return discord.ui.TextInput(
         custom_id=field.name,
-        style=discord.TextStyle.paragraph,
+        style=discord.TextStyle.short if field.kind == "date" else discord.TextStyle.paragraph,
+        placeholder=DATE_EXAMPLES if field.kind == "date" else None,
         default=clipped(field.value, room) or None,
         required=field.required,
         max_length=room,
@@ -130,6 +132,15 @@ def _choice(field: Field) -> discord.ui.Select[discord.ui.Modal]:
     ]
     return discord.ui.Select(
         custom_id=field.name, options=options, required=field.required, min_values=int(field.required)
+    )
+
+
+def _person(field: Field) -> discord.ui.UserSelect[discord.ui.Modal]:
+    return discord.ui.UserSelect(
+        custom_id=field.name,
+        required=field.required,
+        min_values=int(field.required),
+        default_values=[discord.Object(int(field.value))] if field.value else [],
     )
 
 

@@ -32,8 +32,12 @@ class DiscordSetup:
     )
     last_step = ""
     channel_hint = "all digits"
+    person_hint = "in Discord, with Developer Mode on, right-click them and Copy User ID"
 
     def is_channel(self, text: str) -> bool:
+        return text.isdecimal()
+
+    def is_person(self, text: str) -> bool:
         return text.isdecimal()
 
     def served(self, values: Values) -> ServedWorkspaces:

@@ -108,13 +108,13 @@ class Api:
             return reply
         raise error_for(reply["error"], reply["needed"] or "")
 
-    async def messages(self, method: str, /, **arguments: Any) -> AsyncIterator[Payload]:
-        """Every message of a paged method."""
+    async def paged(self, method: str, key: str = "messages", /, **arguments: Any) -> AsyncIterator[Payload]:
+        """All that a paged method lists under `key`."""
         cursor = None
         while True:
             page = await self.call(method, cursor=cursor, limit=PAGE_SIZE, **arguments)
-            for message in page["messages"]:
-                yield message
+            for each in page[key]:
+                yield each
             if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
                 return
 

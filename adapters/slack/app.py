@@ -34,6 +34,8 @@ def bolt_app(api: Api, events: SlackEvents, start: Callable[[Work], None]) -> As
     app = AsyncApp(name="roundtable", authorize=authorize, logger=sdk_log)
     app.command(COMMAND)(acknowledged(events.command))
     app.event("app_mention")(acknowledged(events.mention))
+    app.event("app_home_opened")(acknowledged(events.home_opened))
+    app.event("member_left_channel")(acknowledged(events.draw_home))
     app.event("message")(acknowledged(events.direct_message))
     app.event("reaction_added")(acknowledged(events.reaction))
     app.message_shortcut(SHORTCUT)(acknowledged(events.shortcut))

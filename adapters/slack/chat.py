@@ -1,7 +1,7 @@
 """The `Chat` protocol on Slack's Web API."""
 
 from collections import deque
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -14,7 +14,7 @@ from adapters.slack.api import Api, Payload
 from adapters.slack.directory import Directory
 from adapters.slack.errors import LayoutError, LinkError, ScopeError, error_for
 from adapters.slack.links import leading_link
-from adapters.slack.scopes import FOR_PRIVATE_TABLES
+from adapters.slack.scopes import CHANNEL_TYPES, FOR_PRIVATE_TABLES
 from bot.ports.cards import Card, without_links
 from bot.ports.chat import (
     Actor,
@@ -24,6 +24,7 @@ from bot.ports.chat import (
     GoneError,
     Place,
     Posted,
+    Readable,
     RefusedError,
     Traits,
 )
@@ -77,9 +78,7 @@ class SlackChat:
     async def read_thread(self, place: Place, limit: int) -> Conversation:
         opener: list[Payload] = []
         replies: deque[Payload] = deque(maxlen=limit + 1)
-        async for payload in self._api.messages(
-            "conversations.replies", channel=place.channel, ts=place.thread
-        ):
+        async for payload in self._api.paged("conversations.replies", channel=place.channel, ts=place.thread):
             if not messages.is_evidence(self._api, payload):
                 continue
             if payload["ts"] == place.thread:
@@ -92,7 +91,7 @@ class SlackChat:
     async def read_channel(self, place: Place, limit: int, since: datetime) -> Conversation:
         newest: list[Payload] = []
         # Given `oldest` alone, Slack pages forward from it, and the newest messages come last.
-        async for payload in self._api.messages("conversations.history", channel=place.channel):
+        async for payload in self._api.paged("conversations.history", channel=place.channel):
             if float(payload["ts"]) <= since.timestamp():
                 break
             if messages.is_evidence(self._api, payload):
@@ -122,6 +121,24 @@ class SlackChat:
             )
         opened = await self._api.call("conversations.open", users=person_id)
         return Place(place.platform, place.workspace, opened["channel"]["id"], private=True)
+
+    async def person(self, place: Place, person_id: str) -> Actor | None:
+        return await self._directory.person(person_id)
+
+    async def readable_by(self, place: Place, person_id: str, among: Collection[str]) -> Readable:
+        """These are the channels that the person has joined, even though any member may open a public one."""
+        granted = self._api.me.scopes
+        lacking = [scope for scope in CHANNEL_TYPES if granted is not None and scope not in granted]
+        types = ",".join(kind for scope, kind in CHANNEL_TYPES.items() if scope not in lacking)
+        names = {}
+        if types:
+            async for joined in self._api.paged(
+                "users.conversations", "channels", user=person_id, types=types
+            ):
+                if joined["id"] in among:
+                    names[Place(place.platform, place.workspace, joined["id"])] = joined["name"]
+        doubt = f"Some channels cannot be checked until the Slack app is given {' and '.join(lacking)}."
+        return Readable(names, doubt if lacking else "")
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         return await files.download(self._api, attachment, max_bytes)
@@ -246,7 +263,7 @@ class SlackChat:
         return Conversation(await messages.read(self._api, self._directory, place.channel, payloads), cut)
 
     def _since(self, place: Place, since: datetime) -> AsyncIterator[Payload]:
-        return self._api.messages(
+        return self._api.paged(
             "conversations.replies" if place.thread else "conversations.history",
             channel=place.channel,
             ts=place.thread or None,

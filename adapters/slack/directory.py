@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from adapters.slack.api import Api, Payload
 from adapters.slack.errors import ScopeError
-from bot.ports.chat import Actor, ChatError
+from bot.ports.chat import Actor, ChatError, GoneError
 
 log = logging.getLogger(__name__)
 
@@ -15,6 +15,7 @@ CACHE_SECONDS = 300
 CACHE_SIZE = 5000
 LOOKUPS_AT_ONCE = 8
 
+_PERSON_PREFIXES = ("U", "W")
 _OUTSIDER_MARKS = ("is_bot", "is_restricted", "is_ultra_restricted", "is_stranger")
 
 
@@ -25,11 +26,20 @@ class Directory:
 
     async def actor(self, user: str) -> Actor:
         try:
-            record = await self._record(user)
+            return self._actor(user, await self._record(user))
         except ChatError as error:
             log.warning("Could not look up %s, who counts as an outsider for now. %s", user, error)
             return Actor(user, user, outsider=True, unverified=True)
-        return Actor(user, _name(record) or user, outsider=self._is_outsider(record))
+
+    async def person(self, user: str) -> Actor | None:
+        """None for an id that is nobody's, or a deactivated account's."""
+        if not user.startswith(_PERSON_PREFIXES):
+            return None
+        try:
+            record = await self._record(user)
+        except GoneError:
+            return None
+        return None if record.get("deleted") else self._actor(user, record)
 
     async def names(self, ids: Iterable[str]) -> dict[str, str]:
         """The names of those people and public channels that can be found."""
@@ -58,12 +68,17 @@ class Directory:
 
     async def _fetch(self, id: str) -> Payload:
         try:
-            if id.startswith(("U", "W")):
+            if id.startswith(_PERSON_PREFIXES):
                 return dict((await self._api.call("users.info", user=id))["user"])
             channel = (await self._api.call("conversations.info", channel=id))["channel"]
         except ScopeError:
             return {}
         return {} if channel.get("is_private") else {"name": channel.get("name")}
+
+    def _actor(self, user: str, record: Payload) -> Actor:
+        return Actor(
+            user, _name(record) or user, outsider=self._is_outsider(record), zone=record.get("tz") or ""
+        )
 
     def _is_outsider(self, user: Payload) -> bool:
         me = self._api.me

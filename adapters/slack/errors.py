@@ -73,6 +73,12 @@ _MEANINGS: dict[str, tuple[type[ChatError], str]] = {
         ),
         ("message_not_found", GoneError, "The message has been deleted: ask again to start afresh."),
         ("thread_not_found", GoneError, "The thread has been deleted: ask again in the channel."),
+        ("user_not_found", GoneError, "Slack knows nobody with that id: copy it again from their profile."),
+        (
+            "not_enabled",
+            RefusedError,
+            "The app has no Home tab: whoever runs Roundtable can turn on Home Tab under App Home.",
+        ),
         ("file_not_found file_deleted", GoneError, "The file has been deleted: upload it again."),
         (
             "invalid_auth not_authed token_revoked token_expired account_inactive not_allowed_token_type",

@@ -8,8 +8,18 @@ from adapters.slack.chat import ANSWERS
 from adapters.slack.directory import Directory
 from adapters.slack.links import leading_link
 from adapters.slack.mentions import as_mention, request_in
-from adapters.slack.responder import Origin, SlackResponder, thread_of
-from bot.ports.actions import QUESTION, Command, Connected, Handler, NoResponder, Press, Reaction, Submission
+from adapters.slack.responder import HomeResponder, Origin, SlackResponder, thread_of
+from bot.ports.actions import (
+    QUESTION,
+    Command,
+    Connected,
+    Handler,
+    Home,
+    NoResponder,
+    Press,
+    Reaction,
+    Submission,
+)
 from bot.ports.cards import Form, notice
 from bot.ports.chat import Actor, Place
 
@@ -91,6 +101,18 @@ class SlackEvents:
             await SlackResponder(self._api, origin).tell(hint)
         else:
             await self.mention({"event": {**event, "text": text}})
+
+    async def home_opened(self, body: Payload) -> None:
+        if body["event"].get("tab") == "home":
+            await self.draw_home(body)
+
+    async def draw_home(self, body: Payload) -> None:
+        """Slack keeps showing the tab as it was last drawn, so it is also drawn when someone leaves a channel."""
+        if (user := body["event"]["user"]) == self._api.me.user:
+            return
+        actor = await self._directory.actor(user)
+        place = Place(PLATFORM, self._api.me.team, channel="", private=True)
+        await self._handler.handle(Home(actor, place), HomeResponder(self._api, actor.id))
 
     async def shortcut(self, body: Payload) -> None:
         message = body["message"]
@@ -192,4 +214,5 @@ def _origin(interaction: Payload, message: Payload) -> Origin:
 
 
 def _entered(state: Payload) -> str:
-    return (state.get("selected_option") or state).get("value") or ""
+    picked = state.get("selected_user") or state.get("selected_date")
+    return picked or (state.get("selected_option") or state).get("value") or ""

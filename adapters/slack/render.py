@@ -100,6 +100,10 @@ def modal(form: Form, callback: str, metadata: Payload) -> Payload:
     }
 
 
+def home(card: Card) -> Payload:
+    return {"type": "home", "blocks": _blocks(shrink(card, _blocks_fit))}
+
+
 def _mentions(card: Card) -> str:
     return " ".join(f"<@{person}>" for person in card.mentions if re.fullmatch(r"[UW][A-Z0-9]+", person))
 
@@ -221,9 +225,17 @@ def _input(field: Field) -> Payload:
         "block_id": field.name,
         "label": _label(field.label, LABEL_LIMIT),
         "optional": not field.required,
-        "element": {"action_id": "text", **(_choice(field) if field.choices else _box(field))},
+        "element": {"action_id": "text", **_element(field)},
         **({"hint": _label(field.hint, LABEL_LIMIT)} if field.hint else {}),
     }
+
+
+def _element(field: Field) -> Payload:
+    if field.kind == "person":
+        return {"type": "users_select"} | ({"initial_user": field.value} if field.value else {})
+    if field.kind == "date":
+        return {"type": "datepicker"} | ({"initial_date": field.value} if field.value else {})
+    return _choice(field) if field.choices else _box(field)
 
 
 def _box(field: Field) -> Payload:

@@ -1,4 +1,4 @@
-"""Private answers and forms."""
+"""Private answers, forms and the Home tab."""
 
 import asyncio
 import logging
@@ -11,6 +11,7 @@ from adapters.slack import render
 from adapters.slack.api import Api, Payload
 from adapters.slack.chat import send
 from adapters.slack.uploads import upload
+from bot.ports.actions import NoResponder
 from bot.ports.cards import Card, File, Form, Keep, Section, Span, line, notice, sign_of_life
 from bot.ports.chat import ChatError
 
@@ -122,6 +123,18 @@ class SlackResponder:
             return Section((line(f"{file.name} could not be sent. {error}"),), keep=Keep.ALWAYS)
         there = Span("your direct messages", url=f"{self.api.me.url.rstrip('/')}/archives/{direct}")
         return Section((line(f"{file.name} is in ", there, "."),), keep=Keep.ALWAYS)
+
+
+class HomeResponder(NoResponder):
+    def __init__(self, api: Api, user: str) -> None:
+        self._api = api
+        self._user = user
+
+    async def tell(self, card: Card, file: File | None = None) -> None:
+        try:
+            await self._api.call("views.publish", user_id=self._user, view=render.home(card))
+        except ChatError as error:
+            log.warning("Could not draw the Home tab of %s. %s", self._user, error)
 
 
 def thread_of(message: Payload) -> str:

@@ -21,13 +21,15 @@ ESSENTIAL = (
 COMFORTS = {
     "reactions:write": "people must add ✅ or ❌ themselves",
     "users:read": "people are shown by id, and guests cannot be told from members",
-    "channels:read": "some mentions of channels are shown by id",
+    "channels:read": "some channels are shown by id, and `--everywhere` and `list mine` miss public ones",
+    "groups:read": "`--everywhere`, `list mine` and the Home tab miss private channels",
     "chat:write.customize": "seats post under the app's name",
     "files:write": "private files cannot be sent",
     "im:write": "private files cannot be sent, and there are no private tables",
     "im:history": "there are no private tables",
 }
 FOR_PRIVATE_TABLES = ("im:write", "im:history")
+CHANNEL_TYPES = {"channels:read": "public_channel", "groups:read": "private_channel"}
 
 
 def check(granted: frozenset[str]) -> None:

@@ -1,5 +1,6 @@
 """Slack's variables, its set-up steps and the check of each token."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ class SlackSetup:
     )
     last_step = "In Slack, type /invite @Roundtable in each channel that will use it."
     channel_hint = "like C0123ABCD"
+    person_hint = "in Slack, open their profile, then ⋮ and Copy member ID"
 
     @property
     def first_steps(self) -> str:
@@ -32,6 +34,9 @@ class SlackSetup:
 
     def is_channel(self, text: str) -> bool:
         return text.isalnum() and not text.isdecimal()
+
+    def is_person(self, text: str) -> bool:
+        return bool(re.fullmatch(r"[UW](?=.*\d)[A-Z0-9]+", text))
 
     def served(self, values: Values) -> None:
         """A bot token works only in the workspace that installed the app."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from bot.ports.chat import (
     Message,
     Place,
     Posted,
+    Readable,
     RefusedError,
     Traits,
 )
@@ -62,6 +63,13 @@ class TerminalChat:
     async def direct_messages(self, place: Place, person_id: str) -> Place:
         """The terminal is private already."""
         return place
+
+    async def person(self, place: Place, person_id: str) -> Actor | None:
+        """Here a person goes by any name."""
+        return Actor(person_id, person_id)
+
+    async def readable_by(self, place: Place, person_id: str, among: Collection[str]) -> Readable:
+        return Readable()
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         def read() -> bytes:

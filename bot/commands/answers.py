@@ -12,9 +12,9 @@ from bot.errors import RoundtableError, UsageError
 from bot.evidence.answers import MORE, QUESTION
 from bot.planning.plan import Plan, load_plan
 from bot.ports.actions import Press, Submission
-from bot.ports.cards import Card, line, notice
+from bot.ports.cards import notice
 from bot.text import clip
-from bot.views.parts import filled, section
+from bot.views.parts import refused_form
 from bot.views.questions import (
     LONGEST_FACT,
     LONGEST_REASON,
@@ -47,10 +47,7 @@ async def save(invocation: Invocation, form: Submission) -> None:
         await _store(invocation, invocation.actor.id, answer)
     except RoundtableError as error:
         written = [text for name, text in form.fields.items() if text.strip() and name not in (VOTE, NAME)]
-        refusal = notice(f"Your answer was not taken. {error}")
-        await invocation.responder.tell(
-            Card(sections=(*refusal.sections, *filled(section(map(line, written), "You wrote"))))
-        )
+        await invocation.responder.tell(refused_form(f"Your answer was not taken. {error}", written))
         return
     if answer.facts or answer.side or answer.reason:
         said = f"Your answer is in, {'with' if answer.author_id else 'without'} your name. Press Answer to change it."
@@ -75,10 +72,8 @@ async def add(invocation: Invocation, session_id: str, fields: Mapping[str, str]
     poll = await database.run(polls.get, row.id, Timing.BEFORE)
     if poll is None or poll.closed:
         decision = await find_decision(invocation, session_id)
-        if decision.later:
-            raise RoundtableError(
-                f"#{row.id} has been reconvened. Answer #{decision.later.session_id} instead."
-            )
+        if later := decision.row.reconvened_as:
+            raise RoundtableError(f"#{row.id} has been reconvened. Answer #{later} instead.")
         poll = await database.run(_reopen, decision)
     _, plan = await database.run(load_plan, row.id)
     await _store(invocation, uuid.uuid4().hex, _answer(invocation, plan, poll, fields))

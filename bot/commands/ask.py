@@ -3,25 +3,24 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from decimal import Decimal
 from functools import partial
 
 from bot.access import admit, catalog_for
-from bot.commands import consent
+from bot.commands.defaults import defaults_of
+from bot.commands.drafts import new_row, open_session
 from bot.commands.invocation import Invocation
 from bot.commands.private import is_private, mentions_flag, pointer, refuse_stray_flag, seclude
 from bot.commands.verbs import split_verb, wants_to_cancel
 from bot.decision import Decision
-from bot.durable.journal import current_session
 from bot.durable.outbox import Outbox, patiently
 from bot.engine.order import Order
 from bot.errors import RoundtableError, UsageError
 from bot.evidence.budget import Turns
 from bot.evidence.gather import Gatherer
 from bot.evidence.masking import Masker
+from bot.planning.defaults import ChannelDefaults, parse_with_defaults
 from bot.planning.estimate import worst_case
-from bot.planning.flags import parse
 from bot.planning.plan import Plan
 from bot.planning.planner import Planner, seated
 from bot.ports.actions import Command
@@ -33,10 +32,8 @@ from bot.proposal.pricing import price
 from bot.proposal.reconvening import answers_to, as_before
 from bot.services import Services
 from bot.settings import Settings
-from bot.spending import caps
-from bot.text import clip
 from storage import search, sessions
-from storage.rows import SessionRow, Status, now
+from storage.rows import SessionRow, Status
 
 FLAG_ROOM = 2000  # characters allowed beside the question
 # Discord takes no private answer after 15 minutes, so reading that is given up any later would end in silence.
@@ -52,7 +49,8 @@ async def ask(invocation: Invocation, command: Command, text: str) -> None:
     services, place, mask = invocation.services, invocation.place, invocation.services.masker()
     if wants_to_cancel(text):
         raise UsageError("To cancel a table or stop it, react ❌ on its card.")
-    order = read_order(text, services.settings, mask, in_thread=bool(place.thread or command.thread_under))
+    in_thread, defaults = bool(place.thread or command.thread_under), await defaults_of(services, place)
+    order = read_order(text, services.settings, mask, in_thread=in_thread, defaults=defaults)
     if not order.private:
         refuse_stray_flag(order.question, place)
     given: list[Attachment | str] = list(command.attachments)
@@ -108,9 +106,12 @@ async def preview(
     return row, await price(invocation.services, row, plan, framing)
 
 
-def read_order(text: str, settings: Settings, mask: Masker, *, in_thread: bool) -> Order:
+def read_order(
+    text: str, settings: Settings, mask: Masker, *, in_thread: bool, defaults: ChannelDefaults | None = None
+) -> Order:
     limit = settings.limits.question_characters
-    order = parse(mask(text), settings.defaults.format) if len(text) <= limit + FLAG_ROOM else None
+    fits = len(text) <= limit + FLAG_ROOM
+    order = parse_with_defaults(mask(text), settings.defaults.format, defaults or {}) if fits else None
     if order is None or len(order.question) > limit:
         raise UsageError(
             f"The question is over the limit of {limit:,} characters. Attach the detail as a file."
@@ -137,11 +138,8 @@ async def convene(
     admit(services.settings, invocation.actor, invocation.place, members_only=True)
     invocation, origin = await seclude(invocation, order, earlier)
     seated(order, catalog_for(services.catalog, origin or invocation.place))
-    row = await database.run(caps.draft, new_row(invocation, event), services.settings.caps)
-    if row is None:
-        return None
-    current_session.set(row.id)
-    try:
+
+    async def post_card(row: SessionRow) -> None:
         turns = _turns(invocation)
         planner = await _planner(invocation, turns, order, files, mask, earlier, asking, origin)
         await _check_not_expired(services, row.id)
@@ -156,11 +154,8 @@ async def convene(
             plan = await _with_precedent(invocation, plan)
         if not await propose(services, row, plan.but(masked=mask.count, origin=origin)):
             await _check_not_expired(services, row.id)
-    except Exception:
-        await database.run(sessions.move, row.id, sessions.WAITING, Status.CANCELLED, closed=True)
-        raise
-    await consent.confirm_if_cheap(invocation, row.id)
-    return row.id
+
+    return await open_session(invocation, event, post_card)
 
 
 async def _check_not_expired(services: Services, session_id: str) -> None:
@@ -226,14 +221,3 @@ async def _with_precedent(invocation: Invocation, plan: Plan) -> Plan:
         search.precedent, invocation.place.scope, plan.agenda.motion
     )
     return plan.but(precedent=found.session_id) if found else plan
-
-
-def new_row(invocation: Invocation, event: str) -> SessionRow:
-    place = invocation.place
-    return SessionRow(
-        event=f"{place.platform}:{event}",
-        **vars(place),
-        asker_id=invocation.actor.id,
-        asker_name=clip(invocation.actor.name, 80),
-        expires_at=now() + timedelta(minutes=invocation.services.settings.limits.card_minutes),
-    )

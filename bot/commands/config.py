@@ -1,14 +1,20 @@
 """`config` and `setup`: how this installation is set up."""
 
 from bot.access import AccessError, catalog_for, is_admin
+from bot.commands.defaults import HOW, change_defaults, defaults_of
 from bot.commands.invocation import Invocation
+from bot.planning.defaults import as_typed
 from bot.ports.cards import Card, line
 from bot.spending.prices import dollars
 from bot.text import count_of, listed
-from bot.views.parts import bullets, labelled, section
+from bot.views.parts import bullets, filled, labelled, labelled_if, section
 
 
-async def config(invocation: Invocation, _: str) -> None:
+async def config(invocation: Invocation, text: str) -> None:
+    if text:
+        await change_defaults(invocation, text)
+        return
+    own = as_typed(await defaults_of(invocation.services, invocation.place))
     settings, catalog = (
         invocation.services.settings,
         catalog_for(invocation.services.catalog, invocation.place),
@@ -16,6 +22,7 @@ async def config(invocation: Invocation, _: str) -> None:
     caps, limits = settings.caps, settings.limits
     asks = "always" if caps.auto_confirm is None else f"above {dollars(caps.auto_confirm)}"
     lines = [
+        *labelled_if("This channel adds", own),
         labelled("Format", settings.defaults.format),
         labelled("Model", f"{catalog.default()}, at {settings.defaults.effort} effort"),
         labelled("Providers allowed here", listed(catalog.available)),
@@ -37,7 +44,10 @@ async def config(invocation: Invocation, _: str) -> None:
         ),
         labelled("Keeps raw evidence", f"{limits.evidence_days:g} days"),
     ]
-    await invocation.responder.tell(Card("The defaults here", (section(lines),)))
+    hint = "" if invocation.place.direct else f"An admin can give this channel defaults of its own. {HOW}"
+    await invocation.responder.tell(
+        Card("The defaults here", filled(section(lines), section([line(hint)], small=True)))
+    )
 
 
 async def setup(invocation: Invocation, _: str) -> None:
@@ -47,8 +57,9 @@ async def setup(invocation: Invocation, _: str) -> None:
         raise AccessError("Only an admin can see the set-up. `config` shows the defaults here.")
     open_to_all = not (access.allow_channels or access.allow_people or access.allow_roles)
     channel = invocation.place.channel
+    name_admin = f"roundtable setup --yes --admin {invocation.actor.id}"
     steps = {
-        f"Name an admin: put your id, {invocation.actor.id}, in access.admins in roundtable.toml.": not access.admins,
+        f"Name an admin. If that is you, run `{name_admin}` on the server, and restart me.": not access.admins,
         "Every member can spend, within the caps. To narrow that, set access.allow_channels.": open_to_all,
         "Add a second provider's key, so that panels and tribunals hear different vendors.": len(
             invocation.services.providers

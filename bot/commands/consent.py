@@ -64,7 +64,8 @@ async def confirm_if_cheap(invocation: Invocation, session_id: str) -> None:
     threshold = invocation.services.settings.caps.auto_confirm
     if threshold is not None:
         row, plan = await invocation.services.database.run(load_plan, session_id)
-        if row.card_id and row.ceiling <= threshold and not plan.order.confirm and plan.bounded:
+        must_ask = plan.order.confirm or plan.nothing_new or not plan.bounded
+        if row.card_id and row.ceiling <= threshold and not must_ask:
             await start(invocation.services, invocation.runner, row)
 
 

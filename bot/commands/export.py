@@ -12,12 +12,15 @@ from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
 from bot.decision import Decision, load_decision
 from bot.errors import RoundtableError, UsageError
-from bot.ports.cards import File, notice
+from bot.ports.cards import Card, File, Section, notice
 from bot.services import Services
 from bot.views.archive import state_of
 from bot.views.json_output import decision_report, search_report
-from bot.views.markdown import escape, full_record, madr, title_of
-from storage import archive
+from bot.views.markdown import escape, full_record, index_page, madr, title_of
+from bot.views.outcomes import owner_words
+from bot.views.parts import dotted, filled, section
+from bot.views.track_record import track_record_section
+from storage import archive, track_record
 
 SHAPES: dict[str, tuple[str, Callable[[Decision], str]]] = {
     "decision": ("md", madr),
@@ -41,17 +44,24 @@ COLUMNS = (
     "outcome",
     "url",
     "dissent",
+    "owner",
+    "due",
+    "result",
+    "confidence",
+    "team_vote",
 )
 
 
 async def export(invocation: Invocation, text: str) -> None:
     target, _, shape = " ".join(text.lower().split()).partition(" ")
     if target != "all":
-        file = one(await find_decision(invocation, target), shape)
+        file, beside = one(await find_decision(invocation, target), shape), section([])
     else:
         files = await whole_log(invocation.services, shape, scope=invocation.scope)
         file = files[0] if shape == "csv" else await asyncio.to_thread(_zipped, files)
-    await invocation.responder.tell(notice(f"Here is {file.name}."), file)
+        beside = await _track_record(invocation.services, invocation.scope, "")
+    told = notice(f"Here is {file.name}.")
+    await invocation.responder.tell(Card(sections=filled(*told.sections, beside)), file)
 
 
 def one(decision: Decision, shape: str) -> File:
@@ -89,14 +99,21 @@ async def _spreadsheet(services: Services, scope: str | None, channel: str) -> l
 
 
 async def _folder(services: Services, scope: str | None, channel: str) -> list[File]:
-    files, index = [], ["# Decisions\n\n"]
+    files, index = [], []
     async for decision in _each(services, scope, channel):
         row = decision.row
         files.append(one(decision, "decision"))
         index.append(
-            f"- {row.decided_at:%Y-%m-%d} [{escape(title_of(decision))}]({files[-1].name}): {escape(state_of(row))}\n"
+            f"- {row.decided_at:%Y-%m-%d} [{escape(title_of(decision))}]({files[-1].name}): "
+            + escape(dotted(state_of(row), owner_words(row)))
         )
-    return [File("index.md", "".join(index).encode()), *files] if files else []
+    page = index_page(index, await _track_record(services, scope, channel))
+    return [File("index.md", page.encode()), *files] if files else []
+
+
+async def _track_record(services: Services, scope: str | None, channel: str) -> Section:
+    scopes = None if scope is None else [scope]
+    return track_record_section(await services.database.run(track_record.counts, scopes, channel))
 
 
 async def _each(services: Services, scope: str | None, channel: str) -> AsyncIterator[Decision]:

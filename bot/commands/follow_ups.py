@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from bot.access import AccessError, admit, admit_question, catalog_for
-from bot.commands import consent
-from bot.commands.ask import ask, link_to_card, new_row, read_order
+from bot.commands.ask import ask, link_to_card, read_order
+from bot.commands.drafts import new_row, open_session
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
 from bot.commands.private import refuse_stray_flag
@@ -18,9 +18,6 @@ from bot.ports.actions import Command, Press, Submission
 from bot.ports.cards import Button, Field, Form, notice
 from bot.ports.chat import TERMINAL
 from bot.proposal.follow_ups import intent_of, propose_follow_up
-from bot.spending import caps
-from storage import sessions
-from storage.rows import Status
 
 LONGEST = 2000  # characters
 MOST_CHOICES = 10
@@ -55,16 +52,9 @@ async def follow_up(
 
     if invocation.place.platform != TERMINAL:
         invocation = replace(invocation, place=decision.place)
-    row = await services.database.run(caps.draft, new_row(invocation, event), services.settings.caps)
-    if row is None:
-        return None
-    try:
-        await propose_follow_up(services, row, decision, asked, mask.count)
-    except Exception:
-        await services.database.run(sessions.move, row.id, sessions.WAITING, Status.CANCELLED, closed=True)
-        raise
-    await consent.confirm_if_cheap(invocation, row.id)
-    return row.id
+    return await open_session(
+        invocation, event, lambda row: propose_follow_up(services, row, decision, asked, mask.count)
+    )
 
 
 async def typed(invocation: Invocation, command: Command, text: str) -> None:

@@ -2,7 +2,7 @@
 
 from bot.access import AccessError, is_admin
 from bot.commands.invocation import Invocation
-from bot.commands.lookup import find_session
+from bot.commands.lookup import bare_id, find_session
 from bot.errors import RoundtableError
 from bot.planning.plan import place_of
 from bot.ports.actions import Press
@@ -33,7 +33,7 @@ async def forget(invocation: Invocation, press: Press) -> None:
 
 async def find_erasable(invocation: Invocation, typed: str) -> SessionRow:
     """Like `find_session`, but it also finds a table whose erasure was cut short."""
-    row = await invocation.services.database.run(sessions.get, typed.strip("#.,").lower())
+    row = await invocation.services.database.run(sessions.get, bare_id(typed))
     if (
         row
         and invocation.scope in (None, place_of(row).scope)

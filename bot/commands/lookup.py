@@ -8,9 +8,13 @@ from storage import archive, follow_ups, sessions
 from storage.rows import SessionRow, Status
 
 
+def bare_id(typed: str) -> str:
+    return typed.strip("#.,:").lower()
+
+
 async def find_session(invocation: Invocation, typed: str) -> SessionRow:
     """A session that this place may reach. One from elsewhere gets the same answer as one that never was."""
-    session_id = typed.strip("#.,:").lower()
+    session_id = bare_id(typed)
     row = await invocation.services.database.run(sessions.get, session_id)
     if row is None or row.status == Status.FORGOTTEN or invocation.scope not in (None, place_of(row).scope):
         raise RoundtableError(f"There is no table #{session_id[:20]} here. Use `search` to list the latest.")

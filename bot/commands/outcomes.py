@@ -1,39 +1,164 @@
-"""What the team did about a verdict."""
+"""Recording what the team did about a verdict, and how that turned out."""
 
-from bot.access import admit
+from dataclasses import dataclass
+from datetime import date
+
+from bot.access import AccessError, admit, is_admin, is_approver
 from bot.commands.invocation import Invocation
-from bot.commands.lookup import find_decision, find_session
-from bot.errors import UsageError
+from bot.commands.lookup import find_decision
+from bot.commands.owners import Assignment, assign
+from bot.decision import OUTCOMES, RESULTS, Decision, load_decision
+from bot.errors import RoundtableError, UsageError
 from bot.ports.actions import Press, Submission
-from bot.ports.cards import Field, Form, notice
+from bot.ports.cards import notice
+from bot.ports.chat import TERMINAL
 from bot.text import clip
-from bot.upkeep.pins import refresh
-from storage import archive
-from storage.rows import OutcomeRow
+from bot.times import morning_of
+from bot.upkeep.reminders import send
+from bot.views.outcomes import CHOICE, DUE, LONGEST_NOTE, NOTE, OWNER, outcome_form, owner_words, result_form
+from bot.views.parts import refused_form
+from storage import outcomes, reminders, search
+from storage.errors import ReplacedError
+from storage.rows import ADOPTED, Occasion, OutcomeRow, ReminderRow, now
+from storage.transaction import Transaction
 
-LONGEST_NOTE = 500
+_KEEPERS = "whoever recorded it, the asker, the owner, an approver or an admin"
+_SAID = {"outcome", "result", "note", "by_id", "owner_id", "due_on"}
 
 
-async def ask_for_note(invocation: Invocation, press: Press) -> None:
-    admit(invocation.services.settings, invocation.actor, invocation.place, members_only=True)
-    row = await find_session(invocation, press.value)
-    note = Field("note", "Note", hint="What was done, or why not", required=False, max_length=LONGEST_NOTE)
-    await invocation.responder.ask(Form(f"Record as {press.action}", press.action, row.id, (note,)))
+@dataclass(frozen=True)
+class Entry:
+    """`choice` is an outcome or a result. An `owner_id` or a `due` of None keeps what the decision has."""
+
+    choice: str
+    note: str = ""
+    owner_id: str | None = None
+    due: str | None = None
+
+
+async def open_form(invocation: Invocation, press: Press) -> None:
+    """A button that is named after an outcome or a result opens the form with that one chosen."""
+    chosen = press.action if press.action in (*OUTCOMES, *RESULTS) else ""
+    decision = await _open_to(invocation, press.value, chosen)
+    form = result_form if press.action in ("result", *RESULTS) else outcome_form
+    await invocation.responder.ask(form(decision, chosen))
 
 
 async def save(invocation: Invocation, form: Submission) -> None:
-    await record(invocation, form.value, form.action, form.fields.get("note", ""))
+    fields = form.fields
+    # A form that the first release opened has its outcome as its action.
+    entry = Entry(fields.get(CHOICE, form.action), fields.get(NOTE, ""), fields.get(OWNER), fields.get(DUE))
+    try:
+        await record(invocation, form.value, entry)
+    except RoundtableError as error:
+        await invocation.responder.tell(refused_form(f"Nothing was recorded. {error}", [entry.note]))
 
 
-async def record(invocation: Invocation, session_id: str, outcome: str, note: str) -> None:
+async def record(invocation: Invocation, session_id: str, entry: Entry) -> None:
+    services, actor = invocation.services, invocation.actor
+    if entry.choice not in (*OUTCOMES, *RESULTS):
+        raise UsageError(
+            f"The outcome is one of: {', '.join(OUTCOMES)}. A result is one of: {', '.join(RESULTS)}."
+        )
+    if len(entry.note) > LONGEST_NOTE:
+        raise UsageError(f"The note is over the limit of {LONGEST_NOTE} characters. Shorten it.")
+    decision = await _open_to(invocation, session_id, entry.choice)
+    outcome, result = (ADOPTED, entry.choice) if entry.choice in RESULTS else (entry.choice, "")
+    adopted = outcome == ADOPTED
+    assigned = await assign(invocation, decision, entry.owner_id, entry.due) if adopted else Assignment()
+    row = OutcomeRow(
+        session_id=decision.id,
+        outcome=outcome,
+        result=result,
+        note=clip(services.masker()(entry.note), 2 * LONGEST_NOTE),
+        by_id=actor.id,
+        by_name=clip(actor.name, 80),
+        zone=actor.zone,
+        owner_id=assigned.owner_id,
+        owner_name=clip(assigned.owner_name, 80),
+        due_on=assigned.due_on,
+    )
+    news = await services.database.run(_store, invocation, row, assigned.zone)
+    if news and decision.place.platform in services.chats:
+        await send(services, news)
+    await invocation.responder.tell(notice(_confirmation(decision, entry, row)))
+
+
+async def _open_to(invocation: Invocation, session_id: str, choice: str) -> Decision:
     admit(invocation.services.settings, invocation.actor, invocation.place, members_only=True)
     decision = await find_decision(invocation, session_id)
-    if len(note) > LONGEST_NOTE:
-        raise UsageError(f"The note is over the limit of {LONGEST_NOTE} characters. Shorten it.")
-    note, name = clip(invocation.services.masker()(note), 2 * LONGEST_NOTE), clip(invocation.actor.name, 80)
-    row = OutcomeRow(
-        session_id=decision.id, outcome=outcome, note=note, by_id=invocation.actor.id, by_name=name
+    _check(invocation, decision, choice)
+    return decision
+
+
+def _check(invocation: Invocation, decision: Decision, choice: str) -> None:
+    """Anyone may record the first outcome, unless that would overturn an earlier decision."""
+    access, actor, before = invocation.services.settings.access, invocation.actor, decision.adopted_before
+    adopted = decision.row.outcome == ADOPTED
+    if choice in RESULTS and not adopted:
+        raise UsageError(f"#{decision.id} is not recorded as adopted, so it has no result.")
+    in_force = None if adopted else before
+    if is_admin(access, actor, invocation.place) or is_approver(access, actor):
+        return
+    if in_force and actor.id in in_force.keepers:
+        return
+    if (recorded := decision.recorded) and actor.id not in decision.keepers:
+        raise AccessError(
+            f"{recorded.by_name or 'Someone'} recorded #{decision.id} as {recorded.outcome}. "
+            f"Only {_KEEPERS} can change that, or say how it went."
+        )
+    if in_force and choice == ADOPTED:
+        raise AccessError(
+            f"Adopting #{decision.id} would overturn #{in_force.id}. Only {_KEEPERS} of that one can."
+        )
+
+
+def _store(db: Transaction, invocation: Invocation, new: OutcomeRow, owners_zone: str) -> ReminderRow | None:
+    """Returns the news that the thread is owed. If the caller does not send it, the clock will."""
+    search.lock_archive(db)
+    if not (decision := load_decision(db, new.session_id)):
+        raise ReplacedError
+    _check(
+        invocation, decision, new.result or new.outcome
+    )  # Of two first outcomes at once, only one is first.
+    if decision.outcomes and decision.outcomes[-1].model_dump(include=_SAID) == new.model_dump(include=_SAID):
+        return None
+    was = decision.row.owner_id, decision.row.due_on, decision.row.result
+    outcomes.record(db, new)
+    if decision.place.platform == TERMINAL:
+        return None
+    if was != (new.owner_id, new.due_on, new.result):
+        _set_due_reminder(db, new, owners_zone)
+    news = ReminderRow(
+        session_id=new.session_id,
+        occasion=Occasion.OUTCOME,
+        key=str(new.number),
+        due_at=now() + reminders.RETRY,
     )
-    await invocation.services.database.run(archive.record_outcome, row)
-    await refresh(invocation.services, decision.id)
-    await invocation.responder.tell(notice(f"#{decision.id} is recorded as {outcome}."))
+    db.add(news)
+    return news
+
+
+def _set_due_reminder(db: Transaction, outcome: OutcomeRow, zone: str) -> None:
+    reminders.drop(db, session_id=outcome.session_id, occasion=Occasion.DUE)
+    if outcome.due_on and not outcome.result:
+        reminder = ReminderRow(
+            session_id=outcome.session_id,
+            occasion=Occasion.DUE,
+            key=str(outcome.number),
+            person_id=outcome.owner_id,
+            due_at=morning_of(date.fromisoformat(outcome.due_on), zone),
+        )
+        db.add(reminder)
+
+
+def _confirmation(decision: Decision, entry: Entry, row: OutcomeRow) -> str:
+    if row.result:
+        return f"It is recorded that #{decision.id} {RESULTS[row.result]}."
+    said = f"#{decision.id} is recorded as {row.outcome}."
+    if row.outcome == ADOPTED:
+        return f"{said} {owner_words(row)}".strip()
+    ignored = {entry.owner_id, entry.due} - {None, "", decision.row.owner_id, decision.row.due_on}
+    return said + (
+        " Only what is adopted has an owner and a date. `revisit` sets a reminder." if ignored else ""
+    )

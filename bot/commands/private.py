@@ -2,9 +2,6 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
-from decimal import Decimal
-from typing import Any
 
 from bot.access import admit_question
 from bot.commands.invocation import Invocation
@@ -14,9 +11,6 @@ from bot.errors import UsageError
 from bot.ports.cards import Card, Span, line
 from bot.ports.chat import TERMINAL, Place
 from bot.views.parts import filled, section
-from storage import ledger
-from storage.ledger import Total
-from storage.transaction import Transaction
 
 IN_THE_OPEN = "Your own message can still be read here: delete it if you need to."
 AT_EITHER_END = "For a private table, put --private at the very start or end."
@@ -64,15 +58,3 @@ def pointer(url: str, *, in_the_open: bool) -> Card:
     warning = f" {IN_THE_OPEN}" if in_the_open else ""
     words = line("Your card is in ", Span("our direct messages", url=url), f".{warning}")
     return Card(sections=filled(section([words])))
-
-
-def totals_by_channel(db: Transaction, since: datetime, only: dict[str, str]) -> list[Total]:
-    """All direct messages are one line, since the id of each would say whose it is."""
-    in_direct_messages: dict[str, Any] = {**only, "private": True, "thread": ""}
-    direct = {row.key: row for row in ledger.totals(db, "channel", since, **in_direct_messages)}
-    rows = [row for row in ledger.totals(db, "channel", since, **only) if row.key not in direct]
-    if direct:
-        cost = sum((row.cost for row in direct.values()), Decimal(0))
-        saved = sum((row.saved for row in direct.values()), Decimal(0))
-        rows.append(Total("private tables", cost, saved, sum(row.calls for row in direct.values())))
-    return sorted(rows, key=lambda row: row.cost, reverse=True)

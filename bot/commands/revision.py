@@ -3,6 +3,7 @@
 from bot.access import AccessError, admit, may_approve
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision, find_session
+from bot.decision import RESULTS
 from bot.engine.evidence import Item
 from bot.engine.fence import stack
 from bot.engine.flag import LONGEST_OPTION, listing
@@ -72,12 +73,15 @@ async def ask_team_first(invocation: Invocation, press: Press) -> None:
 async def add_precedent(invocation: Invocation, press: Press) -> None:
     row, plan = await _waiting(invocation, press.value)
     earlier = await find_decision(invocation, plan.precedent)
+    recorded = earlier.recorded
     lines = [
         f"An earlier AI verdict, which is advice and not a fact. Motion: {clip(earlier.row.motion, 400)}",
         f"Recommendation ({earlier.row.count}): {earlier.row.recommendation}",
         f"Dissent: {clip(earlier.row.dissent, 400) or 'none'}",
-        f"What the team did: {earlier.row.outcome or 'not recorded'}. {earlier.row.outcome_note}",
+        f"What the team did: {f'{recorded.outcome}. {recorded.note}' if recorded else 'not recorded.'}",
     ]
+    if result := earlier.row.result:
+        lines.append(f"The team says that it {RESULTS[result]}. {earlier.outcomes[-1].note}")
     source = f"earlier AI verdict #{earlier.id}, {earlier.row.decided_at:%Y-%m-%d}"
     item = Item(source=source, text="\n".join(lines).strip(), url=earlier.row.url, by_model=True)
     if not plan.precedent_item:

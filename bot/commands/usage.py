@@ -1,4 +1,4 @@
-"""`usage`: where the money went."""
+"""`usage`: where the money went, and what came of it."""
 
 import asyncio
 from contextlib import suppress
@@ -6,15 +6,16 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, get_args
 
-from bot.access import is_admin
+from bot.access import AccessError, is_admin
 from bot.commands.invocation import Invocation
-from bot.commands.private import totals_by_channel
-from bot.ports.cards import Card, line
+from bot.commands.reach import Reach, reach_of
+from bot.ports.cards import Card, Section, line
 from bot.ports.chat import ChatError
 from bot.spending.prices import dollars
 from bot.text import count_of
 from bot.views.parts import filled, labelled, section
-from storage import ledger, sessions
+from bot.views.track_record import track_record_section
+from storage import ledger, sessions, track_record
 from storage.ledger import Grouping, Total
 from storage.rows import now
 from storage.transaction import Transaction
@@ -34,7 +35,7 @@ async def totals(invocation: Invocation, since: datetime) -> dict[Grouping, list
 
     def read(db: Transaction) -> dict[Grouping, list[Total]]:
         return {
-            by: totals_by_channel(db, since, only)
+            by: _totals_by_channel(db, since, only)
             if by == "channel"
             else ledger.totals(db, by, since, **only)
             for by in get_args(Grouping)
@@ -75,9 +76,8 @@ async def usage(invocation: Invocation, _: str, since: datetime | None = None) -
         )
         for by, rows in groups.items()
     )
-    await invocation.responder.tell(
-        Card(f"{whose} since {since:%Y-%m-%d}: {dollars(cost)}", filled(section([line(cache)]), *tables))
-    )
+    sections = filled(section([line(cache)]), await _track_record(invocation), *tables)
+    await invocation.responder.tell(Card(f"{whose} since {since:%Y-%m-%d}: {dollars(cost)}", sections))
 
 
 def usage_report(groups: dict[Grouping, list[Total]], since: datetime) -> dict[str, Any]:
@@ -114,3 +114,26 @@ async def _channel_name(invocation: Invocation, channel: str) -> str:
 
 def _sums(rows: list[Total]) -> tuple[Decimal, Decimal]:
     return sum((row.cost for row in rows), Decimal(0)), sum((row.saved for row in rows), Decimal(0))
+
+
+def _totals_by_channel(db: Transaction, since: datetime, only: dict[str, str]) -> list[Total]:
+    """All direct messages are one line, since the id of each would say whose it is."""
+    in_direct_messages: dict[str, Any] = {**only, "private": True, "thread": ""}
+    direct = {row.key: row for row in ledger.totals(db, "channel", since, **in_direct_messages)}
+    rows = [row for row in ledger.totals(db, "channel", since, **only) if row.key not in direct]
+    if direct:
+        cost = sum((row.cost for row in direct.values()), Decimal(0))
+        saved = sum((row.saved for row in direct.values()), Decimal(0))
+        rows.append(Total("private tables", cost, saved, sum(row.calls for row in direct.values())))
+    return sorted(rows, key=lambda row: row.cost, reverse=True)
+
+
+async def _track_record(invocation: Invocation) -> Section:
+    try:
+        reach = await reach_of(invocation)
+    except AccessError:
+        reach = Reach.only_here(invocation)
+    where = " in your channels" if reach.names else " here" if invocation.scope else ""
+    counted = await invocation.services.database.run(track_record.counts, reach.scopes)
+    shown = track_record_section(counted, f"Track record{where}, since the start")
+    return section([*shown.lines, line(reach.doubt if counted else "")], shown.title)

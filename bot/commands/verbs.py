@@ -35,7 +35,10 @@ VERBS = (
         "search",
         "Find this channel's past verdicts",
         Parameter("text", "Words, and filters such as --outcome=adopted"),
+        (Parameter("everywhere", "Also look in the other channels that you can read", switch=True),),
     ),
+    Verb("list", "See the decisions that are still open", Parameter("whose", "Type mine for your own")),
+    Verb("digest", "Have that list posted here each week", Parameter("when", "weekly, or off")),
     Verb("show", "Show a past verdict in full", _ID),
     Verb(
         "followup",
@@ -46,7 +49,7 @@ VERBS = (
     Verb("again", "Reconvene a table on its thread as it stands now", _ID),
     Verb(
         "revisit",
-        "Set a reminder",
+        "Set yourself a reminder",
         Parameter("id", "The id and when: k3f9 in 3 months, or k3f9 cancel"),
         details=Parameter("when", "Such as: in 3 months, 2027-03-31, or cancel"),
     ),
@@ -57,10 +60,14 @@ VERBS = (
         details=Parameter("shape", "For one table: decision, record or json. For all: folder or csv"),
     ),
     Verb("forget", "Erase a table", _ID),
-    Verb("usage", "See what has been spent"),
-    Verb("config", "See the defaults here"),
+    Verb("usage", "See what has been spent, and how the advice has fared"),
+    Verb(
+        "config",
+        "See the defaults here, or as an admin change them",
+        Parameter("change", "Such as: format panel, table NAME, tier cheap, quiet on, ask-team 2h, or reset"),
+    ),
     Verb("setup", "See what is set up, and what to do next"),
-    Verb("help", "How to use Roundtable", Parameter("topic", "A format, or flags")),
+    Verb("help", "How to use Roundtable", Parameter("topic", "commands, flags or a format")),
 )
 
 # The patterns below are matched against what follows the verb, whatever its case.
@@ -68,6 +75,10 @@ _TABLE_ID = rf"#?{ID_PATTERN}"
 _ID_OR_TYPO = r"#?(?=\w*\d)(?=\w*[a-z])\w{3,8}[,:.]?"
 # Any lone word counts as an id, so that a mistyped one gets an error and not a card.
 _ONE_WORD = r"[^\s?？]*"
+_QUOTED_PHRASE = r"[\"“][^\"“”]*[\"”]"
+_DEFAULT = "(format|table|tier|preset|budget|quiet|ask-team)"
+_VALUE = rf"((=|:|\s+(?![-—–]))({_QUOTED_PHRASE}|[^\s?？]+))?"
+_FLAG = rf"(--|[—–])[\w-]+{_VALUE}"
 _ARGUMENTS = {
     "show": _ONE_WORD,
     "again": _ONE_WORD,
@@ -75,7 +86,9 @@ _ARGUMENTS = {
     "revisit": rf"{_ONE_WORD}|{_TABLE_ID}\s(?!.*\b(or|should|shall)\b)[^?？]*",
     "export": rf"{_ONE_WORD}|{_TABLE_ID}\s+\w+|all\s+(folder|csv)",
     "usage": "",
-    "config": "",
+    "config": rf"|reset|({_DEFAULT}{_VALUE}|{_FLAG})(\s+{_FLAG}){{0,9}}",
+    "list": rf"(mine|me|my|open|all|overdue)?\s*({_FLAG})?",
+    "digest": r"|weekly|daily|monthly|on|off|stop|now",
     "setup": "",
     "help": r"\??|\w+",
 }
@@ -92,8 +105,7 @@ _QUESTION_WORD = r"(what|why|when|who|which|where|how)"
 _DIRECT_QUESTION = rf"{_AUXILIARY}\s+(we|i|you|they|it|there|this|that|our|the)\b"
 _STATES_SOMETHING = r"(is|was|does|should)(n['’]t)?|(can|won)['’]t|needs|takes|feels|seems|keeps|looks|fails"
 _CLAUSE_BREAK = r"[-—–,;:.]\s"
-_FILTER = r"(--|[—–])(asker|since|until|outcome|page)\b"
-_QUOTED_PHRASE = r"[\"“][^\"“”]*[\"”]"
+_FILTER = r"(--|[—–])(asker|since|until|outcome|page|everywhere)\b"
 
 
 def split_verb(text: str) -> tuple[str, str]:

@@ -41,6 +41,9 @@ class Order(Frozen):
     all_model: str = ""
     models: tuple[str, ...] = ()
 
+    no_defaults: bool = False
+    channel_defaults: str = ""
+    """The flags that the channel added to the asker's own, as they would be typed."""
     notices: tuple[str, ...] = ()
 
     def own(self, flags: type[Own]) -> Own:

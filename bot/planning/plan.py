@@ -67,6 +67,8 @@ class Plan(Frozen):
     """For a private table, the channel or thread that it was asked from."""
     follows: str = ""
     """The session that this one reconvenes."""
+    nothing_new: bool = False
+    """Whether it would read only what that one read. Then it never starts without ✅."""
 
     @model_validator(mode="wrap")
     @classmethod
@@ -102,6 +104,11 @@ class Plan(Frozen):
     def asked_in(self, row: SessionRow) -> Place:
         """The place whose rules say which providers may see the evidence."""
         return self.origin or place_of(row)
+
+    def new_since(self, earlier: "Plan") -> list[Item]:
+        """The items of its evidence that an earlier table did not read."""
+        seen = {item.text for item in earlier.agenda.evidence}
+        return [item for item in self.agenda.evidence if item.text not in seen]
 
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)

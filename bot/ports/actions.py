@@ -81,7 +81,15 @@ class Connected:
     platform: str
 
 
-Action = Command | Reaction | Press | Submission | Connected
+@dataclass(frozen=True)
+class Home:
+    """Someone's own page in the app is to be drawn. What they are told takes the place of all that it showed."""
+
+    actor: Actor
+    place: Place
+
+
+Action = Command | Reaction | Press | Submission | Connected | Home
 
 
 class Responder(Protocol):

@@ -115,7 +115,10 @@ class Card:
 
 @dataclass(frozen=True)
 class Field:
-    """A box for text or, with `choices` (up to 10 values, none empty, and their labels), a pick of one."""
+    """A box for text or, with `choices` (up to 10 values, none empty, and their labels), a pick of one.
+
+    A `person`'s value is their id. A `date`'s is like 2027-03-31, or whatever was typed where there is no picker.
+    """
 
     name: str
     label: str
@@ -124,6 +127,7 @@ class Field:
     required: bool = True
     max_length: int = 1000
     choices: tuple[tuple[str, str], ...] = ()
+    kind: Literal["text", "person", "date"] = "text"
 
 
 @dataclass(frozen=True)

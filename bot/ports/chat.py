@@ -1,7 +1,7 @@
 """What the product asks of a chat platform. None of it needs a live socket."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Protocol
 
@@ -30,6 +30,11 @@ class Place:
         return self.private and not self.thread
 
     @property
+    def audience(self) -> "Place":
+        """Its channel, or itself if it is a private thread."""
+        return self if self.private else replace(self, thread="")
+
+    @property
     def scope(self) -> str:
         """The audience: a verdict can be reached only from places with the scope it was made in."""
         if self.direct:  # One person's direct messages can serve several Discord servers.
@@ -49,6 +54,8 @@ class Actor:
     roles: frozenset[str] = frozenset()
     outsider: bool = False
     unverified: bool = False
+    zone: str = ""
+    """Their time zone's name, such as Europe/Oslo, where the platform gives one."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +128,14 @@ class Traits:
     """How many fields a form holds when it also has an intro."""
 
 
+@dataclass(frozen=True)
+class Readable:
+    """Channels and private threads, with their names. `doubt` says why some may be missing, as a sentence."""
+
+    names: Mapping[Place, str] = field(default_factory=dict)
+    doubt: str = ""
+
+
 class ChatError(RoundtableError):
     pass
 
@@ -160,6 +175,15 @@ class Chat(Protocol):
 
     async def direct_messages(self, place: Place, person_id: str) -> Place:
         """A person's direct messages with the bot, as a member of the workspace that `place` is in."""
+
+    async def person(self, place: Place, person_id: str) -> Actor | None:
+        """None if there is no such person in the workspace that `place` is in."""
+
+    async def readable_by(self, place: Place, person_id: str, among: Collection[str]) -> Readable:
+        """Those of some channels and private threads in `place`'s workspace that a person can read just now.
+
+        Nothing is remembered, and whatever the platform does not confirm is left out.
+        """
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         """The file's bytes. An error's message is a clause, like `Attachment.problem`."""

@@ -61,6 +61,13 @@ class PlatformSetup(Protocol):
     def is_channel(self, text: str) -> bool:
         """Whether this has the form of a channel's id here."""
 
+    @property
+    def person_hint(self) -> str:
+        """How to find out a person's id."""
+
+    def is_person(self, text: str) -> bool:
+        """Whether this has the form of a person's id here."""
+
     def served(self, values: Values) -> ServedWorkspaces | None:
         """None where the token itself belongs to one workspace."""
 

@@ -44,4 +44,4 @@ async def with_remedy(error: CapError, services: Services, row: SessionRow, plan
 def _check(db: Transaction, row: SessionRow, plan: Plan, services: Services) -> list[Decimal]:
     """Check the caps, and return what recent tables cost as multiples of their estimates."""
     caps.check(db, row, services.settings.caps, row.ceiling, plan.order.max_cost)
-    return [spent / likely for likely, spent in ledger.track_record(db, plan.order.format, HISTORY)]
+    return [spent / likely for likely, spent in ledger.recent_costs(db, plan.order.format, HISTORY)]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.decision import Decision
+from bot.decision import Decision, load_decision
 from bot.engine.evidence import Item
 from bot.evidence.answers import TEAMMATE, answer_items, team_answer
 from bot.evidence.gathered import Gathered
@@ -28,6 +28,7 @@ class Answers:
     seen: int
     points: Sequence[Item]
     """The objections and facts that people brought in follow-ups, in their own words."""
+    last_sitting: Decision
 
 
 def answers_to(db: Transaction, earlier: Decision) -> Answers:
@@ -44,7 +45,8 @@ def answers_to(db: Transaction, earlier: Decision) -> Answers:
         points[:0] = _points_put_to(db, session_id)
         session_id = sessions.load(db, session_id)[1].get("follows", "")
     latest = polls.get(db, newest, Timing.AFTER)
-    return Answers(people, items, trimmed, latest.changes if latest else 0, points)
+    last_sitting = load_decision(db, newest, with_earlier=False) or earlier
+    return Answers(people, items, trimmed, latest.changes if latest else 0, points, last_sitting)
 
 
 def _points_put_to(db: Transaction, session_id: str) -> list[Item]:
@@ -80,15 +82,30 @@ def _carry_over(gathered: Gathered, earlier: Decision, answers: Answers) -> None
 def as_before(planner: Planner, earlier: Decision, answers: Answers) -> Plan:
     """The motion and the seats are kept, so that the two verdicts can be compared. The team is not asked again."""
     _carry_over(planner.gathered, earlier, answers)
-    order, agenda = earlier.plan.order.but(options=(), ask_team=0), earlier.plan.agenda
+    order, agenda = earlier.plan.order.but(options=(), ask_team=0, channel_defaults=""), earlier.plan.agenda
     plan = planner.plan(
         order, agenda.motion, agenda.options, earlier.plan.composed, open_ended=agenda.open_ended
     )
     gone = earlier.plan.given and not agenda.evidence
     notices = [f"The files and channel messages behind #{earlier.id} are no longer kept."] if gone else []
+    if nothing_new := _nothing_new(plan, answers.last_sitting):
+        notices.append(
+            f"Nothing is new since #{answers.last_sitting.id} sat, so the seats would read the same evidence."
+        )
+    # A table without a quorum is in no line, so its successor follows whatever it followed.
+    skipped_over = earlier.plan.follows if earlier.verdict.status == "no_quorum" else ""
     return plan.but(
         origin=earlier.plan.origin,
-        follows=earlier.id,
+        follows=skipped_over or earlier.id,
+        nothing_new=nothing_new,
         answers_seen=answers.seen,
         notices=(*plan.notices, *notices),
     )
+
+
+def _nothing_new(plan: Plan, last: Decision) -> bool:
+    """A table that lost seats, or whose evidence is no longer kept, may well be worth another sitting."""
+    same_evidence = not (last.evidence_expired or plan.new_since(last.plan) or plan.searcher)
+    transcribed = {item.url for item in last.plan.agenda.evidence if item.by_model}
+    new_pictures = {scan.url for scan in plan.scans} - transcribed
+    return same_evidence and not (new_pictures or last.verdict.absent)

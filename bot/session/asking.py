@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from bot.backlog import QUESTIONS_POST
 from bot.engine.host import Failure, Host
 from bot.engine.inquiry import inquiry_call
 from bot.engine.verdict import TeamVote
@@ -16,7 +17,7 @@ from bot.ports.chat import ChatError, RefusedError, UnsureError
 from bot.services import Services
 from bot.session.thread import Thread
 from bot.text import clip
-from bot.upkeep.polls import QUESTIONS_POST, redraw
+from bot.upkeep.polls import redraw
 from bot.views.questions import questions_card
 from storage import polls, steps
 from storage.rows import PollRow, SessionRow, Timing, now

@@ -13,7 +13,7 @@ from bot.services import Services
 from bot.session.follow_ups import announce_follow_up
 from bot.session.thread import Thread
 from bot.spending.prices import dollars
-from bot.upkeep.pins import card_stands_in, refresh
+from bot.upkeep.pins import card_stands_in, refresh_line
 from bot.views.plan import finished_status
 from bot.views.sequels import answer_card, objections_card, without_file
 from bot.views.verdict import result_sections, verdict_card
@@ -76,7 +76,7 @@ async def _deliver(services: Services, decision: Decision, thread: Thread) -> No
             problem = await pin(place_of(decision.session), decision.session.card_id) or problem
         status += problem
     if decision.earlier:
-        await refresh(services, decision.earlier.id)
+        await refresh_line(services, decision.id, but_for=decision.id)
     await thread.finish(status, result=result)
 
 

@@ -21,7 +21,7 @@ from bot.session.follow_ups import answer_follow_up
 from bot.session.host import SessionHost
 from bot.session.missed_stop import StopCheck
 from bot.session.thread import Thread
-from storage import archive, erasure, erasure_jobs, polls, sessions, steps
+from storage import archive, erasure, erasure_jobs, outcomes, polls, sessions, steps
 from storage.errors import ReplacedError, StorageError
 from storage.rows import SessionRow, Status, Timing
 from storage.steps import Lease
@@ -145,8 +145,7 @@ def _conclude(db: Transaction, lease: Lease, row: SessionRow, plan: Plan, verdic
     if erasure_jobs.waiting_for(db, row.id):  # Its seats may have quoted what was erased while it sat.
         steps.discard(db, row.id, CALLS)
     if plan.follows and verdict.status != "no_quorum":
-        plan = plan.but(follows=archive.newest(db, plan.follows))
-        archive.amend(db, plan.follows, superseded_by=row.id)
+        plan = plan.but(follows=outcomes.extend_line(db, plan.follows, row.id))
         polls.close(db, plan.follows, Timing.AFTER)
         if (poll := polls.get(db, plan.follows, Timing.AFTER)) and poll.changes > plan.answers_seen:
             verdict = verdict.but(

@@ -52,10 +52,10 @@ def call_in(db: Transaction, job: str, session_id: str) -> None:
     decision = load_decision(db, session_id, with_earlier=False)
     if decision is None:
         return
-    for earlier in erasure.superseded_by(db, decision.row):
-        erasure_jobs.add(db, job, Task.REDRAW_VERDICT, earlier, SUCCESSOR)
-    if decision.later:
-        erasure_jobs.add(db, job, Task.REDRAW_VERDICT, decision.later.session_id)
+    for other in archive.line(db, session_id):
+        if other.session_id != session_id:
+            subject = SUCCESSOR if other.superseded_by == session_id else ""
+            erasure_jobs.add(db, job, Task.REDRAW_VERDICT, other.session_id, subject)
     for later in erasure.showing_as_precedent(db, decision.session):
         erasure_jobs.add(db, job, Task.DROP_PRECEDENT, later, session_id)
     if decision.verdict.team or decision.verdict.provisional or polls.exist(db, session_id):

@@ -1,7 +1,6 @@
 """Erasing tables, and a person's words. Whoever asks does the job, and the clock finishes what a fault leaves."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +16,7 @@ from storage.transaction import Transaction
 log = logging.getLogger(__name__)
 
 _CARRIES_ON = "The running bot will finish it, and so will the same command."
+_ON_THE_PLATFORM = (Task.DELETE_POSTS, Task.REDRAW, Task.REDRAW_VERDICT, Task.REDRAW_REMINDERS)
 _WITHDRAWALS = (Task.DROP_PRECEDENT, Task.DROP_ANSWERS_TO, Task.DROP_ANSWERS_BY, Task.DROP_WORDS_BY)
 
 
@@ -64,15 +64,15 @@ async def erase(services: Services, request: Request) -> Report:
         unreached = await finish(services, request.job)
     except StorageError as error:
         return Report(f"The erasure is not finished. {error} {_CARRIES_ON}", cut_short=True)
-    left = Counter(row.task for row in await database.run(erasure_jobs.left, request.job))
+    left = await database.run(erasure_jobs.left, request.job)
     said.append(
         "The ledger keeps " + ("only the amounts." if request.person else "the amounts, and whose they were.")
     )
     if unreached:
         said.append(f"{count_of(unreached, 'post')} could not be deleted or edited: remove them by hand.")
-    if away := left[Task.DELETE_POSTS] + left[Task.REDRAW] + left[Task.REDRAW_VERDICT]:
+    if away := len({row.session_id for row in left if row.task in _ON_THE_PLATFORM}):
         said.append(f"The platform could not be reached for the posts of {count_of(away, 'table')}.")
-    if sitting := sum(left[task] for task in _WITHDRAWALS):
+    if sitting := len({row.session_id for row in left if row.task in _WITHDRAWALS}):
         said.append(
             f"What was quoted in {count_of(sitting, 'table')} still in session goes at the end of it."
         )
@@ -100,9 +100,7 @@ async def finish(services: Services, job: str) -> int:
         await database.run_gently(_erase, row)
     for row in await database.run(erasure_jobs.left, job, *_WITHDRAWALS):
         await database.run_gently(borrowed.withdraw, row)
-    for row in await database.run(
-        erasure_jobs.left, job, Task.DELETE_POSTS, Task.REDRAW, Task.REDRAW_VERDICT
-    ):
+    for row in await database.run(erasure_jobs.left, job, *_ON_THE_PLATFORM):
         unreached += await _change_posts(services, row)
     for task, work in ((Task.REINDEX, database.rebuild_index), (Task.PURGE, database.purge)):
         for row in await database.run(erasure_jobs.left, job, task):
@@ -120,8 +118,11 @@ def _begin(db: Transaction, request: Request, quoting: Sequence[str]) -> None:
             db, job, Task.DROP_WORDS_BY if request.everywhere else Task.DROP_ANSWERS_BY, session_id, person
         )
     if person:
-        for session_id in {*erasure.anonymise(db, person), *polls.discard_by(db, person)}:
+        with_outcomes = erasure.anonymise(db, person)
+        for session_id in {*with_outcomes, *polls.discard_by(db, person)}:
             erasure_jobs.add(db, job, Task.REDRAW_VERDICT, session_id)
+        for session_id in with_outcomes:
+            erasure_jobs.add(db, job, Task.REDRAW_REMINDERS, session_id)
     for task in (Task.REINDEX, Task.PURGE):
         erasure_jobs.add(db, job, task)
 
@@ -142,6 +143,8 @@ async def _change_posts(services: Services, row: ErasureRow) -> int:
         try:
             if row.task == Task.DELETE_POSTS:
                 unreached = await posts.delete_all(services, session)
+            elif row.task == Task.REDRAW_REMINDERS:
+                unreached = await posts.redraw_reminders(services, session)
             else:
                 unreached = await posts.redraw(
                     services,

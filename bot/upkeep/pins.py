@@ -10,12 +10,16 @@ from bot.ports.chat import Chat, GoneError, RefusedError
 from bot.services import Services
 from bot.views.plan import finished_status, status_card
 from bot.views.verdict import result_sections, verdict_card
+from storage import archive
 
 VERDICT_POSTS = ("verdict", "verdict in channel")
 
 
 async def refresh(services: Services, session_id: str, *, repin: bool = False) -> int:
-    """Redraw a verdict, and unpin it if it has been superseded. Returns how many edits were refused."""
+    """Redraw a verdict, and unpin it if it has been superseded. Returns how many edits were refused.
+
+    One that stands in spite of a later verdict may have been superseded for a time, so it is pinned again.
+    """
     decision = await services.database.run(load_decision, session_id)
     if decision is None or decision.session.platform not in services.chats:
         return 0
@@ -30,7 +34,7 @@ async def refresh(services: Services, session_id: str, *, repin: bool = False) -
             row, decision.plan, finished_status(row), stoppable=False, result=result_sections(decision)
         )
         posts.append((place_of(row), row.card_id, card))
-    refused = 0
+    refused, superseded = 0, bool(decision.row.superseded_by)
     for place, message, card in posts:
         try:
             await patiently(partial(chat.edit, place, message, card))
@@ -38,8 +42,15 @@ async def refresh(services: Services, session_id: str, *, repin: bool = False) -
             refused += not isinstance(error, GoneError)
         if decision.later or (repin and decision.verdict.status != "no_quorum"):
             with suppress(RefusedError):
-                await patiently(partial(chat.unpin if decision.later else chat.pin, place, message))
+                await patiently(partial(chat.unpin if superseded else chat.pin, place, message))
     return refused
+
+
+async def refresh_line(services: Services, session_id: str, *, but_for: str = "") -> None:
+    """A new verdict or outcome can change which of a line's decisions stands."""
+    for row in await services.database.run(archive.line, session_id):
+        if row.session_id != but_for:
+            await refresh(services, row.session_id)
 
 
 def card_stands_in(chat: Chat, decision: Decision) -> bool:

@@ -6,6 +6,7 @@ The clock does this, so that a rush of answers makes one edit, and the moment of
 import logging
 from contextlib import suppress
 
+from bot.backlog import QUESTIONS_POST
 from bot.decision import load_decision
 from bot.durable.outbox import Outbox
 from bot.planning.plan import Plan
@@ -18,8 +19,6 @@ from storage.errors import ReplacedError
 from storage.rows import PollRow, Timing
 
 log = logging.getLogger(__name__)
-
-QUESTIONS_POST = "questions"
 
 
 async def redraw_polls(services: Services) -> None:

@@ -12,6 +12,7 @@ from bot.planning.plan import Plan, place_of
 from bot.ports.cards import Card
 from bot.ports.chat import GoneError, RefusedError
 from bot.services import Services
+from bot.upkeep import digests, reminders
 from bot.upkeep.pins import refresh
 from bot.views.follow_ups import follow_up_card
 from bot.views.plan import plan_card
@@ -42,6 +43,13 @@ async def redraw(services: Services, row: SessionRow, *, replies: bool, repin: b
     if (objections := objections_card(decision)) and not objections.file:
         cards["objections"] = objections
     return refused + await _edit(outbox, cards)
+
+
+async def redraw_reminders(services: Services, row: SessionRow) -> int:
+    """The posts that name who recorded an outcome, and who owns it. A digest is of its week only, and just goes."""
+    outbox, decision = await Outbox.open(services, row), await services.database.run(load_decision, row.id)
+    cards = reminders.cards_now(decision, outbox.sent()) if decision else {}
+    return await _edit(outbox, cards) + await _delete(outbox, lambda name: name.startswith(digests.POST))
 
 
 async def _edit(outbox: Outbox, cards: Mapping[str, Card]) -> int:

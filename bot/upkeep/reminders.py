@@ -1,34 +1,81 @@
-"""Sending the reminders that have come due."""
+"""Sending what a decision's thread is owed: a reminder, the word to an owner, or the news of a change."""
 
 import logging
-from datetime import timedelta
+from collections.abc import Iterable
+from contextlib import suppress
 
-from bot.decision import load_decision
+from bot.decision import Decision, load_decision
 from bot.durable.outbox import Outbox
+from bot.ports.cards import Card
 from bot.ports.chat import RefusedError, UnsureError
 from bot.services import Services
-from bot.views.archive import reminder_card
-from storage import archive
-from storage.rows import now
+from bot.upkeep.pins import refresh_line
+from bot.views.archive import revisit_card
+from bot.views.outcomes import announcement_card, due_card
+from storage import reminders
+from storage.errors import ReplacedError
+from storage.rows import ADOPTED, Occasion, ReminderRow
 
 log = logging.getLogger(__name__)
-RETRY = timedelta(minutes=2)
 
 
 async def send_due(services: Services) -> None:
-    for session_id, key in await services.database.run(
-        archive.claim_reminders, list(services.chats), now(), RETRY
-    ):
-        try:
-            await _send(services, session_id, key)
-        except RefusedError as error:
-            log.warning("the reminder for %s was refused: %s", session_id, error)
-        except UnsureError:
-            continue
-        await services.database.run(archive.drop_reminder, session_id, key)
+    for reminder in await services.database.run(reminders.claim_due, list(services.chats)):
+        await send(services, reminder)
 
 
-async def _send(services: Services, session_id: str, key: str) -> None:
-    if decision := await services.database.run(load_decision, session_id):
-        outbox = await Outbox.open(services, decision.session)
-        await outbox.post_near(f"reminder {key}", decision.place, reminder_card(decision))
+async def send(services: Services, reminder: ReminderRow) -> None:
+    """What the platform cannot take just now stays stored, and is tried again."""
+    try:
+        await _post(services, reminder)
+    except RefusedError as error:
+        log.warning("the reminder for %s was refused: %s", reminder.session_id, error)
+    except (UnsureError, ReplacedError):
+        return
+    await services.database.run(
+        reminders.drop, **reminder.model_dump(include={"session_id", "occasion", "key"})
+    )
+
+
+def cards_now(decision: Decision, posts: Iterable[str]) -> dict[str, Card]:
+    """Of these names of posts, those that tell of an outcome, with what each should show now."""
+    cards = {}
+    for name in posts:
+        occasion, key, *_ = [*name.split(), ""]
+        if occasion == Occasion.DUE:
+            cards[name] = due_card(decision)
+        elif occasion == Occasion.OUTCOME:
+            cards[name] = announcement_card(decision, int(key))
+    return cards
+
+
+async def _post(services: Services, reminder: ReminderRow) -> None:
+    decision = await services.database.run(load_decision, reminder.session_id)
+    if decision is None:
+        return
+    outbox = await Outbox.open(services, decision.session)
+    if reminder.occasion == Occasion.OUTCOME:
+        await refresh_line(services, decision.id)
+        await _redraw_due_posts(outbox, decision)
+    if card := _card(decision, reminder):
+        await outbox.post_near(f"{reminder.occasion} {reminder.key}", decision.place, card)
+
+
+def _card(decision: Decision, reminder: ReminderRow) -> Card | None:
+    if reminder.occasion == Occasion.REVISIT:
+        return revisit_card(decision, reminder.person_id)
+    if reminder.occasion == Occasion.DUE:
+        return due_card(decision) if decision.awaits_result else None
+    first = decision.outcomes[0]
+    overturns = first.outcome == ADOPTED and decision.adopted_before
+    concerns_others = first.owner_id not in ("", first.by_id) or overturns
+    is_news = int(reminder.key) != first.number or concerns_others
+    return announcement_card(decision, int(reminder.key)) if is_news else None
+
+
+async def _redraw_due_posts(outbox: Outbox, decision: Decision) -> None:
+    """Once there is a result, they no longer ask for one."""
+    for name, (place, posted) in outbox.sent().items():
+        if name.startswith(f"{Occasion.DUE} "):
+            with suppress(RefusedError):
+                await outbox.chat.edit(place, posted.id, due_card(decision))

@@ -10,8 +10,7 @@ def changes(decision: Decision) -> Section:
     earlier = decision.earlier
     if earlier is None or decision.verdict.status == "no_quorum":
         return section([])
-    seen = {item.text for item in earlier.plan.agenda.evidence}
-    fresh = [item for item in decision.plan.agenda.evidence if item.text not in seen]
+    fresh = decision.plan.new_since(earlier.plan)
     before = {vote.seat: vote.final for vote in earlier.verdict.votes}
     moved = [
         f"{v.seat}, {before[v.seat]} → {v.final}"
@@ -26,10 +25,11 @@ def changes(decision: Decision) -> Section:
     lines = [
         labelled(
             "New evidence",
-            count_of(len(fresh), "item") + (":" if fresh else ""),
-            " ",
-            *links[1:],
-            "…" if len(fresh) > 5 else "",
+            *(
+                [count_of(len(fresh), "item"), " (", *links[1:], "; …" if len(fresh) > 5 else "", ")"]
+                if fresh
+                else ["none"]
+            ),
         ),
         *labelled_if("Confidence", " → ".join(bands) if bands[0] != bands[1] else ""),
         labelled("Moved votes", "; ".join(moved) or "none"),
@@ -37,4 +37,4 @@ def changes(decision: Decision) -> Section:
             "It was", f"{earlier.row.recommendation} (", Span(earlier.row.count, url=earlier.row.url), ")"
         ),
     ]
-    return section(lines if seen else lines[1:], f"What changed since #{earlier.id}")
+    return section(lines[1:] if earlier.evidence_expired else lines, f"What changed since #{earlier.id}")

@@ -1,35 +1,35 @@
 """The help cards."""
 
+from collections.abc import Sequence
+
 from bot.engine.flag import Flag
 from bot.engine.formats import FORMATS
 from bot.errors import UsageError
 from bot.planning.flags import COMMON
+from bot.ports.actions import Verb
 from bot.ports.cards import Card, Keep, Line, Span, line
 from bot.ports.chat import TERMINAL, Traits
 from bot.views.parts import filled, labelled, section
 
-TOPICS = (*FORMATS, "flags")
+TOPICS = ("commands", "flags", *FORMATS)
 
 
-def help_card(topic: str, traits: Traits, platform: str, privacy_url: str = "") -> Card:
+def help_card(
+    topic: str, traits: Traits, platform: str, verbs: Sequence[Verb], privacy_url: str = ""
+) -> Card:
     ask, prefix, how = traits.ask_command, traits.command_prefix, traits.hint
     topic = topic.lower().strip("?")
+    if topic == "commands" or topic in (verb.name for verb in verbs):
+        return _commands(topic, verbs, traits)
     if topic and topic not in TOPICS:
         raise UsageError(f"There is help on: {', '.join(TOPICS)}.")
     if topic:
         return _topic(topic, ask)
     others = [
         line(Span(f"{prefix}search <words>", "code"), " finds past verdicts."),
+        line(Span(f"{prefix}list", "code"), " shows what is still open."),
         line(Span(f"{prefix}followup <id> <question>", "code"), " asks a table about its verdict."),
-        line(
-            "Likewise ",
-            Span(
-                "show, again, export, forget, usage, config" + (", revisit" if platform != TERMINAL else ""),
-                "code",
-            ),
-            ".",
-        ),
-        line(Span(f"{prefix}help <format>", "code"), " or ", Span("flags", "code"), " tells more."),
+        line(Span(f"{prefix}help commands", "code"), ", ", Span("flags", "code"), " or a format tells more."),
     ]
     if privacy_url:
         others.append(line(Span("Privacy notice", url=privacy_url)))
@@ -48,6 +48,18 @@ def help_card(topic: str, traits: Traits, platform: str, privacy_url: str = "") 
         section(others),
     )
     return Card("Roundtable", sections)
+
+
+def _commands(topic: str, verbs: Sequence[Verb], traits: Traits) -> Card:
+    """All of them in a line each, or one with what it takes."""
+    if named := next((verb for verb in verbs if verb.name == topic), None):
+        takes = (labelled(each.name, each.summary) for each in (named.argument, named.details) if each)
+        flags = (line(Span(f"--{flag.name}", "code"), f" {flag.summary}") for flag in named.flags)
+        command = traits.ask_command if topic == "ask" else traits.command_prefix + topic
+        return Card(command, (section([line(named.summary), *takes, *flags], keep=Keep.ALWAYS),))
+    lines = (line(Span(verb.name, "code"), f" {verb.summary}") for verb in verbs)
+    hint = line(Span(f"{traits.command_prefix}help <command>", "code"), " says what one takes.")
+    return Card("Commands", (section(lines, keep=Keep.ALWAYS), section([hint])))
 
 
 def _topic(topic: str, ask: str) -> Card:

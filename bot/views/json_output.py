@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from bot.backlog import Backlog
 from bot.decision import Decision, Exchange
 from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan
 from bot.views.archive import state_of
 from bot.views.verdict import late_words, warnings
-from storage.rows import DecisionRow, SessionRow, Status
+from storage.rows import DecisionRow, OutcomeRow, SessionRow, Status
 
 VERSION = 1
 
@@ -54,12 +55,15 @@ def session_report(row: SessionRow, plan: Plan, decision: Decision | None = None
                 "by": each.by_name,
                 "at": each.recorded_at.isoformat(),
             }
+            | _follow_through(each)
             for each in (decision.outcomes if decision else [])
         ],
+        **_follow_through(decision.row if decision else None),
         "team": _team(decision) if decision else None,
         "follow_ups": [exchange_report(each) for each in (decision.exchanges if decision else [])],
         "follows": plan.follows or None,
         "superseded_by": (decision and decision.row.superseded_by) or None,
+        "reconvened_as": (decision and decision.row.reconvened_as) or None,
         "cost": {"likely": float(plan.likely), "ceiling": float(row.ceiling), "actual": float(row.spent)},
         "notices": [*plan.notices, *(_setbacks(verdict) if verdict else [])],
     }
@@ -84,9 +88,31 @@ def exchange_report(exchange: Exchange) -> dict[str, Any]:
 
 def search_report(row: DecisionRow) -> dict[str, Any]:
     shown = {"format", "status", "asker", "motion", "recommendation", "count", "outcome", "url"}
-    return {"id": row.session_id, "date": f"{row.decided_at:%Y-%m-%d}", "state": state_of(row)} | {
-        name: getattr(row, name) for name in sorted(shown)
+    return (
+        {"id": row.session_id, "date": f"{row.decided_at:%Y-%m-%d}", "state": state_of(row)}
+        | {name: getattr(row, name) for name in sorted(shown)}
+        | {
+            "owner": row.owner_name,
+            "due": row.due_on,
+            "result": row.result,
+            "confidence": row.band,
+            "team_vote": row.team_vote,
+        }
+    )
+
+
+def backlog_report(backlog: Backlog) -> dict[str, Any]:
+    asking = [{"id": each.session.id, "motion": each.motion, "url": each.url} for each in backlog.asking]
+    return {
+        "total": backlog.total,
+        "decisions": list(map(search_report, backlog.decisions)),
+        "asking": asking,
     }
+
+
+def _follow_through(row: DecisionRow | OutcomeRow | None) -> dict[str, str | None]:
+    columns = {"owner": "owner_name", "due": "due_on", "result": "result"}
+    return {key: getattr(row, column) or None if row else None for key, column in columns.items()}
 
 
 def _setbacks(verdict: Verdict) -> list[str]:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
-from bot.decision import Decision
+from bot.decision import RESULTS, Decision
 from bot.engine.formats import format_of
 from bot.engine.verdict import Verdict
 from bot.ports.cards import Line, Section, Span, line
+from bot.times import day_in
 from bot.views.follow_ups import exchange_sections
-from bot.views.parts import bullets, labelled, labelled_if, ordinal, section
+from bot.views.outcomes import owner_words, succession_lines
+from bot.views.parts import bullets, dotted, labelled, labelled_if, ordinal, section
 from bot.views.speech import speech_card
 from bot.views.team import losing_voice, voice_line
 from bot.views.verdict import (
@@ -21,6 +23,7 @@ from bot.views.verdict import (
     verdict_card,
 )
 from bot.views.votes import vote_table
+from storage.rows import OutcomeRow
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?:(?<=^\d)|(?<=^\d\d))[.)]|#$"
@@ -43,15 +46,14 @@ def madr(decision: Decision) -> str:
     )
     motion = labelled_if("Put to the table as", row.motion if row.motion != row.question else "")
     options = agenda.options or (("Yes", "No") if format_of(agenda).framed or agenda.small else ())
-    history = bullets(
-        f"{o.recorded_at:%Y-%m-%d}: {o.outcome}, by {o.by_name or 'someone'}. {o.note}"
-        for o in decision.outcomes
-    )
+    history = bullets(map(_history_entry, decision.outcomes))
     advice = [
         labelled("AI advice", verdict.recommendation),
         line(verdict.reasons),
         *labelled_if(f"Against the count ({verdict.count})", verdict.ground),
         *labelled_if("Chair's note", verdict.chair_note),
+        *succession_lines(decision),
+        line(owner_words(row)),
         *(history or [line("The team has recorded no outcome.")]),
     ]
     revisit = [labelled("Revisit this if", each) for each in verdict.would_change]
@@ -86,6 +88,14 @@ def madr(decision: Decision) -> str:
     )
 
 
+def _history_entry(outcome: OutcomeRow) -> str:
+    what = f"it {RESULTS[outcome.result]}, said" if outcome.result else f"{outcome.outcome}, by"
+    entry = (
+        f"{day_in(outcome.zone, outcome.recorded_at)}: {what} {outcome.by_name or 'someone'}. {outcome.note}"
+    )
+    return dotted(entry.strip(), "" if outcome.result else owner_words(outcome))
+
+
 def full_record(decision: Decision) -> str:
     """The verdict, every turn and the evidence."""
     verdict, card = decision.verdict, verdict_card(decision)
@@ -93,6 +103,7 @@ def full_record(decision: Decision) -> str:
         section(map(line, verdict.answer), "Full answer"),
         section(map(objection_line, verdict.objections), "Other objections that still stand"),
         section((voice_line(each) for each in decision.ballots if each.reason), "The team's own reasons"),
+        section(bullets(map(_history_entry, decision.outcomes)), "Every outcome"),
         section(_ranks(verdict), "How the seats ranked each other"),
     )
     parts = [
@@ -148,6 +159,11 @@ def title_of(decision: Decision) -> str:
     if not verdict.reasons:  # With no summing-up, the advice does not name its subject.
         advice = f"{advice} Question: {decision.row.motion}"
     return f"Provisional: {advice}" if verdict.provisional else advice
+
+
+def index_page(entries: Iterable[str], track_record: Section) -> str:
+    """`entries` are list items, already in Markdown."""
+    return _join(["# Decisions", "\n".join(entries), _section(track_record, 2)])
 
 
 def page(title: str, paragraphs: Sequence[Line]) -> str:

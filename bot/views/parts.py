@@ -1,10 +1,10 @@
 """The lines and phrases that cards share."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date
 
 from bot.engine.evidence import Citation
-from bot.ports.cards import Keep, Line, Section, Span, line
+from bot.ports.cards import Card, Keep, Line, Section, Span, line, notice
 from bot.text import clip
 
 
@@ -40,7 +40,7 @@ def labelled_if(label: str, text: str) -> list[Line]:
     return [labelled(label, text)] if text else []
 
 
-def day(moment: datetime) -> str:
+def day(moment: date) -> str:
     return f"{moment.day} {moment:%b %Y}"
 
 
@@ -50,3 +50,8 @@ def dotted(*parts: str) -> str:
 
 def ordinal(number: int) -> str:
     return {1: "1st", 2: "2nd", 3: "3rd"}.get(number, f"{number}th")
+
+
+def refused_form(why: str, written: Iterable[str]) -> Card:
+    """The form has closed by now, so its words are given back."""
+    return Card(sections=(*notice(why).sections, *filled(section(map(line, written), "You wrote"))))

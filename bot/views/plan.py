@@ -107,6 +107,8 @@ def _seats(plan: Plan) -> Iterator[Line]:
         officers = (f"{seat.name} on {id_of(seat.model)}" for seat in (*agenda.judges, agenda.chair))
         groups = (each for each in [listed([seat.name for seat in agenda.seats]), *officers])
     yield labelled("Seats", "; ".join(groups))
+    if plan.order.channel_defaults:
+        yield labelled("This channel adds", plan.order.channel_defaults, ". --no-defaults leaves that out.")
 
 
 def _evidence(plan: Plan) -> Iterator[Line]:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from bot.decision import Decision
+from bot.decision import Decision, team_vote
 from bot.engine.tally import backing
-from bot.engine.verdict import TeamVote, Verdict
+from bot.engine.verdict import TeamVote
 from bot.ports.cards import Line, line
 from bot.text import count_of
 from bot.views.parts import labelled
@@ -20,7 +20,7 @@ def team_lines(decision: Decision) -> Iterator[Line]:
         yield labelled("The team", "Nobody answered, so the table sat on the thread alone.")
         return
     summary = ". ".join(filter(None, [count_of(team.answered, "answer"), team_count(team)])) + "."
-    yield labelled("⚠️ The team disagrees" if _disagrees(team, verdict) else "The team", summary)
+    yield labelled("⚠️ The team disagrees" if team_vote(verdict) == "disagreed" else "The team", summary)
     if team.trimmed:
         yield line(
             "The answers passed the room that was priced for them, so the longest were shortened evenly."
@@ -35,7 +35,7 @@ def losing_voice(decision: Decision) -> list[Line]:
     """A reason from the largest group of people whom the verdict goes against, or else from the team's minority."""
     team, verdict = decision.verdict.team, decision.verdict
     sides = [side for side, _ in Counter(team.votes if team else {}).most_common()]
-    winner = verdict.decided if _comparable(verdict) else next(iter(sides), "")
+    winner = verdict.decided if team_vote(verdict) else next(iter(sides), "")
     voiced = [each for each in decision.ballots if each.reason and each.side in sides and each.side != winner]
     return [voice_line(each) for each in sorted(voiced, key=lambda each: sides.index(each.side))[:1]]
 
@@ -46,14 +46,3 @@ def voice_line(ballot: AnswerRow) -> Line:
         f"{who} (of the team, {backing(ballot.side)})" if ballot.side else f"{who} (of the team)",
         ballot.reason,
     )
-
-
-def _comparable(verdict: Verdict) -> bool:
-    """The sides that a chair made up in grouping free answers are not those on the team's form."""
-    return bool(verdict.decided) and not verdict.grouped
-
-
-def _disagrees(team: TeamVote, verdict: Verdict) -> bool:
-    """Whether at least as many people voted otherwise as voted with the verdict."""
-    agreeing = team.votes.get(verdict.decided, 0)
-    return _comparable(verdict) and bool(team.votes) and 2 * agreeing <= sum(team.votes.values())

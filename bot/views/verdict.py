@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from bot.decision import OUTCOMES, Decision
+from bot.decision import Decision
 from bot.engine.tally import result_words
 from bot.engine.verdict import Dissent, Verdict, Vote
 from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
@@ -11,6 +11,7 @@ from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
 from bot.views.changes import changes
+from bot.views.outcomes import outcome_buttons, outcome_lines, succession_lines
 from bot.views.parts import bullets, day, dotted, filled, labelled, labelled_if, section, see
 from bot.views.questions import answer_button
 from bot.views.speech import point_lines
@@ -48,11 +49,11 @@ def verdict_card(decision: Decision, *, linked: bool = False) -> Card:
         *_headed("Agreed by all", verdict.consensus),
     ]
     sections = filled(
-        section([*_superseded(decision), *question_lines(decision)], keep=Keep.ALWAYS),
+        section([*succession_lines(decision), *question_lines(decision)], keep=Keep.ALWAYS),
         section(answer_lines(decision), keep=Keep.ALWAYS),
         section(sureness_lines(decision), keep=Keep.ALWAYS),
         section(dissent_lines(decision) if decided else [], "Dissent worth weighing", Keep.ALWAYS),
-        section(_outcome(decision), "What the team did", Keep.ALWAYS),
+        section(outcome_lines(decision), "What the team did", Keep.ALWAYS),
         changes(decision),
         section(reasoning),
         vote_table(decision),
@@ -168,19 +169,6 @@ def footer(decision: Decision) -> str:
     return dotted("AI advice", f"#{decision.id}", f"{seats}, {kind}", dollars(decision.session.spent))
 
 
-def _superseded(decision: Decision) -> Iterator[Line]:
-    if later := decision.later:
-        yield line(Span("Superseded by ", "bold"), Span(f"#{later.session_id}", url=later.url))
-
-
-def _outcome(decision: Decision) -> Iterator[Line]:
-    for outcome in decision.outcomes[-1:]:
-        who = f" by {outcome.by_name}" if outcome.by_name else ""
-        yield line(
-            f"{outcome.outcome.title()}{who} on {outcome.recorded_at:%Y-%m-%d}. {outcome.note}".strip()
-        )
-
-
 def _signature(decision: Decision) -> str:
     judges = listed([id_of(judge.model) for judge in decision.plan.agenda.judges])
     asked = f"Asked by {decision.row.asker or 'someone'}"
@@ -199,24 +187,23 @@ def _left_out(decision: Decision) -> list[str]:
 
 
 def _buttons(decision: Decision) -> tuple[Button, ...]:
-    decided = decision.verdict.status != "no_quorum"
-    outcomes = [Button(name.title(), name, decision.id, opens_form=True) for name in OUTCOMES if decided]
+    record = Button("Full record", "record", decision.id)
+    again = Button("Reconvene", "again", decision.id)
+    if decision.verdict.status == "no_quorum":
+        return again, record
+    if decision.row.superseded_by:
+        return *outcome_buttons(decision), record
     answer = [] if decision.answers_since is None else [answer_button(decision.id, Timing.AFTER)]
-    return (
-        *answer,
-        *outcomes,
-        Button("Ask about this", "followup", decision.id, opens_form=True),
-        Button("Reconvene", "again", decision.id),
-        Button("Full record", "record", decision.id),
-    )
+    ask = Button("Ask about this", "followup", decision.id, opens_form=True)
+    return *answer, *outcome_buttons(decision), ask, *([] if decision.later else [again]), record
 
 
 def result_sections(decision: Decision) -> tuple[Section, ...]:
     """The verdict in brief, for the end of its card, where that is all that the channel sees."""
     link = line(Span("Read the verdict, with its dissent", url=decision.row.url))
     return filled(
-        section([*_superseded(decision), *answer_lines(decision)], headline(decision), Keep.ALWAYS),
-        section([*sureness_lines(decision), *_outcome(decision), link], keep=Keep.ALWAYS),
+        section([*succession_lines(decision), *answer_lines(decision)], headline(decision), Keep.ALWAYS),
+        section([*sureness_lines(decision), *outcome_lines(decision), link], keep=Keep.ALWAYS),
     )
 
 

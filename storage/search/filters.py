@@ -8,7 +8,7 @@ from storage.search.rows import documents
 
 
 def scope(query: Query) -> list[ColumnElement[bool]]:
-    return [] if query.scope is None else [documents.c.scope == query.scope]
+    return [] if query.scopes is None else [documents.c.scope.in_(query.scopes)]
 
 
 def dates(query: Query) -> list[ColumnElement[bool]]:

@@ -1,6 +1,6 @@
 """SQLite's inverted index: which decisions hold a term.
 
-Each token begins with its scope's key, so a search never reads another scope's entries. FTS5's own ranking
+Each token begins with its scope's key, so a search of one scope reads no other's entries. FTS5's own ranking
 is not used: its statistics span every scope, and it visits every decision that holds a common word.
 """
 
@@ -12,11 +12,13 @@ from sqlalchemy import select, text
 
 from storage.search import words
 from storage.search.query import Query
-from storage.search.rows import documents, scope_key
+from storage.search.rows import documents, scope_key, scope_keys
 from storage.search.terms import Term
 from storage.transaction import Transaction
 
 REBUILT_AT_ONCE = 200
+FEW_SCOPES = 30
+"""Up to here it is quicker to read each scope's own entries than to sift the operator's, which has them all."""
 
 # While the index is being written afresh, its successor holds the documents up to the number in `search_done`.
 _INDEX, _SUCCESSOR = "search_index", "search_successor"
@@ -24,9 +26,13 @@ _ADD = "INSERT INTO {0} (rowid, tokens) VALUES (:number, :tokens)"
 _REMOVE = "INSERT INTO {0} ({0}, rowid, tokens) VALUES ('delete', :number, :tokens)"
 _DEFINITION = text("SELECT sql FROM sqlite_master WHERE name = :name")
 # One array crosses into Python several times faster than a row for each number.
-_NEWEST = text(
+_NEWEST = (
     "SELECT json_group_array(rowid) FROM (SELECT rowid FROM search_index WHERE search_index MATCH :match"
-    " AND rowid >= :start AND rowid < :stop ORDER BY rowid DESC LIMIT :limit)"
+    " AND rowid >= :start AND rowid < :stop {0} ORDER BY rowid DESC LIMIT :limit)"
+)
+_IN_SCOPES = (
+    "AND (SELECT scope FROM search_documents INDEXED BY ix_search_documents_number"
+    " WHERE number = search_index.rowid) IN (SELECT value FROM json_each(:scopes))"
 )
 
 
@@ -74,14 +80,21 @@ def rebuild_some(db: Transaction) -> bool:
 
 def newest(db: Transaction, query: Query, terms: Iterable[Term], among: range, limit: int) -> list[int]:
     """The numbers of the latest decisions that hold all the terms and have the query's labels."""
-    key = scope_key(query.scope)
+    scopes = query.scopes
+    sifting = scopes is not None and len(scopes) > FEW_SCOPES
+    keys = scope_keys(None if sifting else scopes)
     labels = _labels(words.fold(query.asker), query.format, query.outcome)
     needs = [(term.stems, *term.guesses) for term in terms] + [(label,) for label in labels]
-    match = " AND ".join(
-        "(" + " OR ".join(f'"{_tokens(key, form)}"' for form in need) + ")" for need in needs
-    )
+    match = " OR ".join(f"({_all_of(needs, key)})" for key in keys)
     values = {"match": match, "start": among.start, "stop": among.stop, "limit": limit}
-    return list(json.loads(db.connection().execute(_NEWEST, values).scalar_one()))
+    statement = text(_NEWEST.format(_IN_SCOPES if sifting else ""))
+    found = db.connection().execute(statement, values | {"scopes": json.dumps(scopes)})
+    return list(json.loads(found.scalar_one()))
+
+
+def _all_of(needs: Iterable[Iterable[str]], key: str) -> str:
+    """Each need is met by any one of its forms."""
+    return " AND ".join("(" + " OR ".join(f'"{_tokens(key, form)}"' for form in need) + ")" for need in needs)
 
 
 def _write(db: Transaction, statement: str, document: Mapping[Any, Any]) -> None:

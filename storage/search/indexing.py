@@ -21,6 +21,11 @@ FIELD_WEIGHTS = {
 """Heaviest first. A document's stems have one line for each, in this order."""
 
 
+def lock_archive(db: Transaction) -> None:
+    """Let no other process change a decision, or the index, until this transaction ends."""
+    lock(db.connection(), "search")
+
+
 def index(db: Transaction, decision: DecisionRow) -> None:
     texts = [getattr(decision, name) for name in FIELD_WEIGHTS]
     fields = [words.split(text) + words.characters(text) for text in texts]
@@ -35,7 +40,7 @@ def index(db: Transaction, decision: DecisionRow) -> None:
         "stems": "\n".join(f" {' '.join(words.stems(field))} " for field in fields),
         "spellings": " ".join(spellings),
     }
-    lock(db.connection(), "search")
+    lock_archive(db)
     db.connection().execute(insert(documents), document)
     spelling.learn(db, decision.scope, spellings)
     if fts5.in_use(db):
@@ -43,9 +48,7 @@ def index(db: Transaction, decision: DecisionRow) -> None:
 
 
 def remove(db: Transaction, decision: DecisionRow) -> None:
-    lock(
-        db.connection(), "search"
-    )  # Two processes could otherwise each leave a word's last use to the other.
+    lock_archive(db)  # Two processes could otherwise each leave a word's last use to the other.
     # What was stored is what is removed, since a newer stemmer might make other words of the same text.
     removal = delete(documents).where(documents.c.number == decision.number).returning(documents)
     if document := db.connection().execute(removal).mappings().first():

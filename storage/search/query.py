@@ -18,3 +18,9 @@ class Query:
     outcome: str = ""
     offset: int = 0
     limit: int = 5
+    other_scopes: frozenset[str] = frozenset()
+    """Searched along with `scope`."""
+
+    @property
+    def scopes(self) -> list[str] | None:
+        return None if self.scope is None else sorted({self.scope, *self.other_scopes})

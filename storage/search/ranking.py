@@ -16,6 +16,8 @@ from storage.transaction import Transaction
 
 DEPTH = 1000
 """How many decisions are read for one term, newest first."""
+WIDE_DEPTH = 300
+"""The same for a search of several scopes, in which each costs more to find."""
 SHORTLIST = 100
 """How many are then scored in full, which is also the most that a search returns."""
 GUESS_WEIGHT = 0.6
@@ -29,7 +31,7 @@ def find(db: Transaction, query: Query) -> Sequence[DecisionRow]:
     """Best first, or with no text the latest first."""
     if not query.text.strip():
         return load(db, _latest(db, query))
-    ranked = rank(db, query, parse(db, query.scope, query.text))
+    ranked = rank(db, query, parse(db, query))
     return load(db, ranked[query.offset : query.offset + query.limit])
 
 
@@ -38,10 +40,11 @@ def rank(db: Transaction, query: Query, terms: Sequence[Term]) -> list[int]:
     newest = fts5.newest if fts5.in_use(db) else tsvector.newest
     among = _span(db, query)
     required = [term for term in terms if term.required]
-    hits = {term: newest(db, query, {term, *required}, among, DEPTH) for term in terms}
-    rarity = {term: log(1 + DEPTH / len(numbers)) for term, numbers in hits.items() if numbers}
+    depth = WIDE_DEPTH if query.other_scopes - {query.scope} else DEPTH
+    hits = {term: newest(db, query, {term, *required}, among, depth) for term in terms}
+    rarity = {term: log(1 + depth / len(numbers)) for term, numbers in hits.items() if numbers}
     candidates = _most_promising(hits, rarity)
-    if len(rarity) > 1 and any(len(numbers) == DEPTH for numbers in hits.values()):
+    if len(rarity) > 1 and any(len(numbers) == depth for numbers in hits.values()):
         # A decision with every word may be too old for the depth read for each.
         candidates = newest(db, query, rarity.keys(), among, SHORTLIST) + candidates
     shortlist = list(dict.fromkeys(candidates))[:SHORTLIST]

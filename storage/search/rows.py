@@ -1,5 +1,6 @@
 """The index's own tables. All that they hold is derived from the decisions."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
 
 from sqlalchemy import Integer, String, column, table
@@ -24,3 +25,7 @@ vocabulary = table("search_words", column("shelf", String), column("word", Strin
 def scope_key(scope: str | None) -> str:
     """The key under which a scope's words are kept apart. `None`, the operator, has a copy of them all."""
     return "0" * 16 if scope is None else blake2b(scope.encode(), digest_size=8).hexdigest()
+
+
+def scope_keys(scopes: Sequence[str] | None) -> list[str]:
+    return [scope_key(None)] if scopes is None else list(map(scope_key, scopes))

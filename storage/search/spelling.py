@@ -1,9 +1,9 @@
-"""Completing a prefix and correcting a typo, from one scope's words alone."""
+"""Completing a prefix and correcting a typo, from the words of the scopes that are searched, and no others."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from string import ascii_lowercase
 
-from sqlalchemy import bindparam, select, text
+from sqlalchemy import bindparam, func, select, text
 
 from storage.search.rows import scope_key, vocabulary
 from storage.transaction import Transaction
@@ -21,12 +21,16 @@ _DROP_LAST_USE = text("DELETE FROM search_words WHERE shelf = :key AND word = :w
 _SUBTRACT_USE = text("UPDATE search_words SET uses = uses - 1 WHERE shelf = :key AND word = :word")
 _MOST_USED = (
     select(vocabulary.c.word)
-    .where(vocabulary.c.shelf == bindparam("key"))
-    .order_by(vocabulary.c.uses.desc(), vocabulary.c.word)
+    .where(vocabulary.c.shelf.in_(bindparam("keys")))
+    .group_by(vocabulary.c.word)
+    .order_by(func.sum(vocabulary.c.uses).desc(), vocabulary.c.word)
     .limit(MAX_GUESSES)
 )
 _BETWEEN = _MOST_USED.where(vocabulary.c.word.between(bindparam("first"), bindparam("last")))
 _AMONG = _MOST_USED.where(vocabulary.c.word.in_(bindparam("words")))
+_KNOWN_ANYWHERE = select(vocabulary.c.word).where(
+    vocabulary.c.shelf == scope_key(None), vocabulary.c.word.in_(bindparam("words"))
+)
 
 
 def is_guessable(word: str) -> bool:
@@ -45,19 +49,20 @@ def unlearn(db: Transaction, scope: str, words: Collection[str]) -> None:
             db.connection().execute(statement, _entries(scope, words))
 
 
-def completions(db: Transaction, scope: str | None, prefix: str) -> list[str]:
+def completions(db: Transaction, keys: Sequence[str], prefix: str) -> list[str]:
+    """`keys` are those of the scopes."""
     if not is_guessable(prefix):
         return []
-    values = {"key": scope_key(scope), "first": prefix, "last": prefix + "\U0010ffff"}
+    values = {"keys": keys, "first": prefix, "last": prefix + "\U0010ffff"}
     return list(db.connection().scalars(_BETWEEN, values))
 
 
-def corrections(db: Transaction, scope: str | None, word: str) -> list[str]:
+def corrections(db: Transaction, keys: Sequence[str], word: str) -> list[str]:
     if not (MIN_TYPO <= len(word) <= MAX_TYPO and is_guessable(word)):
         return []
-    return list(
-        db.connection().scalars(_AMONG, {"key": scope_key(scope), "words": list(_one_slip_from(word))})
-    )
+    # A word has hundreds of slips, which would otherwise each be looked for in every scope.
+    real = db.connection().scalars(_KNOWN_ANYWHERE, {"words": list(_one_slip_from(word))}).all()
+    return list(db.connection().scalars(_AMONG, {"keys": keys, "words": real})) if real else []
 
 
 def _entries(scope: str, words: Collection[str]) -> list[dict[str, str]]:

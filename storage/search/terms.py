@@ -1,9 +1,12 @@
 """A query's text as the terms to look for. There is no syntax to get wrong: only quotes mean anything."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from storage.search import spelling, words
+from storage.search.query import Query
+from storage.search.rows import scope_keys
 from storage.transaction import Transaction
 
 MAX_CHARACTERS = 1000
@@ -22,8 +25,8 @@ class Term:
     required: bool = False
 
 
-def parse(db: Transaction, scope: str | None, text: str) -> list[Term]:
-    text = text[:MAX_CHARACTERS]
+def parse(db: Transaction, query: Query) -> list[Term]:
+    text, keys = query.text[:MAX_CHARACTERS], scope_keys(query.scopes)
     unquoted = _QUOTED.sub(" ", text)
     terms = [Term(stems, required=True) for quote in _QUOTED.findall(text) if (stems := _phrase(quote))]
     terms += [Term(_phrase(ticket)) for ticket in _TICKET.findall(unquoted)]
@@ -31,7 +34,7 @@ def parse(db: Transaction, scope: str | None, text: str) -> list[Term]:
     if not terms and not loose:
         loose = words.split(text)
     spellings = dict(zip(words.stems(loose), loose, strict=True))
-    terms += [_with_guesses(db, scope, word, stem) for stem, word in list(spellings.items())[:MAX_TERMS]]
+    terms += [_with_guesses(db, keys, word, stem) for stem, word in list(spellings.items())[:MAX_TERMS]]
     return terms[:MAX_TERMS]
 
 
@@ -39,6 +42,6 @@ def _phrase(text: str) -> str:
     return " ".join(words.stems(words.split(text)[:MAX_TERMS]))
 
 
-def _with_guesses(db: Transaction, scope: str | None, word: str, stem: str) -> Term:
-    known = spelling.completions(db, scope, word) or spelling.corrections(db, scope, word)
+def _with_guesses(db: Transaction, keys: Sequence[str], word: str, stem: str) -> Term:
+    known = spelling.completions(db, keys, word) or spelling.corrections(db, keys, word)
     return Term(stem, tuple(sorted(set(words.stems(known)) - {stem})))

@@ -1,4 +1,4 @@
-"""Search latency through `Database.run`: python -m tests.benchmarks.search [--sizes N ...] [--keep FOLDER]"""
+"""The latency of searches and lists: python -m tests.benchmarks.search [--sizes N ...] [--keep FOLDER]"""
 
 import argparse
 import asyncio
@@ -13,6 +13,12 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import quantiles
 
+from adapters.slack import render
+from bot.ports.actions import Command, NoResponder
+from bot.ports.chat import Actor, Place, Readable
+from bot.roundtable import UNEXPECTED, Roundtable
+from bot.services import Services
+from bot.settings import Settings
 from storage import search
 from storage.database import Database
 from storage.rows import DecisionRow, SessionRow
@@ -23,6 +29,8 @@ LAYOUTS = {"500 channels": 500, "one channel": 1}
 LENGTHS = {"question": 14, "motion": 12, "recommendation": 22, "dissent": 24, "terms": 16}
 VOCABULARY = 50_000
 ROUNDS = 60
+PEOPLE = 40
+CHANNELS_READ = (10, 30, 31, 100, 500)  # The index is read in another way from 31 up.
 BATCH = 2000
 START = datetime(2024, 1, 1, tzinfo=UTC)
 STEP = timedelta(minutes=10)
@@ -48,10 +56,13 @@ COMMON = keywords(" ".join(WORDS[:100]))[:20]
 def decision(number, channels):
     chance = random.Random(number)
     texts = {name: " ".join(chance.choices(WORDS, cum_weights=ZIPF, k=k)) for name, k in LENGTHS.items()}
-    return DecisionRow(
+    scope, asker = f"slack:T1:C{chance.randrange(channels)}", chance.randrange(PEOPLE)
+    row = DecisionRow(
         session_id=f"a{number}",
-        scope=f"slack:T1:C{chance.randrange(channels)}",
-        asker=f"Member {chance.randrange(40)}",
+        scope=scope,
+        asker=f"Member {asker}",
+        asker_id=f"U{asker}",
+        band="medium",
         format=chance.choice(["debate", "debate", "debate", "council", "panel"]),
         status="verdict",
         outcome=chance.choice(["", "", "adopted", "rejected"]),
@@ -59,13 +70,18 @@ def decision(number, channels):
         verdict=texts,
         **texts,
     )
+    if row.outcome == "adopted" and chance.random() < 0.5:
+        row.owner_id, row.owner_name = f"U{chance.randrange(PEOPLE)}", "A member"
+        row.due_on = f"{row.decided_at + timedelta(days=90):%Y-%m-%d}"
+    return row
 
 
 def store(db, numbers, channels):
     decisions = [decision(number, channels) for number in numbers]
-    place = {"platform": "slack", "workspace": "T1", "channel": "C", "asker_id": "U", "asker_name": ""}
+    usual = {"platform": "slack", "workspace": "T1", "channel": "C", "asker_name": "", "closed": True}
     db.add_all(
-        SessionRow(id=row.session_id, event=row.session_id, expires_at=START, **place) for row in decisions
+        SessionRow(id=row.session_id, event=row.session_id, asker_id=row.asker_id, expires_at=START, **usual)
+        for row in decisions
     )
     db.flush()
     db.add_all(decisions)
@@ -105,6 +121,40 @@ async def measure(database, size, channels):
     return {"all searches": everything, **searches, "precedent": precedents}
 
 
+class InstantSlack(NoResponder):
+    """It says at once which channels someone is in, and renders each answer as if to send it."""
+
+    def __init__(self, channels):
+        self.joined = Readable({Place("slack", "T1", each): each for each in channels})
+
+    async def readable_by(self, place, person_id, among):
+        return self.joined
+
+    async def tell(self, card, file=None):
+        assert UNEXPECTED not in card.text
+        render.message(card)
+
+
+async def measure_commands(database, size, channels):
+    """From the typed command to its rendered answer."""
+    chance, timings = random.Random(0), {}
+    for number in chance.sample(range(size), ROUNDS):
+        target = decision(number, channels)
+        here, actor = Place(*target.scope.split(":")), Actor(target.asker_id, target.asker)
+        typed = [query.text for query in queries(target, chance).values()][:-1]
+        for read in sorted({min(each, channels) for each in CHANNELS_READ}):
+            slack = InstantSlack([f"C{each}" for each in chance.sample(range(channels), read)])
+            bot = Roundtable(Services(Settings(), database, None, {}, {"slack": slack}), None)
+            for kind, verb, text in (
+                ("list", "list", ""),
+                (f"list mine, in {read}", "list", "mine"),
+                *((f"--everywhere, in {read}", "search", f"--everywhere {words}") for words in typed),
+            ):
+                command = Command(actor, here, "", text, verb)
+                timings.setdefault(kind, []).append(await timed(bot.handle(command, slack)))
+    return dict(sorted(timings.items(), key=lambda each: each[0].partition(",")[0]))
+
+
 async def timed(work):
     wall, cpu = time.perf_counter(), time.process_time()
     await work
@@ -118,7 +168,8 @@ async def report(folder, size, layout):
     for start in range(latest[0].number if latest else 0, size, BATCH):
         await database.run(store, range(start, min(start + BATCH, size)), channels)
     print(f"\n{f'{size:,} verdicts, {layout}':<32}{'p50 ms':>8}{'p95 ms':>8}{'p95 CPU':>9}")
-    for kind, timings in (await measure(database, size, channels)).items():
+    measured = await measure(database, size, channels) | await measure_commands(database, size, channels)
+    for kind, timings in measured.items():
         wall, cpu = (quantiles(column, n=100) for column in zip(*timings, strict=True))
         print(f"  {kind:<30}{wall[49]:8.1f}{wall[94]:8.1f}{cpu[94]:9.1f}", flush=True)
     database.close()

@@ -3,18 +3,20 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.commands.revisit import due_date
+from bot.commands.dates import future_day, future_moment
 from bot.commands.verbs import split_verb
 from bot.errors import UsageError
 
 
 @pytest.fixture(autouse=True)
 def _today(monkeypatch):
-    monkeypatch.setattr("bot.commands.revisit.now", lambda: datetime(2026, 6, 15, 12, tzinfo=UTC))
+    monkeypatch.setattr("bot.commands.dates.now", lambda: datetime(2026, 6, 15, 12, tzinfo=UTC))
 
 
 def due(words):
-    return f"{due_date(words, 'k3f9'):%Y-%m-%d %H:%M %Z}".removesuffix(" UTC").removesuffix(" 00:00")
+    return f"{future_moment(words, '', 'revisit k3f9'):%Y-%m-%d %H:%M %Z}".removesuffix(" UTC").removesuffix(
+        " 00:00"
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,3 +85,33 @@ def test_a_date_that_could_be_either_is_asked_about_in_forms_that_work_as_typed(
 def test_a_date_that_cannot_be_kept_gets_the_reason(words, told):
     with pytest.raises(UsageError, match=told):
         due(words)
+
+
+@pytest.mark.parametrize(
+    ("words", "zone", "moment"),
+    [
+        ("tomorrow at 9am", "Pacific/Auckland", "2026-06-16 21:00"),  # It is 16 June there already.
+        ("1 December", "Europe/Oslo", "2026-12-01 08:00"),
+        ("1 August", "Europe/Oslo", "2026-08-01 07:00"),
+        ("1 August 00:00", "Europe/Oslo", "2026-07-31 22:00"),
+        ("1 August 10:00 UTC", "Europe/Oslo", "2026-08-01 10:00"),
+        ("in 2 hours", "America/New_York", "2026-06-15 14:00"),
+        ("1 August 10:00", "Mars/Olympus", "2026-08-01 10:00"),
+    ],
+)
+def test_a_time_is_read_in_the_persons_zone(words, zone, moment):
+    assert f"{future_moment(words, zone, 'revisit').astimezone(UTC):%Y-%m-%d %H:%M}" == moment
+
+
+def test_a_due_date_may_be_today_where_the_person_is():
+    days = [
+        future_day(words, "Pacific/Auckland") for words in ("today", "2026-06-16", "in 6 weeks", "1.3.27")
+    ]
+    assert list(map(str, days)) == ["2026-06-16", "2026-06-16", "2026-07-28", "2027-03-01"]
+    for words, why in (
+        ("2026-06-15", "has passed"),
+        ("03/04/2027", "4 March 2027 or 3 April"),
+        ("soon", "not read"),
+    ):
+        with pytest.raises(UsageError, match=why):
+            future_day(words, "Pacific/Auckland")

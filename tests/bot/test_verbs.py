@@ -97,3 +97,43 @@ def test_a_command_is_still_a_command(command):
     verb, _, argument = command.partition(" ")
 
     assert split_verb(command) == (verb.lower(), argument)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("list", "List", "list mine", "List mine", "list --page=2", "list mine —page=2"),
+        *("digest", "digest weekly", "Digest off", "digest daily"),
+        *(
+            "config reset",
+            "config format panel",
+            "config tier=cheap",
+            "config quiet",
+            "config --quiet --ask-team=2h",
+        ),
+        *('config table "security experts"', "config table legal --quiet"),
+        *("search --everywhere is the migration done", "search billing --everywhere"),
+    ],
+)
+def test_the_commands_for_what_is_open_and_for_defaults(text):
+    assert split_verb(text)[0] == text.split()[0].lower()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "List prices",
+            "list prices on the site?",
+            "List all plans or only two?",
+            "list mine first or theirs",
+        ),
+        *("List the risks of moving billing", "list open?", "List on the stock exchange"),
+        *("Digest emails", "digest weekly or daily?", "Digest weekly or daily", "digest off by default?"),
+        *("Config in YAML or TOML?", "config format is a mess, replace it", "Config table or a file?"),
+        *("config format TOML?", "config --verbose by default?", "config reset on every deploy"),
+        *("List --json as a flag or drop it", "config --strict should be the default"),
+    ],
+)
+def test_a_question_that_begins_with_one_of_their_words_is_a_question(text):
+    assert split_verb(text) == ("ask", text)

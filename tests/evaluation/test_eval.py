@@ -141,7 +141,7 @@ async def test_spending_is_in_the_ledger_and_nothing_is_in_the_archive(run, mode
     (total,) = await database.run(ledger.totals, "channel", this_month())
     assert (total.key, total.cost) == ("eval", pytest.approx(bill(models)))
     assert sql("select count(*) from decisions") == [(0,)]
-    assert await database.run(ledger.track_record, "debate", 20) == []
+    assert await database.run(ledger.recent_costs, "debate", 20) == []
 
 
 async def test_it_shows_the_price_and_asks_first(run, models, monkeypatch):

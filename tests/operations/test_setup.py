@@ -138,3 +138,15 @@ async def test_without_prompts_a_refused_key_fails_and_one_that_cannot_be_checke
     team.models.listing_status = 503
     assert await setup(configuration.load(), {}, guided=False)
     assert "ANTHROPIC_API_KEY" in configuration.read_dotenv(ENV)
+
+
+async def test_it_asks_once_who_the_first_admin_is_and_takes_only_an_id(team, answer, typed):
+    *platform, key = typed.values()
+    lead = team.workspace.user_id("Lead")
+    out = await answer(team.workspace.name, *platform, "", key, "", "", "", "", "n", "@Lead", lead)
+
+    assert ("Who is the first admin?" in out, "Give an id, and not a name" in out) == (True, True)
+    assert "Who is the first admin?" not in await answer(*[""] * 12)
+    assert await setup(configuration.load(), {"access.admins": "U0123ABCD"}, guided=False)
+    assert configuration.load().settings.access.admins == {lead, "U0123ABCD"}
+    assert "tables here get --quiet" in (await team.private("config", "quiet on")).text

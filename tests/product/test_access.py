@@ -95,7 +95,7 @@ async def test_only_an_admin_sees_the_set_up(team):
 async def test_until_there_is_an_admin_the_set_up_shows_anyone_their_id(team):
     shown = await team.private("setup")
 
-    assert f"put your id, {team.workspace.user_id('Lead')}, in access.admins" in shown.text
+    assert f"setup --yes --admin {team.workspace.user_id('Lead')}" in shown.text
 
 
 @on_slack

@@ -25,13 +25,6 @@ def database_bytes():
     return b"".join(each.read_bytes() for each in path.parent.glob(f"{path.name}*")).lower()
 
 
-async def record(team, verdict, outcome, person="Analyst", **note):
-    await team.workspace.press(person, verdict, outcome)
-    await until(lambda: team.workspace.forms.get(person))
-    await team.workspace.submit(person, **note)
-    await team.workspace.whisper(person, "is recorded")
-
-
 async def forget(team, post, person="Lead"):
     await team.workspace.press(person, await team.private("forget", id_of(post), person), "Erase it")
     return await team.workspace.whisper(person, "Erased 1 table")
@@ -41,8 +34,8 @@ async def adopted(team):
     """A verdict of 3 to 1 in a thread, which the team deferred and then adopted."""
     team.script.votes("review", Skeptic="oppose")
     verdict = await team.decide(thread=team.thread())
-    await record(team, verdict, "Deferred")
-    await record(team, verdict, "Adopted", note="We start on Monday.")
+    await team.record(verdict, "deferred", "Analyst")
+    await team.record(verdict, "adopted", "Analyst", note="We start on Monday.")
     return verdict
 
 
@@ -61,7 +54,9 @@ async def reconvened(team, first):
     team.workspace.say("Analyst", "The load test has passed.", team.channel, first.thread)
     team.script.votes("review", Architect="oppose", Pragmatist="oppose")
     team.models.calls.clear()
-    return await team.confirm(await team.next_card(team.workspace.press("Lead", reminder, "Reconvene")))
+    second = await team.confirm(await team.next_card(team.workspace.press("Lead", reminder, "Reconvene")))
+    await team.record(second, "adopted")
+    return second
 
 
 async def with_precedent(team, card):
@@ -80,13 +75,17 @@ async def test_a_verdict_is_found_by_its_outcome_and_can_be_shared(team):
 
 
 async def test_only_a_similar_question_is_offered_the_precedent(team):
-    name = id_of(await adopted(team))
+    verdict = await adopted(team)
+    await team.record(verdict, "failed", button="Did it work?", note="It locked again.")
+    name = id_of(verdict)
 
     assert "Decided here before" not in (await team.card("Should we hire a second designer?")).text
     similar = await team.card(SIMILAR)
     assert re.search(rf"Decided here before\n#{name} · [\d-]+ · adopted", similar.text)
     await with_precedent(team, similar)
     assert re.search(f'earlier AI verdict #{name}.*written_by="a model"', team.script.asked[-1].shared)
+    told = "adopted. We start on Monday.\nThe team says that it did not work. It locked again."
+    assert told in team.script.asked[-1].shared
 
 
 async def test_a_reminder_outlasts_a_restart_and_comes_in_the_verdicts_thread(team):
@@ -164,7 +163,7 @@ async def test_after_forget_no_byte_of_the_session_is_left(team):
     verdict = await team.decide(
         f"{QUESTION} zyxquestion", thread=team.thread("The zyxevidence is in. " * 500)
     )
-    await record(team, verdict, "Adopted", note="zyxnote")
+    await team.record(verdict, "adopted", "Analyst", note="zyxnote")
     team.script.on(
         "statement", "*", {"arguments": [{"claim": "As before.", "quote": "Adopt zyxwombat", "evidence": ""}]}
     )

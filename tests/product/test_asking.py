@@ -79,7 +79,7 @@ async def test_a_suggestions_label_works_as_its_id(team):
         (f"{label} in 3 months", {}),
         (f"{value} in 3 months", {}),
     ):
-        assert "I will bring up" in (await team.private("revisit", typed, options=options)).text
+        assert "I will remind you" in (await team.private("revisit", typed, options=options)).text
     for typed, options in ((label, {"shape": "json"}), (f"{value} json", {})):
         [name] = (await team.private("export", typed, options=options)).files
         assert name.endswith(".json")

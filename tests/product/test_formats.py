@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from bot.commands.verbs import VERBS
 from bot.engine.formats import FORMATS
 from bot.engine.rosters import lenses
 from tests import samples
@@ -161,3 +162,10 @@ async def test_discord_offers_the_common_flags_as_options(team):
 
     assert "quick panel" in card.text
     assert offered == [("opus,sonnet", "opus,sonnet")]
+
+
+async def test_help_names_every_command_and_says_what_one_takes(team):
+    commands, one = await team.private("help", "commands"), await team.private("help", "search")
+
+    assert [verb.name for verb in VERBS if f"{verb.name} {verb.summary}" not in commands.text] == []
+    assert "--everywhere" in one.text

@@ -152,9 +152,7 @@ async def test_all_that_follows_a_verdict_stays_in_direct_messages(team):
     workspace, here = team.workspace, {"channel": direct(team)}
     verdict = await team.confirm(await private_card(team, thread=team.thread()))
 
-    await workspace.press("Lead", verdict, "Adopted")
-    await workspace.submit("Lead", note="We start on Monday.")
-    await workspace.whisper("Lead", "recorded as adopted")
+    assert "recorded as adopted" in await team.record(verdict, "adopted", note="We start on Monday.")
     assert "We start on Monday." in verdict.text
     assert QUESTION in (await team.private("search", "billing", **here)).text
     await team.say(f"{id_of(verdict)} record", verb="export", **here)
@@ -163,6 +161,7 @@ async def test_all_that_follows_a_verdict_stays_in_direct_messages(team):
     await workspace.react("Lead", await follow_up_card(team, verdict), YES)
     await workspace.post("The follow-up answer")
     second = await team.confirm(await team.next_card(workspace.press("Lead", verdict, "Reconvene")))
+    await team.record(second, "adopted")
     assert (OPENER in last_read(team), second.pinned, verdict.pinned) == (True, True, False)
     assert elsewhere(team) == []
     assert not any("in the thread" in post.text for post in workspace.signs_of_life["Lead"])

@@ -154,3 +154,20 @@ async def test_the_journal_keeps_its_row_names(team, release, name):
         verdict = await team.decide(table["question"])
 
     assert names(table["id"]) - names(id_of(verdict)) == set()
+
+
+@on_slack
+@each_release
+async def test_an_old_outcome_is_guarded_counted_and_found_and_its_reminder_can_be_cancelled(team, release):
+    release.restore_sqlite(team.workspace, "debate-finished")
+    card = card_of(team, release.tables["debate-finished"])
+    for table in release.tables:
+        team.workspace.channel(table)
+    await team.start(KEEP_EVIDENCE)
+    verdict, here = await team.ending(card), {"channel": card.channel}
+
+    assert "Analyst recorded" in await team.record(verdict, "rejected", "Bystander", "Rejected")
+    assert sql("SELECT count(*) FROM decisions WHERE band = json_extract(verdict, '$.confidence')") == [(5,)]
+    assert "All: 5 verdicts; 1 adopted" in (await team.private("usage", **here)).text
+    assert "Your open decisions: 4" in (await team.private("list", "mine")).text
+    assert "is cancelled" in (await team.private("revisit", f"{id_of(card)} cancel", **here)).text

@@ -46,6 +46,28 @@ async def test_an_upgraded_database_keeps_its_verdict_and_has_a_new_ones_schema(
     assert postgres_schema(os.environ["ROUNDTABLE_DATABASE_URL"]) == postgres_schema(database_url)
 
 
+async def test_outcomes_and_reminders_migrate_whole(release):
+    import psycopg
+
+    queries = (
+        "SELECT outcome, note, by_name FROM outcomes ORDER BY number",
+        "SELECT key, due_at FROM reminders",
+    )
+    with psycopg.connect(os.environ["ROUNDTABLE_DATABASE_URL"]) as released:
+        for statement in (
+            "DELETE FROM reminders",
+            "INSERT INTO reminders (session_id, key, due_at) SELECT session_id, 'k', now() FROM decisions",
+            "INSERT INTO outcomes (session_id, outcome, note, by_id, by_name, recorded_at)"
+            " SELECT session_id, outcome_, note, 'U1', 'Lead', now() FROM decisions,"
+            " (VALUES ('deferred', 'After the audit.'), ('adopted', '')) AS said (outcome_, note)",
+        ):
+            released.execute(statement)
+        before = [released.execute(query).fetchall() for query in queries]
+
+    assert list(map(sql, queries)) == before
+    assert len((await roundtable("search", "audit", "--json")).json) == 1
+
+
 @on_slack
 async def test_a_job_keeps_the_task_name_and_arguments_that_older_workers_know(team):
     without_worker = Team(team.workspace, team.models)

@@ -22,6 +22,7 @@ from storage.database import Database, engine_for
 from storage.errors import StorageError
 from storage.rows import Status
 from tests.harness import QUESTION, ROOT, on_slack, sql
+from tests.interface import printed_json
 from tests.standins.server import until
 
 FIXTURES = sorted((ROOT / "tests/fixtures").glob("schema-*.db"))
@@ -57,6 +58,20 @@ async def test_a_stored_database_opens_whole(fixture):
                 assert decision.verdict.recommendation in one(decision, shape).data.decode()
         found = [await database.run(search.find, search.Query(text)) for text in ("monday", "检索")]
     assert [[row.outcome or row.format for row in each] for each in found] == [["adopted"], ["assembly"]]
+
+
+def test_the_releases_outcomes_and_reminders_migrate_whole_and_an_earlier_outcome_becomes_findable():
+    queries = (
+        "SELECT number, session_id, outcome, note, by_id, by_name, recorded_at FROM outcomes",
+        "SELECT session_id, key, due_at FROM reminders",
+        "SELECT session_id, outcome, superseded_by FROM decisions ORDER BY number",
+    )
+    with closing(sqlite3.connect(shutil.copy(FIXTURES[0], "roundtable.db"))) as released:
+        before = [released.execute(query).fetchall() for query in queries]
+
+    assert all(before)
+    assert list(map(sql, queries)) == before
+    assert [row["outcome"] for row in printed_json("roundtable.db", "search", "deferred")] == ["adopted"]
 
 
 @on_slack

@@ -14,7 +14,7 @@ from adapters.cli import archive, configuration
 from adapters.cli.ask import AskOptions, again, ask, demo, text_of
 from bot.errors import RoundtableError, UsageError
 from tests import samples
-from tests.harness import PIPES, QUESTION, bill, roundtable, spawn, sql
+from tests.harness import PIPES, QUESTION, QUICK, bill, roundtable, spawn, sql
 from tests.standins.models import Failure
 from tests.standins.server import until
 
@@ -158,3 +158,14 @@ async def test_fail_on_gives_a_script_its_exit_status(models, votes, settled, fa
 
     assert ran.status == status
     assert not models.calls if status == 2 else ran.json["verdict"]
+
+
+async def test_a_table_that_sat_here_is_listed_owned_and_given_its_result(models):
+    name = (await roundtable("ask", QUICK, "--yes", "--json")).json["id"]
+    await roundtable("outcome", name, "adopted", "--owner", "The platform team", "--due", "2099-03-31")
+    [listed] = (await roundtable("list", "mine", "--json")).json["decisions"]
+    await archive.outcome(configuration.load(), name, "Mixed", "Slower than hoped.")
+    record = (await roundtable("usage", "--json")).json["track_record"]
+
+    assert (listed["id"], listed["owner"], listed["due"]) == (name, "The platform team", "2099-03-31")
+    assert (record["adopted"], record["mixed"], sql("SELECT count(*) FROM reminders")) == (1, 1, [(0,)])

@@ -107,9 +107,7 @@ async def test_the_export_is_titled_with_the_decision_and_labels_its_conditions(
     team.script.on("review", "*", {"vote": "oppose"}).votes("review", Skeptic="conditional")
     team.script.on("ruling", "*", {"recommendation": "Do not move billing."})
     verdict = await team.decide()
-    await team.workspace.press("Lead", verdict, "Adopted")
-    await team.workspace.submit("Lead")
-    await team.workspace.whisper("Lead", "adopted")
+    await team.record(verdict, "adopted")
     await team.say(id_of(verdict), verb="export")
     record = await team.file()
 

@@ -23,6 +23,7 @@ from tests.standins.workspace import BOT
 
 COMMAND, COMPONENT, AUTOCOMPLETE, MODAL_SUBMIT = 2, 3, 4, 5
 STRING = 3
+USER_SELECT = 5
 IN_SERVER, IN_DIRECT_MESSAGES = 0, 1
 DIRECT_MESSAGE_REACTIONS = 1 << 13
 
@@ -68,6 +69,8 @@ class StandIn(Guild):
 
     def say(self, person, text, channel, thread="", **post):
         self.messages.append(self.new_post(person, text, channel, thread, **post))
+        if thread in self.channels and self.channels[thread].type == PRIVATE_THREAD:
+            self.thread_members[thread].add(person)
         return self.messages[-1]
 
     def start_thread(self, person, text, channel, *, private=False, title="", **post):
@@ -161,18 +164,37 @@ class StandIn(Guild):
             texts += [read(part.get("content", "")).text, part.get("label"), part.get("description")]
             texts += [option["label"] for option in part.get("component", {}).get("options", ())]
         self.form_text[interaction.person] = "\n".join(filter(None, texts))
-        self.forms[interaction.person] = {name: _preset(box) for name, box in boxes.items()}
+        self.forms[interaction.person] = {name: self._preset(box) for name, box in boxes.items()}
         self._open_forms[interaction.person] = modal["custom_id"], interaction.channel.id, boxes
 
     async def submit(self, person, *, repeat=1, **fields):
         await until(lambda: person in self.forms)
         custom_id, channel, boxes = self._open_forms.pop(person)
-        filled = [_filled(boxes[name], value) for name, value in (self.forms.pop(person) | fields).items()]
+        filled = [
+            self._filled(boxes[name], value) for name, value in (self.forms.pop(person) | fields).items()
+        ]
         data = {"custom_id": custom_id, "components": [{"type": 18, "component": box} for box in filled]}
         return await self._interact(MODAL_SUBMIT, person, channel, data, repeat=repeat)
 
+    async def leave(self, person, channel):
+        self.members[channel].remove(person)
+
     async def drop_socket(self):
         await self.gateway.drop()
+
+    def _preset(self, box):
+        people = [self.people[str(each["id"])] for each in box.get("default_values", ())]
+        chosen = [each["value"] for each in box.get("options", ()) if each.get("default")]
+        return box.get("value") or "".join(people + chosen)
+
+    def _filled(self, box, value):
+        sent = {"type": box["type"], "custom_id": box["custom_id"]}
+        if box["type"] == USER_SELECT:
+            return sent | {"values": [self.user_id(value)] if value else []}
+        if "options" not in box:
+            return sent | {"value": value}
+        assert value in ("", *(option["value"] for option in box["options"])), f"{value} is not offered"
+        return sent | {"values": [value] if value else []}
 
     def _context(self, channel):
         direct = channel in self.channels and self.channels[channel].type == DIRECT
@@ -213,20 +235,6 @@ class StandIn(Guild):
             await self.gateway.send("INTERACTION_CREATE", payload | more)
         await until(lambda: interaction.answer, self.rest.acknowledge_seconds + 1)
         return interaction
-
-
-def _preset(box):
-    return box.get("value") or "".join(
-        each["value"] for each in box.get("options", ()) if each.get("default")
-    )
-
-
-def _filled(box, value):
-    sent = {"type": box["type"], "custom_id": box["custom_id"]}
-    if "options" not in box:
-        return sent | {"value": value}
-    assert value in ("", *(option["value"] for option in box["options"])), f"{value} is not offered"
-    return sent | {"values": [value] if value else []}
 
 
 def _invocation(command):

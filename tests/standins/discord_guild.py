@@ -27,6 +27,8 @@ PERMISSION_BITS = {
     "send_messages_in_threads": 38,
     "pin_messages": 51,
 }
+READING = 1 << PERMISSION_BITS["view_channel"] | 1 << PERMISSION_BITS["read_message_history"]
+ROLE, MEMBER = 0, 1
 
 
 @dataclass
@@ -151,7 +153,10 @@ class Guild(Workspace):
             "unavailable": False,
             "owner_id": self.user_id("Admin"),
             "member_count": len(self.people),
-            "roles": [{"id": role, "name": name, "permissions": "0"} for role, name in roles.items()],
+            "roles": [
+                {"id": role, "name": name, "permissions": str(READING if role == GUILD else 0)}
+                for role, name in roles.items()
+            ],
             "channels": [self.channel_payload(channel) for channel in active if not channel.parent],
             "threads": [self.channel_payload(channel) for channel in active if channel.parent],
             "members": [self.member_payload(BOT)],
@@ -166,7 +171,7 @@ class Guild(Workspace):
         if not channel.parent:
             return (
                 payload
-                | {"position": 0}
+                | {"position": 0, "permission_overwrites": self._overwrites(channel)}
                 | ({"bitrate": 64000, "user_limit": 0} if channel.type == VOICE else {})
             )
         return payload | {
@@ -183,6 +188,19 @@ class Guild(Workspace):
                 "archive_timestamp": "2024-01-01T00:00:00+00:00",
             },
         }
+
+    def _overwrites(self, channel):
+        """A private channel is hidden from @everyone, and shown to each member."""
+        if channel.id not in self.members:
+            return []
+        view = str(1 << PERMISSION_BITS["view_channel"])
+        return [
+            {"id": GUILD, "type": ROLE, "allow": "0", "deny": view},
+            *(
+                {"id": self.user_id(person), "type": MEMBER, "allow": view, "deny": "0"}
+                for person in self.members[channel.id]
+            ),
+        ]
 
     def message_payload(self, post):
         under = None if post.thread else self.channels.get(post.id)

@@ -10,7 +10,7 @@ from email.utils import format_datetime
 from aiohttp import web
 
 from tests.standins import discord_rules as rules
-from tests.standins.discord_guild import DIRECT, GUILD, PERMISSION_BITS, PIN_NOTICE, TEXT, Channel
+from tests.standins.discord_guild import DIRECT, FORUM, GUILD, PERMISSION_BITS, PIN_NOTICE, TEXT, Channel
 from tests.standins.discord_markdown import read
 from tests.standins.workspace import BOT
 
@@ -85,10 +85,13 @@ class Rest:
             ("POST", "/users/@me/channels", self.open_direct, None),
             ("GET", "/oauth2/applications/@me", self.get_application, None),
             ("PUT", "/applications/{application_id}/commands", self.put_commands, None),
+            ("GET", "/guilds/{guild_id}", self.get_guild, "membership"),
+            ("GET", "/guilds/{guild_id}/channels", self.list_channels, None),
             ("GET", "/guilds/{guild_id}/members/{user_id}", self.get_member, None),
             ("GET", channel, self.get_channel, None),
             ("PATCH", channel, self.edit_channel, None),
             ("DELETE", channel, self.delete_thread, None),
+            ("GET", channel + "/thread-members/{user_id}", self.get_thread_member, "membership"),
             ("PUT", channel + "/thread-members/{user_id}", self.add_member, None),
             ("GET", channel + "/messages", self.list_messages, "read"),
             ("POST", channel + "/messages", self.create_message, "post"),
@@ -272,6 +275,21 @@ class Rest:
         self.commands = {command["name"]: command | {"id": self.guild.snowflake()} for command in call.body}
         return list(self.commands.values())
 
+    async def get_guild(self, call):
+        only_on_the_gateway = ("channels", "threads", "members", "member_count", "unavailable")
+        return {
+            key: value for key, value in self.guild.guild_payload().items() if key not in only_on_the_gateway
+        }
+
+    async def list_channels(self, call):
+        return self.guild.guild_payload()["channels"]
+
+    async def get_thread_member(self, call):
+        thread, user = self._channel(call), call.path["user_id"]
+        if self.guild.people.get(user) not in self.guild.thread_members[thread.id]:
+            raise RefusalError(404, 10007, "Unknown Member")
+        return {"id": thread.id, "user_id": user, "join_timestamp": "2024-01-01T00:00:00+00:00", "flags": 0}
+
     async def get_member(self, call):
         person = self.guild.people.get(call.path["user_id"])
         if call.path["guild_id"] != GUILD or person is None or person in self.guild.departed:
@@ -342,6 +360,8 @@ class Rest:
         self._require("send_messages_in_threads" if channel.parent else "send_messages")
         if channel.locked:
             raise RefusalError(*REFUSALS["locked"])
+        if channel.type == FORUM:
+            raise RefusalError(400, 50008, "Cannot send messages in a non-text channel")
         if channel.type == DIRECT and channel.owner in self.guild.unreachable:
             raise RefusalError(403, self.unreachable_code, "Cannot send messages to this user")
         post, sent = self._nonces.get(nonce, (None, 0))

@@ -2,7 +2,7 @@
 
 import mimetypes
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from itertools import count
 
 from aiohttp import web
@@ -64,7 +64,7 @@ class StandIn(Workspace):
         self.sockets = Sockets()
         self.scopes = {scope for scope, _ in METHODS.values() if scope}
         self.scopes |= {"commands", "app_mentions:read", "chat:write.customize"}
-        self.scopes |= {"groups:history", "im:history"}
+        self.scopes |= {"groups:history", "groups:read", "im:history"}
         self.tells_scopes = True
         self.refusals = {}  # the error that a method always gives
         self.uninvited = set()  # channels that the bot is not in
@@ -79,6 +79,8 @@ class StandIn(Workspace):
         self.file_links_blocked = False  # as an admin can have it in Slack Connect
         self.triggers = {}  # unused trigger ids, and whose they are
         self.views = {}  # each person's open modal
+        self.homes = {}  # what each person's Home tab shows
+        self.channels = {}  # the ids of those that have been named, as its keys
         self._api = WebApi(self)
         self._response_urls = {}
         self._numbers = count(1)
@@ -108,6 +110,7 @@ class StandIn(Workspace):
         return SlackPlatform(BOT_TOKEN, APP_TOKEN, f"{self.url}/api/")
 
     def channel(self, name="general"):
+        self.channels[make_id("C", name)] = None
         return make_id("C", name)
 
     def direct(self, person):
@@ -186,6 +189,18 @@ class StandIn(Workspace):
             return False
         event = message | {"type": "message", "channel": channel, "channel_type": "im"}
         return await self._deliver("events_api", self.envelope(event), repeat)
+
+    async def open_home(self, person):
+        """What the tab shows once the bot has drawn it."""
+        self.homes.pop(person, None)
+        event = {"type": "app_home_opened", "user": self.user_id(person), "channel": self.direct(person)}
+        await self._deliver("events_api", self.envelope(event | {"tab": "home"}))
+        return await until(lambda: self.homes.get(person))
+
+    async def leave(self, person, channel):
+        self.members[channel].remove(person)
+        event = {"type": "member_left_channel", "user": self.user_id(person), "channel": channel}
+        await self._deliver("events_api", self.envelope(event))
 
     async def shortcut(self, person, post):
         body = self._interaction("message_action", person, post.channel)
@@ -357,6 +372,10 @@ class StandIn(Workspace):
 
 
 def _state(element, value):
+    if element["type"] == "users_select":
+        return {"type": element["type"], "selected_user": make_id("U", value) if value else None}
+    if element["type"] == "datepicker":
+        return {"type": element["type"], "selected_date": str(date.fromisoformat(value)) if value else None}
     if "options" not in element:
         return {"type": element["type"], "value": value or None}
     options = {option["value"]: option for option in element["options"]}

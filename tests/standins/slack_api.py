@@ -33,8 +33,10 @@ METHODS = {
     "pins.remove": ("pins:write", "pin"),
     "reactions.add": ("reactions:write", "react"),
     "reactions.get": ("reactions:read", None),
+    "users.conversations": (None, "membership"),  # Its scopes depend on the types that are asked for.
     "users.info": ("users:read", None),
     "views.open": (None, None),
+    "views.publish": (None, None),
 }
 
 _JSON_ARGUMENTS = ("blocks", "metadata", "view", "files", "file_ids")
@@ -156,6 +158,8 @@ class WebApi:
         return {"url": self.slack.sockets.issue(self.slack.url)}
 
     def users_info(self, user):
+        if not re.fullmatch("U([0-9A-F]{2})+", user):
+            raise RefusalError("user_not_found")
         name = name_of(user)
         person = {
             "id": user,
@@ -167,8 +171,28 @@ class WebApi:
         }
         return {"user": person | self.slack.profiles.get(name, {})}
 
+    def users_conversations(self, user, types, cursor="0", limit="100"):
+        """A private channel is listed only if the bot is in it too."""
+        slack, wanted = self.slack, types.split(",")
+        for kind, scope in (("public_channel", "channels:read"), ("private_channel", "groups:read")):
+            if kind in wanted and scope not in slack.scopes:
+                raise RefusalError("missing_scope", needed=scope)
+        joined = [
+            channel
+            for channel in slack.channels
+            if name_of(user) in slack.members.get(channel, [name_of(user)])
+            and ("private_channel" if channel in slack.members else "public_channel") in wanted
+            and not (channel in slack.members and channel in slack.uninvited)
+        ]
+        end = int(cursor) + min(int(limit), slack.page_size)
+        return {
+            "channels": [self.conversations_info(each)["channel"] for each in joined[int(cursor) : end]],
+            "response_metadata": {"next_cursor": str(end) if end < len(joined) else ""},
+        }
+
     def conversations_info(self, channel):
-        return {"channel": {"id": channel, "name": name_of(channel), "is_private": channel[0] == "G"}}
+        private = channel[0] == "G" or channel in self.slack.members
+        return {"channel": {"id": channel, "name": name_of(channel), "is_private": private}}
 
     def conversations_open(self, users):
         return {"channel": {"id": make_id("D", name_of(users))}}
@@ -266,10 +290,11 @@ class WebApi:
             raise RefusalError("expired_trigger_id")
         self.slack.views[person] = view
         self.slack.form_text[person] = slack_layout.read_view(view)
-        self.slack.forms[person] = {
-            name: each.get("initial_option", {}).get("value") or each.get("initial_value", "")
-            for name, each in inputs_of(view).items()
-        }
+        self.slack.forms[person] = {name: _preset(each) for name, each in inputs_of(view).items()}
+
+    def views_publish(self, user_id, view):
+        self._check(slack_layout.view_faults(view), "invalid_arguments")
+        self.slack.homes[name_of(user_id)] = slack_layout.read(view).text
 
     def files_info(self, file):
         if file not in self.slack.files:
@@ -305,6 +330,13 @@ class WebApi:
 
 def inputs_of(view):
     return {block["block_id"]: block["element"] for block in view["blocks"] if block["type"] == "input"}
+
+
+def _preset(element):
+    if "initial_user" in element:
+        return name_of(element["initial_user"])
+    chosen = element.get("initial_option", {}).get("value")
+    return chosen or element.get("initial_date") or element.get("initial_value", "")
 
 
 def show(post, message):

@@ -10,7 +10,7 @@ from tests.standins.server import Server, until
 BOT = "Roundtable"
 YES, NO = "✅", "❌"
 
-OPERATIONS = ("read", "download", "post", "edit", "delete", "thread", "react", "pin")
+OPERATIONS = ("read", "download", "post", "edit", "delete", "thread", "react", "pin", "membership")
 FAULTS = (
     "rate_limit",  # 429 with a short retry-after
     "outage",  # 503, and nothing happens
@@ -59,6 +59,7 @@ class Workspace(Server, ABC):
         self.form_text = {}  # all that each person can read in that form
         self.thread_members = defaultdict(set)  # people, by thread, where threads have members
         self.outsiders = set()
+        self.members = {}  # who is in each private channel. Everyone is in the others
         self.unreachable = set()  # people to whom the bot may not send a direct message
         self.violations = []  # requests that the real platform would have refused as malformed
         self.delay = 0.0  # seconds that each post takes
@@ -77,6 +78,10 @@ class Workspace(Server, ABC):
     @abstractmethod
     def channel(self, name="general"):
         """The id of the channel with this name, made if need be."""
+
+    def private_channel(self, name, *people):
+        self.members[self.channel(name)] = set(people)
+        return self.channel(name)
 
     @abstractmethod
     def direct(self, person):
@@ -130,7 +135,14 @@ class Workspace(Server, ABC):
 
     @abstractmethod
     async def submit(self, person, *, repeat=1, **fields):
-        """Wait for the person's form, and send it with these fields changed. A choice is given by its value."""
+        """Wait for the person's form, and send it with these fields changed. A choice is given by its value.
+
+        A person is given by name.
+        """
+
+    @abstractmethod
+    async def leave(self, person, channel):
+        """Leave a private channel."""
 
     @abstractmethod
     async def drop_socket(self):

@@ -10,10 +10,10 @@ from sqlalchemy import select
 from sqlmodel import SQLModel
 
 from adapters.cli.runners import lock_sqlite_file
-from storage import archive, erasure_jobs, polls, search, sessions, transfer
+from storage import archive, channel_defaults, erasure_jobs, outcomes, polls, search, sessions, transfer
 from storage.database import Database
 from storage.errors import StorageError
-from storage.rows import AnswerRow, DecisionRow, FollowUpRow, OutcomeRow, Task, Timing
+from storage.rows import AnswerRow, DecisionRow, DigestRow, FollowUpRow, OutcomeRow, Task, Timing, now
 from storage.search import Query
 from tests.harness import ROOT, roundtable, sql
 from tests.postgres import needs_postgres
@@ -51,6 +51,10 @@ def add_what_the_release_lacked(db):
     polls.open_(db, name, Timing.AFTER, ["Has a restore been tried?"])
     polls.take(db, "U1", AnswerRow(session_id=name, timing=Timing.AFTER, key="", facts={"more": "Twice."}))
     db.add(FollowUpRow(session_id=name, table_id=name, asked={"text": "Why?"}))
+    channel_defaults.put(db, "slack:T1:C1", {"quiet": ""})
+    db.add(
+        DigestRow(scope="slack:T1:C1", platform="slack", place={}, zone="", week="2027-03-01", due_at=now())
+    )
     erasure_jobs.add(db, "a job", Task.REDRAW, name)
 
 
@@ -75,7 +79,7 @@ async def test_new_rows_are_numbered_after_the_moved_ones(source, database):
     decision = DecisionRow(session_id=row.id, verdict={}, **words)
     outcome = OutcomeRow(session_id=row.id, outcome="adopted", by_id="U1", by_name="Lead")
     await database.run(archive.add, decision)
-    await database.run(archive.record_outcome, outcome)
+    await database.run(outcomes.record, outcome)
 
     assert (decision.number, outcome.number) == (last[0] + 1, last[1] + 1)
 

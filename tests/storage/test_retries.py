@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 from bot.settings import Caps
 from bot.spending import caps
-from storage import archive, ledger, sessions, steps
+from storage import archive, ledger, outcomes, sessions, steps
 from storage.database import Database
 from storage.errors import StorageError
 from storage.rows import DecisionRow, OutcomeRow, Status
@@ -58,9 +58,7 @@ async def test_each_step_of_a_session_happens_once_when_its_commit_goes_unanswer
     assert await run(ledger.reserve, lease, "c1", "m", Decimal("0.6"), Decimal(0)) is True
     await run(ledger.settle, row.id, "c1", Decimal("0.6"), Decimal("0.25"))
     await run(conclude, lease)
-    await run(
-        archive.record_outcome, OutcomeRow(session_id=row.id, outcome="adopted", by_id="U1", by_name="Lead")
-    )
+    await run(outcomes.record, OutcomeRow(session_id=row.id, outcome="adopted", by_id="U1", by_name="Lead"))
 
     assert sql("SELECT id, status, epoch, spent FROM sessions") == [(row.id, "verdict", 1, 250_000_000)]
     assert [sql(f"SELECT count(*) FROM {name}") for name in ("calls", "decisions", "outcomes")] == [

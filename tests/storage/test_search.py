@@ -1,39 +1,20 @@
 import random
 import re
 import tomllib
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from string import ascii_lowercase
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
-from sqlmodel import Session
 
-from storage import archive, erasure, search
-from storage.rows import DecisionRow, SessionRow
+from storage import erasure, search
 from storage.search import Query, ranking, terms
+from tests.storage.rows import MAY, decide, record
 
 CASES = tomllib.loads(Path(__file__).with_name("search_cases.toml").read_text("utf-8"))
 FIELDS = ("question", "motion", "recommendation", "dissent", "terms")
-MAY = datetime(2026, 5, 1, tzinfo=UTC)
-
-
-@pytest.fixture
-def db(database):
-    with Session(database.engine, expire_on_commit=False) as db:
-        yield db
-
-
-def decide(db, name, question="", **values):
-    place = {"platform": "slack", "workspace": "T1", "channel": "C1", "asker_id": "U1", "asker_name": "Lead"}
-    db.add(SessionRow(id=name, event=name, expires_at=MAY, **place))
-    db.flush()
-    usual = {"scope": "here", "asker": "Lead", "format": "debate", "status": "verdict", "decided_at": MAY}
-    values = usual | {"motion": "", "recommendation": "", "verdict": {}} | values
-    decision = DecisionRow(session_id=name, question=question, **values)
-    archive.add(db, decision)
-    return decision
 
 
 def decide_cases(db, fields=FIELDS):
@@ -138,15 +119,6 @@ def test_unknown_words_find_nothing(db, text):
     assert found(db, text) == []
 
 
-def test_a_changed_outcome_replaces_the_old_one(db):
-    decision = decide(db, "a1", "Move billing")
-    archive.set_outcome(db, decision, "deferred", "Waiting for the audit")
-    assert found(db, "deferred") == found(db, "audit", outcome="deferred") == ["a1"]
-    archive.set_outcome(db, decision, "adopted", "")
-    assert found(db, "audit") == found(db, "billing", outcome="deferred") == []
-    assert found(db, "billing", outcome="adopted") == ["a1"]
-
-
 @pytest.mark.parametrize("text", ["", "billing"])
 def test_filters(db, text):
     decide(db, "a1", "billing", decided_at=MAY + timedelta(days=2), asker="Équipe Lead")
@@ -210,7 +182,7 @@ def test_no_text_is_a_syntax_error(db):
 def test_a_very_long_query_is_cut_short(db):
     decide(db, "a1", "Move billing")
     text = "billing " + " ".join(f"word{number}" for number in range(100_000))
-    assert len(terms.parse(db, "here", text)) == terms.MAX_TERMS
+    assert len(terms.parse(db, Query(text, "here"))) == terms.MAX_TERMS
     assert found(db, text) == ["a1"]
 
 
@@ -280,3 +252,38 @@ def test_only_a_standing_decision_is_a_precedent(db):
     decide(db, "d4", question, status="no_quorum")
     assert precedent(db, question) == "b2"
     assert precedent(db, question, exclude="b2") == "a1"
+
+
+def test_a_changed_outcome_is_filtered_by_the_new_one_and_found_by_the_words_of_both(db):
+    decide(db, "a1", "Move billing")
+    record(db, "a1", "deferred", "Waiting for the audit")
+    assert found(db, "deferred") == found(db, "audit", outcome="deferred") == ["a1"]
+    record(db, "a1", "adopted")
+    assert found(db, "billing", outcome="deferred") == []
+    assert found(db, "audit") == found(db, "billing", outcome="adopted") == ["a1"]
+
+
+@pytest.mark.parametrize("few_scopes", [0, 60])
+def test_several_scopes_are_searched_as_if_there_were_no_others(db, monkeypatch, few_scopes):
+    monkeypatch.setattr("storage.search.fts5.FEW_SCOPES", few_scopes)
+    monkeypatch.setattr(ranking, "WIDE_DEPTH", 3)
+    decide(db, "a1", "Adopt Kubernetes for billing")
+    decide(db, "b2", "Billing needs a lawyer", scope="there", format="panel")
+    texts = ("", "billing", "kube", "kubernets", "lawyer billing", '"a lawyer"', "layer", "kubelet")
+
+    def results():
+        there = {"other_scopes": frozenset({"there"})}
+        return [*(found(db, text, **there) for text in texts), found(db, "billing", format="panel", **there)]
+
+    before = results()
+    for number in range(9):
+        decide(
+            db,
+            f"c{number}",
+            "Billing kubea kubeb kubec kubed kubelet kubeless kubeflow layer",
+            scope="hidden",
+        )
+        decide(db, f"d{number}", "Billing", scope="hidden", format="panel")
+
+    assert before[:6] == [["b2", "a1"], ["b2", "a1"], ["a1"], ["a1"], ["b2", "a1"], ["b2"]]
+    assert results() == before

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from storage import archive, erasure, search
+from storage import erasure, search
 from storage.search import fts5
 from storage.wiping import Wiper
 from tests.benchmarks.search import store
+from tests.storage.rows import record
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -42,7 +43,7 @@ async def test_the_index_takes_changes_while_it_is_written_afresh(database, monk
     def change(db):
         erasure.erase(db, ["a0", "a5"])
         for name in ("a1", "a4"):
-            archive.set_outcome(db, archive.get(db, name), "adopted", "giraffe")
+            record(db, name, "adopted", "giraffe")
         store(db, [6], 1)
 
     async def found(text):

@@ -7,7 +7,7 @@ from typing import Any
 from adapters.cli.checks.models import quoted
 from adapters.cli.checks.terms import retention_remedy
 from adapters.cli.wiring import operator
-from bot.commands.ask import new_row
+from bot.commands.drafts import new_row
 from bot.durable.caller import PaidCall, as_turn
 from bot.durable.causes import SEE_DOCTOR
 from bot.durable.meter import drafted

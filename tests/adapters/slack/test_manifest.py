@@ -37,7 +37,7 @@ def test_the_scopes_are_those_that_the_calls_need():
     assert called == set(METHODS)
 
     for_no_one_method = {"commands", "app_mentions:read", "chat:write.customize"}
-    for_no_one_method |= {"groups:history", "im:history"}
+    for_no_one_method |= {"groups:history", "groups:read", "im:history"}
     assert {METHODS[method][0] for method in called} - {None} | for_no_one_method == set(SCOPES)
 
 

@@ -1,0 +1,67 @@
+"""What a person can read. Discord has no call for that, so it is worked out from roles and memberships."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import replace
+
+import discord
+
+from adapters.discord.errors import explained
+from adapters.discord.messages import Payload
+from bot.ports.chat import ChatError, Place, Readable, RefusedError
+
+LOOKUPS_AT_ONCE = 8
+DOUBT = "Discord did not answer about every private thread, so some may be missing."
+
+
+async def readable_by(
+    client: discord.Client, place: Place, person_id: str, among: Collection[str]
+) -> Readable:
+    try:
+        with explained():
+            guild = await client.fetch_guild(int(place.workspace), with_counts=False)
+            channels = {str(each.id): each for each in await guild.fetch_channels()}
+            try:
+                member = await guild.fetch_member(int(person_id))
+            except discord.NotFound:
+                return Readable()
+    except discord.InvalidData:  # A kind of channel that is newer than discord.py.
+        raise RefusedError(
+            "This server has a kind of channel that I do not know, so update Roundtable."
+        ) from None
+    permitted = {id for id, each in channels.items() if _may_read(member, each)}
+    server = Place(place.platform, place.workspace, channel="")
+    names = {replace(server, channel=id): channels[id].name for id in permitted if id in among}
+    turns, doubt = asyncio.Semaphore(LOOKUPS_AT_ONCE), ""
+
+    async def add_thread(id: str) -> None:
+        nonlocal doubt
+        try:
+            async with turns:
+                thread = await _joined_thread(client, id, person_id)
+        except ChatError:
+            doubt = DOUBT
+            return
+        if thread and thread["parent_id"] in permitted:
+            names[replace(server, channel=thread["parent_id"], thread=id, private=True)] = thread["name"]
+
+    await asyncio.gather(*(add_thread(id) for id in among if id not in channels))
+    return Readable(names, doubt)
+
+
+async def is_in_thread(client: discord.Client, thread: str, person_id: str | int) -> bool:
+    try:
+        await client.http.get_thread_member(thread, person_id)
+    except (discord.NotFound, discord.Forbidden):
+        return False
+    return True
+
+
+async def _joined_thread(client: discord.Client, id: str, person_id: str) -> Payload | None:
+    with explained():
+        return await client.http.get_channel(id) if await is_in_thread(client, id, person_id) else None
+
+
+def _may_read(member: discord.Member, channel: discord.abc.GuildChannel) -> bool:
+    granted = channel.permissions_for(member)
+    return granted.view_channel and granted.read_message_history

@@ -1,0 +1,93 @@
+"""`list`, `digest` and the Home tab. None of them spends anything."""
+
+import re
+from dataclasses import replace
+
+from bot.access import admit
+from bot.backlog import Backlog, load_backlog
+from bot.commands.invocation import Invocation
+from bot.commands.reach import Reach, reach_of
+from bot.errors import UsageError
+from bot.ports.cards import Button, Card, notice
+from bot.times import day_in, in_full
+from bot.upkeep.digests import next_monday
+from bot.views.backlog import backlog_card, how_to_start
+from storage import digests
+from storage.rows import DigestRow, now
+
+_ARGUMENT = re.compile(
+    r"(?P<mine>mine|me|my)?\s*(?:(?:--|[—–])page[= ](?P<page>[1-9]\d{0,3}))?", re.IGNORECASE
+)
+
+
+async def list_open(invocation: Invocation, text: str) -> None:
+    mine, page = read_argument(text)
+    reach, backlog = await open_for(invocation, mine=mine, page=page)
+    following = f"{'mine ' * mine}--page={page + 1}"
+    hint = f"`list {following}` goes on." if backlog.more else ""
+    card = _card(invocation, reach, backlog, hint, mine=mine)
+    await invocation.responder.tell(
+        replace(card, buttons=(Button("More", "list", following),) if backlog.more else ())
+    )
+
+
+async def draw_home(invocation: Invocation) -> None:
+    reach, backlog = await open_for(invocation, mine=True)
+    card = _card(invocation, reach, backlog, "`list mine` has them all." if backlog.more else "", mine=True)
+    start = how_to_start(invocation.services.chats[invocation.place.platform].traits)
+    await invocation.responder.tell(replace(card, sections=(*card.sections, start)))
+
+
+async def open_for(invocation: Invocation, *, mine: bool, page: int = 1) -> tuple[Reach, Backlog]:
+    reach = await reach_of(invocation) if mine else Reach.only_here(invocation)
+    person_id = invocation.actor.id if mine else ""
+    return reach, await invocation.services.database.run(load_backlog, reach.scopes, person_id, page)
+
+
+async def digest(invocation: Invocation, text: str) -> None:
+    services, place, zone = invocation.services, invocation.place, invocation.actor.zone
+    admit(services.settings, invocation.actor, place, members_only=True)
+    match text.lower():
+        case "weekly" | "on":
+            first = next_monday(zone)
+            wanted = DigestRow(
+                scope=place.scope,
+                platform=place.platform,
+                place=vars(place),
+                zone=zone,
+                week=first.date().isoformat(),
+                due_at=first,
+            )
+            said = _when(await services.database.run(digests.switch_on, wanted), zone)
+        case "off" | "stop":
+            ended = await services.database.run(digests.switch_off, place.scope)
+            said = "The digest is off." if ended else _when(None, zone)
+        case "":
+            said = _when(await services.database.run(digests.get, place.scope), zone)
+        case _:
+            raise UsageError("There is `digest weekly`, and `digest off`. For today's, use `list`.")
+    await invocation.responder.tell(notice(said))
+
+
+def read_argument(text: str) -> tuple[bool, int]:
+    """Whether `list` is for the person's own, and its page."""
+    if not (argument := _ARGUMENT.fullmatch(text.strip().lower().removeprefix("open").strip())):
+        raise UsageError(
+            "There is `list` for what is open here, and `list mine`. `search` lists every verdict."
+        )
+    return bool(argument["mine"]), int(argument["page"] or 1)
+
+
+def _card(invocation: Invocation, reach: Reach, backlog: Backlog, hint: str, *, mine: bool) -> Card:
+    title = "Your open decisions" if mine else "Open decisions here" if invocation.scope else "Open decisions"
+    today = day_in(invocation.actor.zone, now())
+    return backlog_card(title, backlog, today, f"{hint} {reach.doubt}", reach.names)
+
+
+def _when(digest: DigestRow | None, zone: str) -> str:
+    if digest is None:
+        return "There is no digest here. `digest weekly` starts one."
+    return (
+        f"The open decisions are posted here each week, if there are any. "
+        f"The next time is {in_full(digest.due_at, zone)}. `digest off` ends it."
+    )

@@ -1,0 +1,41 @@
+"""A channel's own defaults. They are a few flags that anyone could type, so no cap or rule can depend on them."""
+
+from collections.abc import Mapping
+
+from bot.engine.formats import FORMATS
+from bot.engine.order import Order
+from bot.planning.flags import FLAGS, GRAMMAR, parse
+from bot.planning.seating import models_named
+
+ChannelDefaults = Mapping[str, str]
+"""Flags' values by name. A flag that stands alone has an empty one."""
+
+
+def as_typed(defaults: ChannelDefaults) -> str:
+    flags = (f"--{name}={value}" if value else f"--{name}" for name, value in defaults.items())
+    return " ".join(flag if _is_plain(flag) else GRAMMAR.join([flag]) for flag in flags)
+
+
+def parse_with_defaults(text: str, default_format: str, defaults: ChannelDefaults) -> Order:
+    """The asker's own flags win, and so does any that a default would clash with."""
+    order = parse(text, default_format)
+    if order.no_defaults or not defaults:
+        return order
+    usual = parse(as_typed(defaults), default_format)
+    order = parse(text, usual.format)
+    takes_a_table = any(flag.name == "table" for flag in FORMATS[order.format].flags)
+    applies = {
+        "format": not order.format_given,
+        "table": takes_a_table and not (order.table or order.who),
+        "preset": not (order.tier or order.budget or models_named(order)),
+        "quiet": not order.quiet,
+        "ask-team": not (order.ask_team or order.private),
+    }
+    added = {name: value for name, value in defaults.items() if applies[name]}
+    fields = (FLAGS[name].field for name in added)
+    return order.but(**{field: getattr(usual, field) for field in fields}, channel_defaults=as_typed(added))
+
+
+def _is_plain(flag: str) -> bool:
+    """Whether it needs no quotes."""
+    return flag.replace("-", "").replace("=", "", 1).isalnum()

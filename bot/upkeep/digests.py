@@ -1,0 +1,85 @@
+"""The weekly digest of a channel's open decisions.
+
+Its post is entered in the journal of every table that it lists, so erasing any of them deletes it.
+"""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from bot.access import AccessError, admit_question
+from bot.backlog import load_backlog
+from bot.durable.outbox import Outbox
+from bot.ports.cards import Card
+from bot.ports.chat import Place, RefusedError, UnsureError
+from bot.services import Services
+from bot.times import day_in, morning_of
+from bot.views.backlog import digest_card
+from storage import digests, erasure_jobs, sessions, steps
+from storage.errors import ReplacedError
+from storage.rows import DigestRow, Status, Task, now
+from storage.transaction import Transaction
+
+log = logging.getLogger(__name__)
+
+POST = "digest "
+JOB = "digest"
+
+
+def next_monday(zone: str) -> datetime:
+    today = day_in(zone, now())
+    monday = today - timedelta(days=today.weekday())
+    return morning_of(monday if morning_of(monday, zone) > now() else monday + timedelta(weeks=1), zone)
+
+
+async def send_digests(services: Services) -> None:
+    for digest in await services.database.run(digests.claim_due, list(services.chats)):
+        try:
+            await _send(services, digest)
+        except (RefusedError, AccessError) as error:
+            log.warning("a digest was not sent: %s", error)
+        except (UnsureError, ReplacedError):
+            continue
+        await services.database.run(digests.move_on, digest, next_monday(digest.zone))
+
+
+async def _send(services: Services, digest: DigestRow) -> None:
+    database, place = services.database, Place(**digest.place)
+    admit_question(services.settings, place)
+    backlog = await database.run(load_backlog, [digest.scope])
+    if not backlog.total:
+        return
+    listed = await database.run(_note_listed, digest, backlog.session_ids)
+    row, _ = await database.run(sessions.load, listed[0])
+    outbox, card = await Outbox.open(services, row), digest_card(backlog, day_in(digest.zone, now()))
+    name = await _post(outbox, POST + digest.week, place, card)
+    await database.run(_enter_in_journals, name, listed)
+
+
+async def _post(outbox: Outbox, name: str, place: Place, card: Card) -> str:
+    """Returns the name that it was posted under. A forum takes no posts, so there it goes where it was asked for."""
+    try:
+        await outbox.post(name, place.audience, card)
+    except RefusedError:
+        if place == place.audience:
+            raise
+        name += " in thread"
+        await outbox.post(name, place, card)
+    return name
+
+
+def _note_listed(db: Transaction, digest: DigestRow, session_ids: Sequence[str]) -> list[str]:
+    """An earlier attempt may have posted it, so that one's tables stay first."""
+    kept = [each for each in digest.listed if sessions.load(db, each)[0].status != Status.FORGOTTEN]
+    listed = list(dict.fromkeys([*kept, *session_ids]))
+    digests.set_listed(db, digest, listed)
+    return listed
+
+
+def _enter_in_journals(db: Transaction, name: str, listed: Sequence[str]) -> None:
+    if not (receipt := steps.step(db, listed[0], steps.POSTS + name)):
+        return  # That table has just been erased, and the post with it.
+    for session_id in listed[1:]:
+        steps.note(db, session_id, steps.POSTS + name)
+        if not steps.receipt(db, session_id, steps.POSTS + name, receipt):
+            erasure_jobs.add(db, JOB, Task.DELETE_POSTS, session_id)

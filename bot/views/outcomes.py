@@ -1,0 +1,151 @@
+"""What the team did about a verdict: the lines that say so, the forms, and the posts that follow."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from bot.decision import OUTCOMES, RESULTS, Decision
+from bot.ports.cards import Button, Card, Field, Form, Keep, Line, Span, line
+from bot.text import clip
+from bot.times import LONGEST_DATE, day_in
+from bot.views.parts import bullets, day, dotted, filled, labelled, section
+from storage.rows import ADOPTED, DecisionRow, OutcomeRow
+
+CHOICE, OWNER, DUE, NOTE = "outcome", "owner", "due", "note"  # The form's fields.
+LONGEST_NOTE, EARLIER_SHOWN = 500, 2
+RESULT_LABELS = {"worked": "It worked", "mixed": "Mixed", "failed": "It did not work"}
+
+
+def outcome_words(outcome: OutcomeRow) -> str:
+    """Such as "Adopted by Lead on 2026-03-01. We start on Monday."."""
+    if outcome.result:
+        what = f"It {RESULTS[outcome.result]}, said {outcome.by_name or 'someone'}"
+    else:
+        what = outcome.outcome.title() + (f" by {outcome.by_name}" if outcome.by_name else "")
+    return f"{what} on {day_in(outcome.zone, outcome.recorded_at)}. {outcome.note}".strip()
+
+
+def owner_words(row: DecisionRow | OutcomeRow) -> str:
+    owner = f"Owner: {row.owner_name}" if row.owner_name else ""
+    return dotted(owner, f"Due: {day(date.fromisoformat(row.due_on))}" if row.due_on else "")
+
+
+def outcome_lines(decision: Decision) -> Iterator[Line]:
+    if not (recorded := decision.recorded):
+        return
+    latest = decision.outcomes[-1]
+    yield line(outcome_words(recorded))
+    yield line(owner_words(latest))
+    if latest.result:
+        yield line(outcome_words(latest))
+    earlier = [each for each in decision.outcomes if each is not recorded and each is not latest]
+    for each in reversed(earlier[-EARLIER_SHOWN:]):
+        yield line(Span(f"Earlier: {clip(outcome_words(each), 200)}", "italic"))
+
+
+def succession_lines(decision: Decision) -> Iterator[Line]:
+    """Where it stands in its line."""
+    if later := decision.later:
+        if decision.row.superseded_by:
+            yield line(Span("Superseded by ", "bold"), link_to(later))
+        else:
+            yield line(
+                "Reconvened as ", link_to(later), ". This decision stands until a later one is adopted."
+            )
+    if (before := decision.adopted_before) and not decision.row.superseded_by:
+        if decision.row.outcome == ADOPTED:
+            yield line("This takes the place of ", link_to(before.row), ".")
+        elif not before.row.superseded_by:
+            yield line(link_to(before.row), Span(" is adopted, and stands unless this one is.", "bold"))
+
+
+def link_to(row: DecisionRow) -> Span:
+    return Span(f"#{row.session_id}", url=row.url)
+
+
+def outcome_buttons(decision: Decision) -> list[Button]:
+    result = (
+        [Button("Did it work?", "result", decision.id, opens_form=True)] if decision.awaits_result else []
+    )
+    label = "Change outcome" if decision.outcomes else "Record outcome"
+    return [*result, Button(label, "outcome", decision.id, opens_form=True)]
+
+
+def outcome_form(decision: Decision, chosen: str = "") -> Form:
+    row = decision.row
+    choices = {name: name.title() for name in OUTCOMES} | (RESULT_LABELS if row.result else {})
+    owner = Field(
+        OWNER, "Owner", row.owner_id, "If adopted: who sees it through", required=False, kind="person"
+    )
+    hint = "If adopted: when to ask the owner, or else you, whether it worked"
+    fields = (
+        Field(
+            CHOICE,
+            "What did the team do?",
+            chosen or row.result or row.outcome,
+            choices=tuple(choices.items()),
+        ),
+        *([] if decision.place.direct else [owner]),
+        Field(DUE, "Due date", row.due_on, hint, required=False, max_length=LONGEST_DATE, kind="date"),
+        _note("What was done, or why not"),
+    )
+    return Form("Record the outcome", "outcome", decision.id, fields)
+
+
+def result_form(decision: Decision, chosen: str = "") -> Form:
+    fields = (
+        Field(CHOICE, "Did it work?", chosen, choices=tuple(RESULT_LABELS.items())),
+        _note("What happened, and what you would do differently"),
+    )
+    return Form("How did it turn out?", "outcome", decision.id, fields, tuple(_would_change(decision)))
+
+
+def announcement_card(decision: Decision, number: int) -> Card:
+    """The news of one outcome, for those whom it concerns."""
+    position = [each.number for each in decision.outcomes].index(number)
+    new, before = decision.outcomes[position], decision.outcomes[:position][-1:]
+    changed = [each for each in before if each.result or not new.result]
+    lines = [
+        line(outcome_words(new)),
+        line(owner_words(new)),
+        *(labelled("Before", outcome_words(each), " ", owner_words(each)) for each in changed),
+        *succession_lines(decision),
+    ]
+    concerned = [new.owner_id, *(id for each in changed for id in (each.by_id, each.owner_id))]
+    if decision.adopted_before and new.outcome == ADOPTED and all(each.outcome != ADOPTED for each in before):
+        concerned += sorted(decision.adopted_before.keepers)
+    what = RESULTS[new.result] if new.result else f"is {new.outcome}"
+    return Card(
+        f"📌 #{decision.id} {what}",
+        filled(section([_subject(decision)]), section(lines, keep=Keep.ALWAYS)),
+        notify=tuple(each for each in concerned if each not in ("", new.by_id)),
+    )
+
+
+def due_card(decision: Decision) -> Card:
+    row, asking = decision.row, decision.awaits_result
+    sections = filled(
+        section([_subject(decision), labelled("The advice", clip(row.recommendation, 400))]),
+        section(outcome_lines(decision), keep=Keep.ALWAYS),
+        section(_would_change(decision), keep=Keep.ALWAYS),
+    )
+    buttons = [Button(label, name, decision.id, opens_form=True) for name, label in RESULT_LABELS.items()]
+    buttons.append(Button("Move the date", "outcome", decision.id, opens_form=True))
+    return Card(
+        f"⏰ Did #{decision.id} work?",
+        sections,
+        tuple(buttons) if asking else (),
+        notify=(row.owner_id,) if asking and row.owner_id else (),
+    )
+
+
+def _subject(decision: Decision) -> Line:
+    return line(Span(clip(decision.row.motion, 200), url=decision.row.url))
+
+
+def _would_change(decision: Decision) -> list[Line]:
+    points = bullets(decision.verdict.would_change)
+    return [line(Span("The verdict said that this would change it:", "bold")), *points] if points else []
+
+
+def _note(hint: str) -> Field:
+    return Field(NOTE, "Note", hint=hint, required=False, max_length=LONGEST_NOTE)

@@ -1,0 +1,15 @@
+"""The flags that an admin has made a channel's own."""
+
+from collections.abc import Mapping
+
+from storage.rows import ChannelDefaultsRow
+from storage.transaction import Transaction
+
+
+def get(db: Transaction, scope: str) -> dict[str, str]:
+    row = db.get(ChannelDefaultsRow, scope)
+    return row.flags if row else {}
+
+
+def put(db: Transaction, scope: str, flags: Mapping[str, str]) -> None:
+    db.merge(ChannelDefaultsRow(scope=scope, flags=dict(flags)))

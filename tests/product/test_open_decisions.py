@@ -1,0 +1,224 @@
+"""`list`, the digest, the Home tab and `search --everywhere`, and what each of them must not show."""
+
+import re
+
+import pytest
+
+from adapters.cli import archive, configuration
+from tests.harness import QUICK, come_due, id_of, on_discord, on_slack, sql
+from tests.standins.discord_guild import FORUM
+from tests.standins.server import until
+from tests.standins.workspace import YES
+
+SECRET = "Should we buy Zyxcorp? --quick"
+
+
+def ids_in(post):
+    return re.findall(r"#(\w+) ·", post.text)
+
+
+async def all_that_is_shown(team, person):
+    """From the general channel."""
+    searches = [f"--everywhere {words}" for words in ("", "zyxcorp", "zyx", "zyxcrop", "buy --page=2")]
+    shown = [(await team.private("search", text, person)).text for text in searches]
+    shown += [(await team.private("list", "mine", person)).text]
+    return shown + ([await team.workspace.open_home(person)] if team.workspace.name == "slack" else [])
+
+
+@on_slack
+async def test_the_list_has_what_awaits_an_outcome_an_answer_or_its_owner_with_the_overdue_first(team):
+    late, owned, done, rejected, waiting = [await team.decide(QUICK) for _ in range(5)]
+    await team.decide(QUICK, channel=team.workspace.channel("elsewhere"))
+    for verdict in (late, owned):
+        await team.record(verdict, "adopted", owner="Ops", due="2099-03-31")
+    await team.record(done, "adopted")
+    await team.record(rejected, "rejected")
+    sql("UPDATE decisions SET due_on = '2020-01-01' WHERE session_id = :id", id=id_of(late))
+    sql("UPDATE decisions SET band = 'provisional' WHERE session_id = :id", id=id_of(waiting))
+    newest = await team.decide(QUICK, "Analyst")
+    asking = await team.card(f"{QUICK} --ask-team")
+    await team.workspace.react("Lead", asking, YES)
+    await team.workspace.post("Before the table sits")
+    await until(lambda: sql("SELECT count(*) FROM polls WHERE announced") == [(1,)])
+    calls, listed = len(team.models.calls), await team.private("list")
+
+    assert re.findall(r"#(\w+) · (?:⚠️ )?([\w' ]+\w)", listed.text) == [
+        (id_of(late), "Overdue"),
+        (id_of(owned), "Awaits its owner"),
+        (id_of(newest), "Awaits an outcome"),
+        (id_of(waiting), "Awaits an answer"),
+        (id_of(asking), "Awaits the team's answers"),
+    ]
+    assert ids_in(await team.private("list", "mine", "Ops")) == [id_of(late), id_of(owned)]
+    assert ids_in(await team.private("list", "mine", "Analyst")) == [id_of(newest)]
+    assert (len(listed.links), len(team.models.calls)) == (5, calls)
+
+
+async def test_a_long_list_is_paged(team, monkeypatch):
+    monkeypatch.setattr("bot.backlog.PAGE", 2)
+    names = [id_of(await team.decide(QUICK)) for _ in range(3)]
+    first = await team.private("list", "mine")
+    await team.workspace.press("Lead", first, "More")
+    second = await team.workspace.whisper("Lead")
+
+    assert (ids_in(first) + ids_in(second), "1 more" in first.text, second.buttons) == (names[::-1], True, {})
+    assert ids_in(await team.private("list", "--page=99")) == []
+    assert "There is `list`" in (await team.private("list", "--page=0")).text
+
+
+async def test_everywhere_names_each_channel_and_shares_nothing(team):
+    workspace = team.workspace
+    board = workspace.private_channel("board", "Lead")
+    secret = await team.decide(SECRET, channel=board)
+    await team.decide(SECRET, channel=workspace.channel("finance"))
+    await team.decide(SECRET, channel=workspace.direct("Lead"))
+    await team.decide(SECRET, "Analyst", channel=workspace.direct("Analyst"))
+    workspace.whispers.clear()
+    nothing = await team.private("search", "zyxcorp")
+    await workspace.press("Lead", nothing, "Search everywhere")
+    found = await workspace.whisper("Lead")
+
+    assert "--everywhere" in nothing.text
+    assert re.findall(r"recorded · (.*)", found.text) == ["our direct messages", "#finance", "#board"]
+    assert (found.buttons, len(found.links)) == ({}, 3)
+    own = await team.private("search", "zyxcorp", channel=board)
+    await workspace.press("Lead", own, f"Share #{id_of(secret)}", channel=team.channel)
+    assert "There is no table" in (await workspace.whisper("Lead")).text
+    await team.start(f'[access]\ndeny_channels = ["{board}"]')
+    assert "#board" not in (await team.private("search", "zyxcorp --everywhere")).text
+
+
+async def test_one_who_left_a_guest_and_an_admin_who_is_no_member_are_shown_no_trace_of_a_channel(team):
+    workspace, people = team.workspace, ("Leaver", "Guest", "Chief")
+    board = workspace.private_channel("board", "Lead", "Leaver", "Guest")
+    workspace.outsiders.add("Guest")
+    await team.start(f'[access]\nadmins = ["{workspace.user_id("Chief")}"]')
+    await team.decide("Should we buy a coffee machine? --quick", "Leaver")
+    before = {person: await all_that_is_shown(team, person) for person in people}
+    await team.decide(SECRET, "Leaver", channel=board)
+    await team.record(await team.decide(SECRET, channel=board), "adopted", owner="Leaver")
+    assert "Your open decisions: 3" in (await team.private("list", "mine", "Leaver")).text
+    await workspace.leave("Leaver", board)
+
+    assert {person: await all_that_is_shown(team, person) for person in people} == before
+    assert "All: 1 verdict\n" in (await team.private("usage", person="Chief")).text
+    assert "Zyxcorp" in (await team.private("search", "--everywhere zyx")).text
+
+
+@on_discord
+async def test_a_private_thread_is_found_only_by_its_members_while_they_can_read_its_channel(team):
+    workspace = team.workspace
+    board = workspace.private_channel("board", "Lead", "Analyst", "Ops")
+    thread = team.thread(channel=board, private=True, title="The offer")
+    workspace.say("Analyst", "It is a fair price.", board, thread)
+    await team.decide(SECRET, channel=board, thread=thread)
+
+    async def finders():
+        found = {
+            person: await team.private("search", "zyxcorp", person, options={"everywhere": True})
+            for person in ("Lead", "Analyst", "Ops")
+        }
+        return [person for person, post in found.items() if "thread “The offer”" in post.text]
+
+    assert await finders() == ["Lead", "Analyst"]
+    await workspace.leave("Analyst", board)
+    assert await finders() == ["Lead"]
+    workspace.fail("membership", "forbidden", after=1)
+    assert await finders() == []
+
+
+async def test_a_channel_that_the_platform_cannot_confirm_is_left_out(team):
+    await team.decide(SECRET, channel=team.workspace.channel("finance"))
+    here = await team.decide(SECRET)
+    team.workspace.fail("membership", "outage", times=2)
+
+    for verb, text in (("search", "--everywhere zyxcorp"), ("list", "mine")):
+        found = await team.private(verb, text)
+        assert (ids_in(found), "Other channels are left out" in found.text) == ([id_of(here)], True)
+
+
+@on_slack
+async def test_an_app_from_the_first_manifest_follows_through_and_says_what_it_cannot_check(team):
+    workspace = team.workspace
+    workspace.scopes -= {"groups:read", "im:history"}
+    workspace.page_size = 1
+    board = workspace.private_channel("board", "Lead", "Ops")
+    assert "Owner: Ops" in await team.record(await team.decide(SECRET, channel=board), "adopted", owner="Ops")
+    public = await team.decide(SECRET, channel=workspace.channel("finance"))
+    found = await team.private("search", "zyxcorp --everywhere")
+
+    assert (ids_in(found), "is given groups:read" in found.text) == ([id_of(public)], True)
+    assert "Owner: Ops" in (await team.private("list", "mine", "Ops", channel=board)).text
+
+
+@on_slack
+async def test_the_home_tab_shows_a_persons_own_and_is_cleared_when_they_leave(team):
+    workspace = team.workspace
+    board = workspace.private_channel("board", "Lead")
+    await team.decide(SECRET, channel=board)
+    await team.decide(QUICK, "Analyst")
+    home = await workspace.open_home("Lead")
+
+    assert [words in home for words in ("Zyxcorp", "#board", "How to start", "billing")] == [True] * 3 + [
+        False
+    ]
+    workspace.fail("membership", "outage")
+    assert "Zyxcorp" not in await workspace.open_home("Lead")
+    assert "Zyxcorp" in await workspace.open_home("Lead")
+    await workspace.leave("Lead", board)
+    await until(lambda: "Your open decisions: none" in workspace.homes["Lead"])
+
+
+@on_slack
+async def test_the_digest_keeps_its_time_ends_when_told_and_is_not_for_guests_to_set(team):
+    team.workspace.profiles["Lead"] = {"tz": "Europe/Oslo"}
+    team.workspace.outsiders.add("Guest")
+    await team.decide(QUICK)
+    promise = (await team.private("digest", "weekly")).text
+
+    assert re.search(r"Monday \d+ \w+ \d+ at 09:00 \(Europe/Oslo\)", promise)
+    await team.private("digest", "weekly", "Analyst")
+    assert (await team.private("digest")).text == promise
+    assert "Guests" in (await team.private("digest", "off", "Guest")).text
+    assert "There is `digest weekly`" in (await team.private("digest", "daily")).text
+    assert "is off" in (await team.private("digest", "off")).text
+    assert sql("SELECT count(*) FROM digests") == [(0,)]
+
+
+@on_slack
+@pytest.mark.parametrize("position", [0, 1])
+async def test_erasing_any_table_that_a_digest_lists_deletes_the_digest(team, position):
+    verdicts = [await team.decide(SECRET) for _ in range(2)]
+    await team.private("digest", "weekly")
+    await come_due("digests")
+    assert len(team.workspace.posts("🗓️")) == 1
+    await archive.forget(configuration.load(), id_of(verdicts[position]), "", "", True)
+
+    assert team.workspace.posts("🗓️") == []
+
+
+@on_slack
+async def test_a_digest_that_is_refused_or_no_longer_allowed_skips_its_week(team):
+    await team.decide(QUICK)
+    await team.private("digest", "weekly")
+    team.workspace.fail("post", "not_member")
+    await come_due("digests")
+    await team.start(f'[access]\ndeny_channels = ["{team.channel}"]')
+    await come_due("digests")
+
+    assert (team.workspace.posts("🗓️"), sql("SELECT count(*) FROM digests")) == ([], [(1,)])
+
+
+@on_discord
+async def test_a_digest_stays_in_its_private_thread_and_in_a_forum_goes_to_the_post(team):
+    forum = team.workspace.channel("ideas", FORUM)
+    places = [
+        {"channel": team.channel, "thread": team.thread(private=True)},
+        {"channel": forum, "thread": team.thread(channel=forum)},
+    ]
+    for place in places:
+        await team.decide(QUICK, **place)
+        await team.private("digest", "weekly", **place)
+    await come_due("digests")
+
+    assert sorted(post.thread for post in team.workspace.posts("🗓️")) == [each["thread"] for each in places]

@@ -1,0 +1,56 @@
+"""Lines of decisions, and the counts of what became of them."""
+
+import random
+
+from bot.views.track_record import track_record_report, track_record_section
+from storage import archive, erasure, outcomes, track_record
+from tests.storage.rows import decide, record
+
+
+def test_whatever_happens_to_a_line_its_last_verdict_and_its_last_adopted_one_stand(db):
+    chance, line, adopted = random.Random(0), [decide(db, "a0").session_id], set()
+    for step in range(1, 120):
+        name = chance.choice(line)
+        match chance.choice(["reconvene", "adopted", "rejected", "erase"]):
+            case "reconvene":
+                assert outcomes.extend_line(db, name, f"a{step}") == line[-1]
+                line.append(decide(db, f"a{step}").session_id)
+            case "erase" if len(line) > 1:
+                erasure.erase(db, [name])
+                line.remove(name)
+            case "adopted" | "rejected" as outcome:
+                record(db, name, outcome)
+                (adopted.add if outcome == "adopted" else adopted.discard)(name)
+
+        stored = archive.line(db, chance.choice(line))
+        assert [row.session_id for row in stored] == line
+        assert {row.superseded_by for row in stored} <= {"", *line}
+        standing = {line[-1], *[each for each in line if each in adopted][-1:]}
+        assert {row.session_id for row in stored if not row.superseded_by} == standing
+
+
+def test_the_track_record_counts_by_band_and_by_the_teams_vote(db):
+    for name, columns in enumerate(
+        [
+            {"band": "high", "outcome": "adopted", "result": "worked", "team_vote": "agreed"},
+            {"band": "high", "outcome": "adopted", "result": "failed", "team_vote": "disagreed"},
+            {"band": "high", "outcome": "rejected", "superseded_by": "a0", "team_vote": "disagreed"},
+            {"band": "provisional"},
+            {"band": "low", "superseded_by": "a0"},
+            {"band": "", "status": "no_quorum"},
+            {"band": "low", "outcome": "adopted", "scope": "there"},
+        ]
+    ):
+        decide(db, f"a{name}", **columns)
+    counts = track_record.counts(db, ["here"])
+
+    assert [line.text for line in track_record_section(counts).lines] == [
+        "All: 4 verdicts; 2 adopted, 1 rejected; 1 worked, 1 did not work",
+        "High confidence: 3 verdicts; 2 adopted, 1 rejected; 1 worked, 1 did not work",
+        "Provisional: 1 verdict",
+        "The team voted with the seats: 1 verdict; 1 adopted; 1 worked",
+        "The team voted against the seats: 2 verdicts; 1 adopted, 1 rejected; 1 did not work",
+        "With 2 results, this is too little to judge the advice by.",
+    ]
+    assert track_record_report(track_record.counts(db, None))["by_confidence"]["low"]["adopted"] == 1
+    assert track_record_section(track_record.counts(db, ["nowhere"])).lines == ()
