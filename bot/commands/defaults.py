@@ -38,9 +38,11 @@ async def change_defaults(invocation: Invocation, text: str) -> None:
         raise AccessError(f"Only an admin can change a channel's defaults.{nobody}")
     if place.direct:
         raise UsageError("Only a channel has defaults of its own. Set them there.")
+    if len(text) > LONGEST:
+        raise UsageError(f"Nothing was changed, as that is over {LONGEST} characters. Shorten it.")
     defaults = {}
     if text.lower() != "reset":
-        changed = await defaults_of(services, place) | _changes(services.masker()(printable(text[:LONGEST])))
+        changed = await defaults_of(services, place) | _changes(services.masker()(printable(text)))
         defaults = {name: value for name, value in changed.items() if value is not None}
         # Whatever would stop a table is refused now, and not at everyone's next question.
         seated(

@@ -10,17 +10,17 @@ from collections.abc import AsyncIterator, Callable
 
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
+from bot.commands.track_record import record_of_log
 from bot.decision import Decision, load_decision
 from bot.errors import RoundtableError, UsageError
-from bot.ports.cards import Card, File, Section, notice
+from bot.ports.cards import Card, File, notice
 from bot.services import Services
 from bot.views.archive import state_of
 from bot.views.json_output import decision_report, search_report
 from bot.views.markdown import escape, full_record, index_page, madr, title_of
 from bot.views.outcomes import owner_words
 from bot.views.parts import dotted, filled, section
-from bot.views.track_record import track_record_section
-from storage import archive, track_record
+from storage import archive
 
 SHAPES: dict[str, tuple[str, Callable[[Decision], str]]] = {
     "decision": ("md", madr),
@@ -59,7 +59,7 @@ async def export(invocation: Invocation, text: str) -> None:
     else:
         files = await whole_log(invocation.services, shape, scope=invocation.scope)
         file = files[0] if shape == "csv" else await asyncio.to_thread(_zipped, files)
-        beside = await _track_record(invocation.services, invocation.scope, "")
+        beside = await record_of_log(invocation.services, invocation.scope, "")
     told = notice(f"Here is {file.name}.")
     await invocation.responder.tell(Card(sections=filled(*told.sections, beside)), file)
 
@@ -107,13 +107,8 @@ async def _folder(services: Services, scope: str | None, channel: str) -> list[F
             f"- {row.decided_at:%Y-%m-%d} [{escape(title_of(decision))}]({files[-1].name}): "
             + escape(dotted(state_of(row), owner_words(row)))
         )
-    page = index_page(index, await _track_record(services, scope, channel))
+    page = index_page(index, await record_of_log(services, scope, channel))
     return [File("index.md", page.encode()), *files] if files else []
-
-
-async def _track_record(services: Services, scope: str | None, channel: str) -> Section:
-    scopes = None if scope is None else [scope]
-    return track_record_section(await services.database.run(track_record.counts, scopes, channel))
 
 
 async def _each(services: Services, scope: str | None, channel: str) -> AsyncIterator[Decision]:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
-from bot.access import AccessError, admit, is_admin, is_approver
+from bot.access import admit
+from bot.commands.entitlement import check_entitled
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
 from bot.commands.owners import Assignment, assign
@@ -22,7 +23,7 @@ from storage.errors import ReplacedError
 from storage.rows import ADOPTED, Occasion, OutcomeRow, ReminderRow, now
 from storage.transaction import Transaction
 
-_KEEPERS = "whoever recorded it, the asker, the owner, an approver or an admin"
+# An entry that repeats the last in all of these is a form that was delivered twice.
 _SAID = {"outcome", "result", "note", "by_id", "owner_id", "due_on"}
 
 
@@ -87,30 +88,8 @@ async def record(invocation: Invocation, session_id: str, entry: Entry) -> None:
 async def _open_to(invocation: Invocation, session_id: str, choice: str) -> Decision:
     admit(invocation.services.settings, invocation.actor, invocation.place, members_only=True)
     decision = await find_decision(invocation, session_id)
-    _check(invocation, decision, choice)
+    check_entitled(invocation, decision, choice)
     return decision
-
-
-def _check(invocation: Invocation, decision: Decision, choice: str) -> None:
-    """Anyone may record the first outcome, unless that would overturn an earlier decision."""
-    access, actor, before = invocation.services.settings.access, invocation.actor, decision.adopted_before
-    adopted = decision.row.outcome == ADOPTED
-    if choice in RESULTS and not adopted:
-        raise UsageError(f"#{decision.id} is not recorded as adopted, so it has no result.")
-    in_force = None if adopted else before
-    if is_admin(access, actor, invocation.place) or is_approver(access, actor):
-        return
-    if in_force and actor.id in in_force.keepers:
-        return
-    if (recorded := decision.recorded) and actor.id not in decision.keepers:
-        raise AccessError(
-            f"{recorded.by_name or 'Someone'} recorded #{decision.id} as {recorded.outcome}. "
-            f"Only {_KEEPERS} can change that, or say how it went."
-        )
-    if in_force and choice == ADOPTED:
-        raise AccessError(
-            f"Adopting #{decision.id} would overturn #{in_force.id}. Only {_KEEPERS} of that one can."
-        )
 
 
 def _store(db: Transaction, invocation: Invocation, new: OutcomeRow, owners_zone: str) -> ReminderRow | None:
@@ -118,9 +97,8 @@ def _store(db: Transaction, invocation: Invocation, new: OutcomeRow, owners_zone
     search.lock_archive(db)
     if not (decision := load_decision(db, new.session_id)):
         raise ReplacedError
-    _check(
-        invocation, decision, new.result or new.outcome
-    )  # Of two first outcomes at once, only one is first.
+    # It is checked again under the lock, since of two first outcomes at once only one is first.
+    check_entitled(invocation, decision, new.result or new.outcome)
     if decision.outcomes and decision.outcomes[-1].model_dump(include=_SAID) == new.model_dump(include=_SAID):
         return None
     was = decision.row.owner_id, decision.row.due_on, decision.row.result

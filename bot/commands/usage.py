@@ -6,16 +6,15 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, get_args
 
-from bot.access import AccessError, is_admin
+from bot.access import is_admin
 from bot.commands.invocation import Invocation
-from bot.commands.reach import Reach, reach_of
-from bot.ports.cards import Card, Section, line
+from bot.commands.track_record import record_in_reach
+from bot.ports.cards import Card, line
 from bot.ports.chat import ChatError
 from bot.spending.prices import dollars
 from bot.text import count_of
 from bot.views.parts import filled, labelled, section
-from bot.views.track_record import track_record_section
-from storage import ledger, sessions, track_record
+from storage import ledger, sessions
 from storage.ledger import Grouping, Total
 from storage.rows import now
 from storage.transaction import Transaction
@@ -76,7 +75,7 @@ async def usage(invocation: Invocation, _: str, since: datetime | None = None) -
         )
         for by, rows in groups.items()
     )
-    sections = filled(section([line(cache)]), await _track_record(invocation), *tables)
+    sections = filled(section([line(cache)]), await record_in_reach(invocation), *tables)
     await invocation.responder.tell(Card(f"{whose} since {since:%Y-%m-%d}: {dollars(cost)}", sections))
 
 
@@ -126,14 +125,3 @@ def _totals_by_channel(db: Transaction, since: datetime, only: dict[str, str]) -
         saved = sum((row.saved for row in direct.values()), Decimal(0))
         rows.append(Total("private tables", cost, saved, sum(row.calls for row in direct.values())))
     return sorted(rows, key=lambda row: row.cost, reverse=True)
-
-
-async def _track_record(invocation: Invocation) -> Section:
-    try:
-        reach = await reach_of(invocation)
-    except AccessError:
-        reach = Reach.only_here(invocation)
-    where = " in your channels" if reach.names else " here" if invocation.scope else ""
-    counted = await invocation.services.database.run(track_record.counts, reach.scopes)
-    shown = track_record_section(counted, f"Track record{where}, since the start")
-    return section([*shown.lines, line(reach.doubt if counted else "")], shown.title)

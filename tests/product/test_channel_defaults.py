@@ -41,6 +41,7 @@ async def test_a_change_that_is_wrong_says_why_and_changes_nothing(team, admin):
         ("tier retro", "cannot be “retro”"),
         ("ask-team soon", "a time from 1m to 7d"),
         ("quiet maybe", "takes no value"),
+        (f'table "{"x" * 500}"', "over 500 characters"),
         ("format", "needs a value"),
         ("--max-cost=500", "Nothing was changed"),
         ("--quiet --all=opus", "--all is not a flag"),

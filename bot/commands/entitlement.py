@@ -1,0 +1,34 @@
+"""Who may say what the team did, so that no decision is overturned in passing."""
+
+from bot.access import AccessError, is_admin, is_approver
+from bot.commands.invocation import Invocation
+from bot.decision import RESULTS, Decision
+from bot.errors import UsageError
+from storage.rows import ADOPTED
+
+_KEEPERS = "whoever recorded it, its asker, its owner, an approver or an admin"
+
+
+def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> None:
+    """Anyone may record the first outcome, unless adopting would overturn an earlier decision.
+
+    `choice` is an outcome or a result, or empty while it has yet to be made.
+    """
+    access, actor = invocation.services.settings.access, invocation.actor
+    adopted = decision.row.outcome == ADOPTED
+    if choice in RESULTS and not adopted:
+        raise UsageError(f"#{decision.id} is not recorded as adopted, so it has no result.")
+    at_stake = None if adopted else decision.adopted_before
+    if is_admin(access, actor, invocation.place) or is_approver(access, actor):
+        return
+    if at_stake and actor.id in at_stake.keepers:
+        return
+    if (recorded := decision.recorded) and actor.id not in decision.keepers:
+        raise AccessError(
+            f"{recorded.by_name or 'Someone'} recorded #{decision.id} as {recorded.outcome}. "
+            f"Only {_KEEPERS} can change that, or say how it went."
+        )
+    if at_stake and choice == ADOPTED:
+        raise AccessError(
+            f"Adopting #{decision.id} would overturn #{at_stake.id}, which only {_KEEPERS} can do."
+        )
