@@ -15,6 +15,7 @@ from tests.standins.models import Models
 from tests.standins.models_limits import Clock
 from tests.standins.pages import Site
 from tests.standins.script import Script
+from tests.ticking import tick_quickly_when_idle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -150,8 +151,8 @@ class TeamWithWorker(Team):
 async def team(request, models, monkeypatch, database_url):
     monkeypatch.setattr("adapters.cli.runners.DRAIN_SECONDS", 0.05)
     monkeypatch.setattr("bot.durable.outbox.SECONDS_TO_LAND", 0.3)
-    monkeypatch.setattr("bot.clock.TICK_SECONDS", 0.2)
     monkeypatch.setattr("bot.session.thread.SECONDS_BETWEEN_EDITS", 0.02)
+    tick_quickly_when_idle(monkeypatch)
     async with import_module(f"tests.standins.{request.param}").StandIn() as workspace:
         for name, value in workspace.env().items():
             monkeypatch.setenv(name, value)

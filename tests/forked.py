@@ -17,8 +17,12 @@ from tests.standins.server import until
 
 AVAILABLE = "forkserver" in multiprocessing.get_all_start_methods()
 PRELOADED = [
+    "tests.startup",  # First, since it makes the other imports a third quicker.
     *("pytest", __name__),  # A child imports its parent's main script, and then this module.
     *("adapters.cli.main", "adapters.cli.serve", "adapters.cli.ask", "adapters.models.anthropic"),
+    # What nearly every command imports as it goes.
+    *("alembic.command", "alembic.config", "sqlalchemy.dialects.sqlite", "genai_prices.data"),
+    *("httpcore2", "anyio._backends._asyncio"),
 ]
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from bot.evidence.linked import SWITCHED_OFF
+from bot.planning.plan import load_plan
 from tests.harness import QUESTION, configure, id_of, on_slack, roundtable
 
 KEY = "sk-ant-api03-" + "a1B2c3D4" * 6
@@ -94,10 +95,10 @@ async def test_a_reconvened_table_reads_a_link_afresh_and_once(team, site):
     ]
 
 
-async def test_a_thread_in_the_same_channel_is_read_and_one_in_another_is_not(team):
+async def test_a_thread_in_the_same_channel_is_read_and_one_in_another_is_not(team, database):
     async def link_to(thread, channel):
-        verdict = await team.decide(channel=channel, thread=thread)
-        return (await roundtable("show", id_of(verdict), "--json")).json["evidence"][0]["url"]
+        _, plan = await database.run(load_plan, id_of(await team.card(channel=channel, thread=thread)))
+        return plan.agenda.evidence[0].url
 
     other = team.workspace.channel("salaries")
     near = await link_to(team.thread("The restore took nine hours."), team.channel)
