@@ -1,7 +1,6 @@
 """The messages that were sent after a table read its thread."""
 
 import asyncio
-from collections.abc import Sequence
 from datetime import datetime
 
 from bot.planning.plan import Plan
@@ -14,23 +13,19 @@ async def replies_since(chat: Chat, thread: Place, moment: datetime | None) -> l
     """Oldest first. A plan of the first release has no such moment."""
     if not (moment and thread.thread):
         return []
-    return [
-        message for message in (await chat.read_thread(thread, MOST_READ)).messages if message.sent > moment
-    ]
+    read = await chat.read_thread(thread, MOST_READ)
+    return [message for message in read.messages if message.sent > moment]
 
 
 async def count_late(chat: Chat, origin: Place, thread: Place, plan: Plan) -> int:
     """Those in the table's thread, and those in the channel too if it was the channel that was read."""
     moment = plan.read_until
 
-    async def in_channel() -> Sequence[Message]:
+    async def in_channel() -> list[Message]:
         if origin.thread or origin.direct or plan.order.last == 0 or moment is None:
             return []
-        return [
-            each
-            for each in (await chat.read_channel(origin, MOST_READ, moment)).messages
-            if each.sent > moment
-        ]
+        read = await chat.read_channel(origin, MOST_READ, moment)
+        return [message for message in read.messages if message.sent > moment]
 
     replies, others = await asyncio.gather(replies_since(chat, thread, moment), in_channel())
     # A reply that was also sent to the channel is in both.
