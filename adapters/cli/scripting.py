@@ -49,10 +49,11 @@ def results_named(text: str) -> frozenset[str]:
 
 
 def check_gate(verdict: Verdict, fail_on: Collection[str]) -> None:
-    if "against" in fail_on and (verdict.grouped or verdict.answer):
+    voted = not (verdict.grouped or verdict.answer)
+    if "against" in fail_on and not voted:
         print("The seats took no vote for or against, so --fail-on=against does not apply.", file=sys.stderr)
     reached = {
-        "against": verdict.decided in (AGAINST, NONE),
+        "against": voted and verdict.decided in (AGAINST, NONE),
         "split": verdict.status != "verdict",
         "provisional": verdict.provisional,
     }

@@ -30,7 +30,7 @@ from storage.polls import MOST_PEOPLE, Taken
 from storage.rows import AnswerRow, PollRow, Timing, now
 from storage.transaction import Transaction
 
-CLOSED = "The answers to #{id} have closed. You can still reply in the thread, and Reconvene takes that in."
+CLOSED = "The answers to #{id} have closed. Reconvene still takes in a follow-up, or a reply in its thread."
 
 
 async def open_form(invocation: Invocation, press: Press) -> None:

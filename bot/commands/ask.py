@@ -199,7 +199,7 @@ async def _planner(
     except TimeoutError:
         raise RoundtableError(TOO_SLOW) from None
     if not (order.question or earlier or any(source.items for source in gathered.sources)):
-        raise UsageError("There is no question, and nothing in this thread to find one in. Ask one.")
+        raise UsageError("There is no question, and nothing here to find one in. Ask one.")
     if place != invocation.place:
         gathered.keep_everything()
     return Planner(catalog_for(services.catalog, origin or place), gathered)

@@ -38,6 +38,7 @@ async def answer(services: Services, runner: Runner, row: SessionRow, actor: Act
             raise  # It is no refusal, so their ✅ still counts when the card is next read.
         except RoundtableError as error:
             # Discord has no private answer to a reaction, so a refusal is posted beside the card.
+            # The checksum lets a new reason be posted, while the same one is not repeated.
             outbox = await Outbox.open(services, row)
             name = f"{_refusal(row, actor)} {zlib.crc32(str(error).encode())}"
             await outbox.post(name, place_of(row), notice(f"Table #{row.id} has not started. {error}"))

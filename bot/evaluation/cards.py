@@ -15,7 +15,7 @@ from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import count_of, listed
 from bot.views.parts import bullets, dotted, filled, labelled, section
-from bot.views.plan import price_line
+from bot.views.plan import destinations, price_line
 
 NAMES: dict[Way, str] = {
     "once": "One call",
@@ -30,7 +30,7 @@ HALVES: dict[Half, str] = {"all_said": "With every fact in the thread", "with_un
 def offer_card(trials: Sequence[Trial], remaining: Sequence[Trial]) -> Card:
     plan, done = trials[0].plan, len(trials) - len(remaining)
     resumed = f"Resuming, with {done} done and {len(remaining)} to go. --fresh starts over." if done else ""
-    providers = [{"local": "this machine only"}.get(name, name) for name in plan.providers]
+    providers = destinations(plan)
     seats = {seat.name: seat.model for seat in plan.agenda.everyone}
     return Card(
         _title(plan.agenda.format, len(trials)),

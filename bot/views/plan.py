@@ -124,11 +124,13 @@ def _evidence(plan: Plan) -> Iterator[Line]:
     yield _sent_to(plan)
 
 
+def destinations(plan: Plan) -> list[str]:
+    return ["this machine only" if name == "local" else name for name in plan.providers]
+
+
 def _sent_to(plan: Plan) -> Line:
     masked = f", with {count_of(plan.masked, 'secret')} masked" if plan.masked else ""
-    return labelled(
-        "Sent to", listed([{"local": "this machine only"}.get(name, name) for name in plan.providers]), masked
-    )
+    return labelled("Sent to", listed(destinations(plan)), masked)
 
 
 def _precedent(plan: Plan, earlier: DecisionRow | None) -> Iterator[Line]:

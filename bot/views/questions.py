@@ -133,7 +133,7 @@ def _who_sees_what(poll: PollRow) -> Iterator[str]:
     when = "After the close" if poll.timing == Timing.BEFORE else "Once someone reconvenes"
     yield (
         f"Every field is optional, and only the number of answers shows for now. {when}, your facts go to the "
-        "table's AI models, and everyone who can read this thread can see them."
+        "table's AI models, and everyone who can read this conversation can see them."
     )
     if poll.timing == Timing.BEFORE:
         yield "Those people also see the votes and reasons. The models never do."

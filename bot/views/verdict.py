@@ -86,7 +86,7 @@ def answer_lines(decision: Decision) -> Iterator[Line]:
     yield from labelled_if("Chair's note", verdict.chair_note)
     yield from proviso_lines(vote for vote in verdict.votes if not _outvoted(vote, verdict))
     if verdict.answer:
-        where = "is in the full record" if decision.plan.order.quiet else "follows in the thread"
+        where = "is in the full record" if decision.plan.order.quiet else f"follows {_after_it(decision)}"
         yield line(Span(f"The full answer {where}.", "italic"))
 
 
@@ -132,7 +132,9 @@ def dissent_lines(decision: Decision) -> Iterator[Line]:
         yield line("No seat dissented.")
     if verdict.more_dissent:
         where = (
-            "in the thread" if verdict.objections and not decision.plan.order.quiet else "in the full record"
+            _after_it(decision)
+            if verdict.objections and not decision.plan.order.quiet
+            else "in the full record"
         )
         yield line(Span(f"{count_of(verdict.more_dissent, 'more objection')} {where}.", "italic"))
 
@@ -167,6 +169,10 @@ def footer(decision: Decision) -> str:
         else f"{models} models"
     )
     return dotted("AI advice", f"#{decision.id}", f"{seats}, {kind}", dollars(decision.session.spent))
+
+
+def _after_it(decision: Decision) -> str:
+    return "below" if decision.place.direct else "in the thread"
 
 
 def _signature(decision: Decision) -> str:
