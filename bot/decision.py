@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from bot.engine.follow_up import Answered, Asked, FollowUp, PlainFollowUp, follow_up_call
 from bot.engine.host import Call
@@ -43,6 +44,8 @@ class Decision:
     """The latest before it in its line that the team has adopted."""
     later: DecisionRow | None
     """The one that superseded it, or else the one that reconvened it."""
+    decided_later: bool
+    """Whether a later one in its line has an outcome."""
     ballots: Sequence[AnswerRow]
     """What people answered, if they were asked first."""
     answers_since: int | None
@@ -60,8 +63,14 @@ class Decision:
 
     @property
     def recorded(self) -> OutcomeRow | None:
-        """The outcome that stands, as opposed to a later report of its result."""
-        return next((each for each in reversed(self.outcomes) if not each.result), None)
+        """The outcome that stands, as it was first recorded."""
+        return next((each for each in reversed(self.outcomes) if not self.repeats(each)), None)
+
+    def repeats(self, outcome: OutcomeRow) -> bool:
+        """Whether it is the same outcome as the one before it, with a new owner, date, note or result."""
+        return any(
+            later is outcome and later.outcome == each.outcome for each, later in pairwise(self.outcomes)
+        )
 
     @property
     def keepers(self) -> set[str]:
@@ -94,6 +103,7 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
         load_decision(db, follows, with_earlier=False) if follows else None,
         load_decision(db, adopted[-1].session_id, with_earlier=False) if adopted else None,
         archive.get(db, later) if later else None,
+        any(each.outcome for each in archive.after(db, row)),
         polls.answers(db, session_id, Timing.BEFORE) if verdict.team else (),
         polls.count(db, session_id, Timing.AFTER) if poll and not poll.closed else None,
         [

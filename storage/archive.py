@@ -37,10 +37,18 @@ def before(db: Transaction, session_id: str) -> list[DecisionRow]:
     return found
 
 
+def after(db: Transaction, decision: DecisionRow) -> list[DecisionRow]:
+    """The decisions that come after this one in its line, oldest first."""
+    found = [decision]
+    while found[-1].reconvened_as and (later := get(db, found[-1].reconvened_as)):
+        found.append(later)
+    return found[1:]
+
+
 def line(db: Transaction, session_id: str) -> list[DecisionRow]:
     """A decision with all that it reconvened and all that reconvened it, oldest first."""
-    last = get(db, newest(db, session_id))
-    return [*before(db, last.session_id), last] if last else []
+    decision = get(db, session_id)
+    return [*before(db, session_id), decision, *after(db, decision)] if decision else []
 
 
 def scopes(db: Transaction) -> Sequence[str]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from itertools import dropwhile
 
 from sqlalchemy import delete, update
 from sqlmodel import col
 
 from storage.locks import lock
 from storage.reminders import RETRY
-from storage.rows import DigestRow, now
+from storage.rows import DigestRow, SessionRow, Status, now
 from storage.transaction import Transaction
 
 
@@ -34,13 +35,18 @@ def claim_due(db: Transaction, platforms: Collection[str]) -> list[DigestRow]:
     return list(db.scalars(due.values(due_at=now() + RETRY).returning(DigestRow)))
 
 
-def set_listed(db: Transaction, digest: DigestRow, session_ids: Sequence[str]) -> None:
-    _change(db, digest, listed=list(session_ids))
+def add_listed(db: Transaction, claimed: DigestRow, session_ids: Sequence[str]) -> list[str]:
+    """All that this week's digest has listed in any attempt. It is empty if someone else has finished with it."""
+    lock(db.connection(), "digests")
+    stored = get(db, claimed.scope)
+    if stored is None or stored.week != claimed.week:
+        return []
+    # The first one's journal has the post. If that table was erased, the post went with it.
+    earlier = dropwhile(lambda each: db.get_one(SessionRow, each).status == Status.FORGOTTEN, stored.listed)
+    stored.listed = list(dict.fromkeys([*earlier, *session_ids]))
+    return stored.listed
 
 
 def move_on(db: Transaction, digest: DigestRow, due_at: datetime) -> None:
-    _change(db, digest, listed=[], due_at=due_at, week=due_at.date().isoformat())
-
-
-def _change(db: Transaction, digest: DigestRow, **values: object) -> None:
-    db.exec(update(DigestRow).filter_by(scope=digest.scope, week=digest.week).values(**values))
+    this_week = update(DigestRow).filter_by(scope=digest.scope, week=digest.week)
+    db.exec(this_week.values(listed=[], due_at=due_at, week=due_at.date().isoformat()))

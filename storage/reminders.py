@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import delete, update
 from sqlmodel import col, select
 
-from storage.rows import Occasion, ReminderRow, SessionRow, now
+from storage.rows import DecisionRow, Occasion, ReminderRow, SessionRow, now
 from storage.transaction import Transaction
 
 RETRY = timedelta(minutes=2)
@@ -32,9 +32,16 @@ def cancel_revisit(db: Transaction, session_id: str, person_id: str) -> bool:
 
 
 def claim_due(db: Transaction, platforms: Collection[str]) -> list[ReminderRow]:
-    """Each is put off for a while, in case its sender dies."""
+    """Each is put off for a while, in case its sender dies.
+
+    An owner's waits for as long as its decision is superseded, since that can be undone.
+    """
     ours = select(SessionRow.id).where(
         SessionRow.id == ReminderRow.session_id, col(SessionRow.platform).in_(platforms)
     )
-    due = update(ReminderRow).where(col(ReminderRow.due_at) <= now(), ours.exists())
+    superseded = select(DecisionRow.number).where(
+        DecisionRow.session_id == ReminderRow.session_id, DecisionRow.superseded_by != ""
+    )
+    waits = (col(ReminderRow.occasion) == Occasion.DUE) & superseded.exists()
+    due = update(ReminderRow).where(col(ReminderRow.due_at) <= now(), ours.exists(), ~waits)
     return list(db.scalars(due.values(due_at=now() + RETRY).returning(ReminderRow)))

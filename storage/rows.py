@@ -203,6 +203,8 @@ class Occasion(StrEnum):
     """The owner is asked whether it worked."""
     OUTCOME = "outcome"
     """An outcome was recorded, and the thread has yet to show it."""
+    RESTORED = "restored"
+    """It stands again, because the adopted decision that superseded it was erased."""
 
 
 class ReminderRow(SQLModel, table=True):

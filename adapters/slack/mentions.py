@@ -9,8 +9,8 @@ _GREETING = re.compile(r"(?:(?:hey|hi|hello|ok|okay|so|please|<@[^<>]*>)[\s,:!.]
 _QUESTION_WORD = re.compile(
     r"(?:should|shall|can|could|would|do|does|is|are|what|which|how|why|when|where|who)\s", re.IGNORECASE
 )
-_PRAISE = r"thanks|thank you|thx|ty|cheers|great|nice|perfect|good bot|danke|merci|gracias"
-_PADDING = r"a lot|so much|very much|again|for (?:that|this|the help)|ok|okay|many|job|work|one"
+_PRAISE = r"(?:thanks|thank you)(?: again)?|thx|ty|cheers|great|nice|perfect|good bot|danke|merci|gracias"
+_PADDING = r"a lot|so much|very much|for (?:that|this|the help)|ok|okay|many|job|work|one"
 _THANKS = re.compile(rf"(?:(?:{_PRAISE}|{_PADDING})\b|:[\w+-]+:|[^\w?？])++", re.IGNORECASE)
 
 

@@ -16,7 +16,8 @@ from storage import digests
 from storage.rows import DigestRow, now
 
 _ARGUMENT = re.compile(
-    r"(?P<mine>mine|me|my)?\s*(?:(?:--|[—–])page[= ](?P<page>[1-9]\d{0,3}))?", re.IGNORECASE
+    r"(?:(?P<mine>mine|me|my)|open|all|overdue)?\s*(?:(?:--|[—–])page[= ](?P<page>[1-9]\d{0,3}))?",
+    re.IGNORECASE,
 )
 
 
@@ -71,7 +72,7 @@ async def digest(invocation: Invocation, text: str) -> None:
 
 def read_argument(text: str) -> tuple[bool, int]:
     """Whether `list` is for the person's own, and its page."""
-    if not (argument := _ARGUMENT.fullmatch(text.strip().lower().removeprefix("open").strip())):
+    if not (argument := _ARGUMENT.fullmatch(text.strip())):
         raise UsageError(
             "There is `list` for what is open here, and `list mine`. `search` lists every verdict."
         )

@@ -10,15 +10,24 @@ from storage.rows import now
 
 FURTHEST_YEARS = 100
 _DOTTED = re.compile(r"\b(\d\d?)\. ?(0?[1-9]|1[0-2])\.")
+_TIME_ALONE = re.compile(r"(at )?\d\d?(:\d\d ?([ap]m)?| ?[ap]m)", re.IGNORECASE)
+_HOURS = re.compile(r"\b(hours?|minutes?)\b", re.IGNORECASE)
 _SAYS_MIDNIGHT = re.compile(r"\d:\d|midnight|12 ?am", re.IGNORECASE)
 
 
 def future_moment(words: str, zone: str, command: str) -> datetime:
     """`command` is what comes before the date, in the examples that an error gives."""
-    readings = _readings(words, zone, f"Try `{command} in 3 months`, or a date like 2027-03-31.")
+    time_alone = bool(_TIME_ALONE.fullmatch(words))  # At the end of a month, dateparser gets its day wrong.
+    readings = _readings(
+        f"today {words}" if time_alone else words,
+        zone,
+        f"Try `{command} in 3 months`, or a date like 2027-03-31.",
+    )
     # Where the person's morning is known, a day alone means that.
     if zone and not _SAYS_MIDNIGHT.search(words):
         readings = [each.replace(hour=MORNING.hour) if each.time() == time() else each for each in readings]
+    if time_alone:
+        readings = [each if each > now() else each + timedelta(days=1) for each in readings]
     ahead = [each for each in readings if each > now()]
     if not ahead:
         raise UsageError(
@@ -42,9 +51,10 @@ def _readings(words: str, zone: str, examples: str) -> list[datetime]:
     # Those who write a date with dots put the day first. With slashes or hyphens, it depends on the country.
     orders = ["DMY"] if _DOTTED.search(words) else ["DMY", "MDY"]
     slashed = _DOTTED.sub(r"\1/\2 ", words)  # Without a year, dateparser would take "5.11." for a time.
-    present = now().astimezone(zone_named(zone))
+    # Hours are counted in UTC, where the clocks never change.
+    present = now().astimezone(zone_named("" if _HOURS.search(words) else zone))
     readings = {_read(slashed, order, present) for order in orders if len(words) <= LONGEST_DATE}
-    if found := sorted(each for each in readings if each):
+    if found := sorted(each.astimezone(zone_named(zone)) for each in readings if each):
         return found
     raise UsageError(f"I could not read that as a date in the next {FURTHEST_YEARS} years. {examples}")
 

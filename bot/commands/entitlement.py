@@ -10,7 +10,7 @@ _KEEPERS = "whoever recorded it, its asker, its owner, an approver or an admin"
 
 
 def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> None:
-    """Anyone may record the first outcome, unless adopting would overturn an earlier decision.
+    """Anyone may record the first outcome, unless that would overturn another decision of its line.
 
     `choice` is an outcome or a result, or empty while it has yet to be made.
     """
@@ -27,6 +27,11 @@ def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> N
         raise AccessError(
             f"{recorded.by_name or 'Someone'} recorded #{decision.id} as {recorded.outcome}. "
             f"Only {_KEEPERS} can change that, or say how it went."
+        )
+    if decision.decided_later and actor.id not in decision.keepers:
+        raise AccessError(
+            f"#{decision.id} was reconvened, and the team has decided on a later verdict. "
+            "Only its asker, an approver or an admin can go back to this one."
         )
     if at_stake and choice == ADOPTED:
         raise AccessError(

@@ -9,16 +9,23 @@ from bot.ports.actions import Press
 from bot.ports.cards import Button, Card, notice
 from bot.proposal.follow_ups import FOLLOW_UP
 from bot.upkeep.erasure import Request, erase, is_unfinished
-from storage import sessions
+from storage import archive, sessions
 from storage.rows import SessionRow, Status
 
 
 async def ask_to_forget(invocation: Invocation, text: str) -> None:
     row = await _erasable(invocation, text)
+    decided = await invocation.services.database.run(archive.get, row.id)
+    outcome = (
+        f" The team has {decided.outcome} it, and that record goes too."
+        if decided and decided.outcome
+        else ""
+    )
     warning = notice(
         f"Erase follow-up #{row.id}? Its question and answer go for good. The table stays."
         if row.format == FOLLOW_UP
         else f"Erase table #{row.id}? Its question, evidence, debate and verdict go for good, with my posts."
+        + outcome
     )
     await invocation.responder.tell(
         Card(sections=warning.sections, buttons=(Button("Erase it", "forget", row.id),))

@@ -82,7 +82,8 @@ async def record(invocation: Invocation, session_id: str, entry: Entry) -> None:
     news = await services.database.run(_store, invocation, row, assigned.zone)
     if news and decision.place.platform in services.chats:
         await send(services, news)
-    await invocation.responder.tell(notice(_confirmation(decision, entry, row)))
+    doubt = f" I could not check that {row.owner_name} is in this channel." if assigned.unchecked else ""
+    await invocation.responder.tell(notice(_confirmation(decision, entry, row) + doubt))
 
 
 async def _open_to(invocation: Invocation, session_id: str, choice: str) -> Decision:
@@ -135,7 +136,7 @@ def _confirmation(decision: Decision, entry: Entry, row: OutcomeRow) -> str:
         return f"It is recorded that #{decision.id} {RESULTS[row.result]}."
     said = f"#{decision.id} is recorded as {row.outcome}."
     if row.outcome == ADOPTED:
-        return f"{said} {owner_words(row)}".strip()
+        return f"{said} {owner_words(row)}." if row.owner_name or row.due_on else said
     ignored = {entry.owner_id, entry.due} - {None, "", decision.row.owner_id, decision.row.due_on}
     return said + (
         " Only what is adopted has an owner and a date. `revisit` sets a reminder." if ignored else ""

@@ -19,6 +19,8 @@ class Assignment:
     owner_name: str = ""
     due_on: str = ""
     zone: str = ""
+    unchecked: bool = False
+    """Whether the platform could not say if the owner can read the verdict."""
 
 
 async def assign(
@@ -36,15 +38,17 @@ async def assign(
         return Assignment()
     in_its_chat = invocation.place.platform == decision.place.platform
     owner_id = owner_id or (actor.id if in_its_chat else decision.session.asker_id)
-    owner = actor if in_its_chat and owner_id == actor.id else await _look_up(invocation, decision, owner_id)
-    return Assignment(owner.id, owner.name, due_on, owner.zone or actor.zone)
+    if in_its_chat and owner_id == actor.id:
+        return Assignment(actor.id, actor.name, due_on, actor.zone)
+    if decision.place.platform == TERMINAL:
+        return Assignment(owner_id, owner_id, due_on)
+    owner, confirmed = await _look_up(invocation, decision, owner_id)
+    return Assignment(owner.id, owner.name, due_on, owner.zone or actor.zone, unchecked=not confirmed)
 
 
-async def _look_up(invocation: Invocation, decision: Decision, person_id: str) -> Actor:
-    """An owner must be able to read the verdict's thread, where they are told and reminded, and to answer there."""
+async def _look_up(invocation: Invocation, decision: Decision, person_id: str) -> tuple[Actor, bool]:
+    """The owner, and whether the platform confirms that they can read the thread in which they are told."""
     services, place = invocation.services, decision.place
-    if place.platform == TERMINAL:
-        return Actor(person_id, person_id)
     if not (chat := services.chats.get(place.platform)):
         raise RoundtableError(f"Naming an owner needs {place.platform.title()}, which is not connected.")
     if not (owner := await chat.person(place, person_id)):
@@ -53,10 +57,9 @@ async def _look_up(invocation: Invocation, decision: Decision, person_id: str) -
         admit(services.settings, owner, place, members_only=True)
     except AccessError:
         raise UsageError(f"{owner.name} cannot use Roundtable here, so choose another owner.") from None
-    if owner.id != decision.session.asker_id or not place.direct:
-        readable = await chat.readable_by(place, owner.id, [place.audience.thread or place.channel])
-        if not (readable.names or (readable.doubt and not place.private)):
-            raise UsageError(
-                f"{owner.name} cannot read this verdict, so could not be told. Add them here first."
-            )
-    return owner
+    if place.direct and owner.id == decision.session.asker_id:
+        return owner, True
+    readable = await chat.readable_by(place, owner.id, [place.audience.thread or place.channel])
+    if not readable.names and (place.private or not readable.doubt):
+        raise UsageError(f"{owner.name} cannot read this verdict, so could not be told. Add them here first.")
+    return owner, bool(readable.names)

@@ -13,7 +13,18 @@ from bot.evidence.answers import TEAMMATE
 from bot.planning.plan import Plan
 from storage import archive, erasure, erasure_jobs, follow_ups, polls, sessions, steps
 from storage.database import Database
-from storage.rows import ErasureRow, PlanRow, SessionRow, Status, Task
+from storage.rows import (
+    ADOPTED,
+    DecisionRow,
+    ErasureRow,
+    Occasion,
+    PlanRow,
+    ReminderRow,
+    SessionRow,
+    Status,
+    Task,
+    now,
+)
 from storage.transaction import Transaction
 
 BATCH = 50
@@ -52,15 +63,27 @@ def call_in(db: Transaction, job: str, session_id: str) -> None:
     decision = load_decision(db, session_id, with_earlier=False)
     if decision is None:
         return
-    for other in archive.line(db, session_id):
-        if other.session_id != session_id:
-            subject = SUCCESSOR if other.superseded_by == session_id else ""
-            erasure_jobs.add(db, job, Task.REDRAW_VERDICT, other.session_id, subject)
+    _tell_its_line(db, job, decision.row)
     for later in erasure.showing_as_precedent(db, decision.session):
         erasure_jobs.add(db, job, Task.DROP_PRECEDENT, later, session_id)
     if decision.verdict.team or decision.verdict.provisional or polls.exist(db, session_id):
         for later in erasure.later_in_thread(db, decision.session, decision.place.thread):
             erasure_jobs.add(db, job, Task.DROP_ANSWERS_TO, later, session_id)
+
+
+def _tell_its_line(db: Transaction, job: str, erased: DecisionRow) -> None:
+    for other in archive.line(db, erased.session_id):
+        if other is erased:
+            continue
+        gave_way = other.superseded_by == erased.session_id
+        erasure_jobs.add(db, job, Task.REDRAW_VERDICT, other.session_id, SUCCESSOR if gave_way else "")
+        if other.outcome:
+            erasure_jobs.add(db, job, Task.REDRAW_REMINDERS, other.session_id)
+        if gave_way and other.outcome == erased.outcome == ADOPTED and not erased.superseded_by:
+            news = ReminderRow(
+                session_id=other.session_id, occasion=Occasion.RESTORED, key=now().isoformat(), due_at=now()
+            )
+            db.add(news)
 
 
 def withdraw(db: Transaction, task: ErasureRow) -> None:

@@ -17,7 +17,7 @@ from bot.times import day_in, morning_of
 from bot.views.backlog import digest_card
 from storage import digests, erasure_jobs, sessions, steps
 from storage.errors import ReplacedError
-from storage.rows import DigestRow, Status, Task, now
+from storage.rows import DigestRow, Task, now
 from storage.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -44,36 +44,29 @@ async def send_digests(services: Services) -> None:
 
 
 async def _send(services: Services, digest: DigestRow) -> None:
-    database, place = services.database, Place(**digest.place)
+    database, place, name = services.database, Place(**digest.place), POST + digest.week
     admit_question(services.settings, place)
     backlog = await database.run(load_backlog, [digest.scope])
-    if not backlog.total:
+    if not (listed := await database.run(digests.add_listed, digest, backlog.session_ids)):
         return
-    listed = await database.run(_note_listed, digest, backlog.session_ids)
     row, _ = await database.run(sessions.load, listed[0])
-    outbox, card = await Outbox.open(services, row), digest_card(backlog, day_in(digest.zone, now()))
-    name = await _post(outbox, POST + digest.week, place, card)
-    await database.run(_enter_in_journals, name, listed)
+    outbox = await Outbox.open(services, row)
+    if backlog.total:
+        await _post(outbox, name, place, digest_card(backlog, day_in(digest.zone, now())))
+    else:  # It has emptied since an earlier attempt, which may have arrived.
+        await outbox.find_unconfirmed()
+    for posted in (each for each in outbox.sent() if each.startswith(name)):
+        await database.run(_enter_in_journals, posted, listed)
 
 
-async def _post(outbox: Outbox, name: str, place: Place, card: Card) -> str:
-    """Returns the name that it was posted under. A forum takes no posts, so there it goes where it was asked for."""
+async def _post(outbox: Outbox, name: str, place: Place, card: Card) -> None:
+    """A forum takes no posts, so there it goes where it was asked for."""
     try:
         await outbox.post(name, place.audience, card)
     except RefusedError:
         if place == place.audience:
             raise
-        name += " in thread"
-        await outbox.post(name, place, card)
-    return name
-
-
-def _note_listed(db: Transaction, digest: DigestRow, session_ids: Sequence[str]) -> list[str]:
-    """An earlier attempt may have posted it, so that one's tables stay first."""
-    kept = [each for each in digest.listed if sessions.load(db, each)[0].status != Status.FORGOTTEN]
-    listed = list(dict.fromkeys([*kept, *session_ids]))
-    digests.set_listed(db, digest, listed)
-    return listed
+        await outbox.post(f"{name} in thread", place, card)
 
 
 def _enter_in_journals(db: Transaction, name: str, listed: Sequence[str]) -> None:

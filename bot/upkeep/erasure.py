@@ -8,7 +8,7 @@ from bot.ports.chat import TERMINAL, UnsureError
 from bot.services import Services
 from bot.text import count_of
 from bot.upkeep import borrowed, posts
-from storage import erasure, erasure_jobs, follow_ups, polls, sessions
+from storage import archive, erasure, erasure_jobs, follow_ups, polls, sessions
 from storage.errors import ReplacedError, StorageError
 from storage.rows import ErasureRow, Task
 from storage.transaction import Transaction
@@ -121,8 +121,9 @@ def _begin(db: Transaction, request: Request, quoting: Sequence[str]) -> None:
         with_outcomes = erasure.anonymise(db, person)
         for session_id in {*with_outcomes, *polls.discard_by(db, person)}:
             erasure_jobs.add(db, job, Task.REDRAW_VERDICT, session_id)
-        for session_id in with_outcomes:
-            erasure_jobs.add(db, job, Task.REDRAW_REMINDERS, session_id)
+        # The news of a later adoption mentions those who had a part in the earlier one.
+        for decision in (each for session_id in with_outcomes for each in archive.line(db, session_id)):
+            erasure_jobs.add(db, job, Task.REDRAW_REMINDERS, decision.session_id)
     for task in (Task.REINDEX, Task.PURGE):
         erasure_jobs.add(db, job, task)
 

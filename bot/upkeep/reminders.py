@@ -11,7 +11,7 @@ from bot.ports.chat import RefusedError, UnsureError
 from bot.services import Services
 from bot.upkeep.pins import refresh_line
 from bot.views.archive import revisit_card
-from bot.views.outcomes import announcement_card, due_card
+from bot.views.outcomes import announcement_card, due_card, restored_card
 from storage import reminders
 from storage.errors import ReplacedError
 from storage.rows import ADOPTED, Occasion, ReminderRow
@@ -46,6 +46,8 @@ def cards_now(decision: Decision, posts: Iterable[str]) -> dict[str, Card]:
             cards[name] = due_card(decision)
         elif occasion == Occasion.OUTCOME:
             cards[name] = announcement_card(decision, int(key))
+        elif occasion == Occasion.RESTORED:
+            cards[name] = restored_card(decision)
     return cards
 
 
@@ -66,6 +68,8 @@ def _card(decision: Decision, reminder: ReminderRow) -> Card | None:
         return revisit_card(decision, reminder.person_id)
     if reminder.occasion == Occasion.DUE:
         return due_card(decision) if decision.awaits_result else None
+    if reminder.occasion == Occasion.RESTORED:
+        return restored_card(decision)
     first = decision.outcomes[0]
     overturns = first.outcome == ADOPTED and decision.adopted_before
     concerns_others = first.owner_id not in ("", first.by_id) or overturns

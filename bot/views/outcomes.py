@@ -15,12 +15,13 @@ LONGEST_NOTE, EARLIER_SHOWN = 500, 2
 RESULT_LABELS = {"worked": "It worked", "mixed": "Mixed", "failed": "It did not work"}
 
 
-def outcome_words(outcome: OutcomeRow) -> str:
-    """Such as "Adopted by Lead on 2026-03-01. We start on Monday."."""
+def outcome_words(decision: Decision, outcome: OutcomeRow) -> str:
+    """Who said what and when, with their note."""
     if outcome.result:
         what = f"It {RESULTS[outcome.result]}, said {outcome.by_name or 'someone'}"
     else:
-        what = outcome.outcome.title() + (f" by {outcome.by_name}" if outcome.by_name else "")
+        what = "Updated" if decision.repeats(outcome) else outcome.outcome.title()
+        what += f" by {outcome.by_name}" if outcome.by_name else ""
     return f"{what} on {day_in(outcome.zone, outcome.recorded_at)}. {outcome.note}".strip()
 
 
@@ -33,13 +34,13 @@ def outcome_lines(decision: Decision) -> Iterator[Line]:
     if not (recorded := decision.recorded):
         return
     latest = decision.outcomes[-1]
-    yield line(outcome_words(recorded))
+    yield line(outcome_words(decision, recorded))
     yield line(owner_words(latest))
-    if latest.result:
-        yield line(outcome_words(latest))
+    if latest is not recorded:
+        yield line(outcome_words(decision, latest))
     earlier = [each for each in decision.outcomes if each is not recorded and each is not latest]
     for each in reversed(earlier[-EARLIER_SHOWN:]):
-        yield line(Span(f"Earlier: {clip(outcome_words(each), 200)}", "italic"))
+        yield line(Span(f"Earlier: {clip(outcome_words(decision, each), 200)}", "italic"))
 
 
 def succession_lines(decision: Decision) -> Iterator[Line]:
@@ -105,20 +106,25 @@ def announcement_card(decision: Decision, number: int) -> Card:
     new, before = decision.outcomes[position], decision.outcomes[:position][-1:]
     changed = [each for each in before if each.result or not new.result]
     lines = [
-        line(outcome_words(new)),
+        line(outcome_words(decision, new)),
         line(owner_words(new)),
-        *(labelled("Before", outcome_words(each), " ", owner_words(each)) for each in changed),
+        *(labelled("Before", outcome_words(decision, each), " ", owner_words(each)) for each in changed),
         *succession_lines(decision),
     ]
     concerned = [new.owner_id, *(id for each in changed for id in (each.by_id, each.owner_id))]
-    if decision.adopted_before and new.outcome == ADOPTED and all(each.outcome != ADOPTED for each in before):
+    if decision.adopted_before and new.outcome == ADOPTED and not decision.repeats(new):
         concerned += sorted(decision.adopted_before.keepers)
-    what = RESULTS[new.result] if new.result else f"is {new.outcome}"
+    what = RESULTS.get(new.result) or f"is {'updated' if decision.repeats(new) else new.outcome}"
     return Card(
         f"📌 #{decision.id} {what}",
         filled(section([_subject(decision)]), section(lines, keep=Keep.ALWAYS)),
         notify=tuple(each for each in concerned if each not in ("", new.by_id)),
     )
+
+
+def restored_card(decision: Decision) -> Card:
+    lines = [_subject(decision), line("The decision that had taken its place was erased.")]
+    return Card(f"📌 #{decision.id} stands again", (section(lines),), notify=tuple(sorted(decision.keepers)))
 
 
 def due_card(decision: Decision) -> Card:

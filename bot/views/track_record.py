@@ -21,7 +21,6 @@ _BANDS = {
     "undecided": "Split or escalated",
 }
 _TEAM_VOTES = {"agreed": "The team voted with the seats", "disagreed": "The team voted against the seats"}
-_RESULT_WORDS = {"worked": "worked", "mixed": "mixed", "failed": "did not work"}
 
 
 def track_record_section(counts: Sequence[Count], title: str = "Track record") -> Section:
@@ -62,5 +61,5 @@ def _lines(counts: Sequence[Count]) -> Iterator[Line]:
 def _words(tally: dict[str, int]) -> str:
     """Such as "5 verdicts; 3 adopted, 1 rejected; 2 worked"."""
     outcomes = ", ".join(f"{tally[name]:,} {name}" for name in OUTCOMES if tally[name])
-    results = ", ".join(f"{tally[name]:,} {words}" for name, words in _RESULT_WORDS.items() if tally[name])
+    results = ", ".join(f"{tally[name]:,} {words}" for name, words in RESULTS.items() if tally[name])
     return "; ".join(filter(None, [count_of(tally["verdicts"], "verdict"), outcomes, results]))

@@ -115,3 +115,16 @@ def test_a_due_date_may_be_today_where_the_person_is():
     ):
         with pytest.raises(UsageError, match=why):
             future_day(words, "Pacific/Auckland")
+
+
+@pytest.mark.parametrize(
+    ("present", "words", "moment"),
+    [
+        ("2027-03-14T06:00Z", "in 3 hours", "2027-03-14T09:00Z"),  # New York's clocks go forward at 07:00.
+        ("2027-03-31T15:00Z", "7am", "2027-04-01T11:00Z"),
+        ("2027-03-31T15:00Z", "at 17:30", "2027-03-31T21:30Z"),
+    ],
+)
+def test_a_change_of_the_clocks_or_of_the_month_moves_no_reminder(monkeypatch, present, words, moment):
+    monkeypatch.setattr("bot.commands.dates.now", lambda: datetime.fromisoformat(present))
+    assert future_moment(words, "America/New_York", "revisit") == datetime.fromisoformat(moment)

@@ -1,11 +1,14 @@
 """`list`, the digest, the Home tab and `search --everywhere`, and what each of them must not show."""
 
 import re
+from unittest.mock import Mock
 
 import pytest
 
 from adapters.cli import archive, configuration
-from tests.harness import QUICK, come_due, id_of, on_discord, on_slack, sql
+from bot.upkeep import digests
+from storage.errors import StorageError
+from tests.harness import QUICK, all_sent, come_due, id_of, on_discord, on_slack, sql
 from tests.standins.discord_guild import FORUM
 from tests.standins.server import until
 from tests.standins.workspace import YES
@@ -63,6 +66,7 @@ async def test_a_long_list_is_paged(team, monkeypatch):
 
     assert (ids_in(first) + ids_in(second), "1 more" in first.text, second.buttons) == (names[::-1], True, {})
     assert ids_in(await team.private("list", "--page=99")) == []
+    assert ids_in(await team.private("list", "overdue")) == ids_in(first)
     assert "There is `list`" in (await team.private("list", "--page=0")).text
 
 
@@ -143,7 +147,8 @@ async def test_an_app_from_the_first_manifest_follows_through_and_says_what_it_c
     workspace.scopes -= {"groups:read", "im:history"}
     workspace.page_size = 1
     board = workspace.private_channel("board", "Lead", "Ops")
-    assert "Owner: Ops" in await team.record(await team.decide(SECRET, channel=board), "adopted", owner="Ops")
+    said = await team.record(await team.decide(SECRET, channel=board), "adopted", owner="Ops")
+    assert "Owner: Ops. I could not check that Ops is in this channel." in said
     public = await team.decide(SECRET, channel=workspace.channel("finance"))
     found = await team.private("search", "zyxcorp --everywhere")
 
@@ -195,6 +200,23 @@ async def test_erasing_any_table_that_a_digest_lists_deletes_the_digest(team, po
     await archive.forget(configuration.load(), id_of(verdicts[position]), "", "", True)
 
     assert team.workspace.posts("🗓️") == []
+
+
+@on_slack
+async def test_a_digest_whose_sender_died_is_neither_doubled_nor_left_with_erased_words(team, monkeypatch):
+    older, _ = [await team.decide(question) for question in (SECRET, QUICK)]
+    await team.private("digest", "weekly")
+    with monkeypatch.context() as dying:
+        dying.setattr("bot.upkeep.digests._enter_in_journals", Mock(side_effect=StorageError("It died.")))
+        await come_due("digests", until_sent=False)
+        await until(lambda: digests._enter_in_journals.called)
+    await archive.forget(configuration.load(), id_of(older), "", "", True)
+    sql("UPDATE digests SET due_at = '2020-01-01 00:00:00'")
+    await all_sent("digests")
+    sql("UPDATE erasures SET due_at = '2020-01-01 00:00:00'")
+
+    await until(lambda: not team.workspace.posts("🗓️"))
+    assert team.workspace.posts("Zyxcorp") == []
 
 
 @on_slack

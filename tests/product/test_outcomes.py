@@ -213,19 +213,66 @@ async def test_each_person_has_a_reminder_of_their_own(team):
 
 
 @on_slack
-async def test_an_owner_is_not_asked_about_what_was_moved_rejected_or_superseded(team):
+async def test_an_owner_is_not_asked_about_what_was_moved_or_rejected_nor_while_it_is_superseded(team):
     moved, rejected, superseded = [await team.decide(QUICK) for _ in range(3)]
     for verdict in (moved, rejected, superseded):
         await team.record(verdict, "adopted", owner="Ops", due=FAR)
     await team.record(moved, "adopted", owner="Analyst", due="2099-06-30")
     await team.record(moved, "adopted", note="Only the note is new.")
     await team.record(rejected, "rejected")
-    await team.record(await reconvened(team, superseded), "adopted")
-    await come_due("reminders")
+    successor = await reconvened(team, superseded)
+    await team.record(successor, "adopted")
+    await come_due("reminders", until_sent=False)
+    await until(lambda: sql("SELECT count(*) FROM reminders") == [(1,)])
 
     assert [(post.thread, post.notified) for post in team.workspace.posts("⏰")] == [
         (moved.thread, {"Analyst"})
     ]
+
+    await team.record(successor, "rejected")
+    assert (await team.workspace.post(f"Did #{id_of(superseded)} work?")).notified == {"Ops"}
+
+
+@on_slack
+async def test_moving_the_date_does_not_change_who_adopted_it(team):
+    verdict = await team.decide(QUICK)
+    await team.record(verdict, "adopted", "Analyst", owner="Ops", due=FAR, note="From Monday.")
+    await team.record(verdict, "adopted", "Ops", due="2099-06-30")
+
+    assert re.search(
+        r"Adopted by Analyst .* From Monday.\nOwner: Ops · Due: 30 Jun 2099\nUpdated by Ops", verdict.text
+    )
+    assert ("is updated" in news(team)[-1].text, news(team)[-1].notified) == (True, {"Analyst"})
+    assert "is recorded" in await team.record(verdict, "rejected", "Analyst")
+
+
+@on_slack
+async def test_a_bystander_gains_no_say_by_adopting_an_earlier_verdict(team):
+    first = await team.decide(QUICK)
+    await team.record(await reconvened(team, first), "rejected")
+
+    assert "has decided on a later verdict" in await team.record(first, "adopted", "Bystander")
+    assert "is recorded" in await team.record(first, "adopted")
+    assert first.pinned
+
+
+@on_slack
+async def test_erasing_an_adopted_successor_is_warned_of_and_announced(team):
+    first = await team.decide(QUICK)
+    await team.record(first, "adopted", owner="Ops")
+    second = await reconvened(team, first, "Bystander")
+    team.workspace.whispers.clear()
+    await team.record(second, "adopted")
+    offer = await team.private("forget", id_of(second), "Bystander")
+    await team.workspace.press("Bystander", offer, "Erase it")
+    told = await team.workspace.post(f"#{id_of(first)} stands again")
+    await team.workspace.whisper("Bystander", "Erased")
+
+    assert ("The team has adopted it" in offer.text, told.notified, first.pinned) == (
+        True,
+        {"Lead", "Ops"},
+        True,
+    )
 
 
 @on_slack
@@ -265,6 +312,8 @@ async def test_forgetting_a_person_takes_them_off_outcomes_reminders_and_the_pos
     await come_due("digests")
     await team.private("revisit", f"{id_of(verdict)} in 3 months", "Zyxowner")
     assert len(team.workspace.posts("Zyxowner")) == 4
+    await team.record(await reconvened(team, verdict), "adopted")
+    assert news(team)[-1].notified == {"Zyxowner"}
     await archive.forget(configuration.load(), "", "", their_id, True)
 
     tables = ("outcomes", "decisions", "reminders", "search_documents", "search_words", "steps")

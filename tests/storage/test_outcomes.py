@@ -1,10 +1,12 @@
 """Lines of decisions, and the counts of what became of them."""
 
 import random
+from datetime import timedelta
 
 from bot.views.track_record import track_record_report, track_record_section
-from storage import archive, erasure, outcomes, track_record
-from tests.storage.rows import decide, record
+from storage import archive, digests, erasure, outcomes, track_record
+from storage.rows import DigestRow
+from tests.storage.rows import MAY, decide, record
 
 
 def test_whatever_happens_to_a_line_its_last_verdict_and_its_last_adopted_one_stand(db):
@@ -54,3 +56,18 @@ def test_the_track_record_counts_by_band_and_by_the_teams_vote(db):
     ]
     assert track_record_report(track_record.counts(db, None))["by_confidence"]["low"]["adopted"] == 1
     assert track_record_section(track_record.counts(db, ["nowhere"])).lines == ()
+
+
+def test_a_server_with_a_stale_claim_on_a_digest_sends_nothing_new(db):
+    for name in ("a1", "b2"):
+        decide(db, name)
+    row = {"scope": "here", "platform": "slack", "place": {}, "zone": "", "week": "2026-05-04", "due_at": MAY}
+    digests.switch_on(db, DigestRow(**row))
+    stale = DigestRow(**row)
+
+    assert [digests.add_listed(db, stale, listed) for listed in (["a1"], ["b2", "a1"])] == [
+        ["a1"],
+        ["a1", "b2"],
+    ]
+    digests.move_on(db, stale, MAY + timedelta(days=10))
+    assert digests.add_listed(db, stale, ["b2"]) == []

@@ -203,6 +203,8 @@ async def test_a_form_fits_slacks_limits_and_says_when_it_came_too_late(slack, r
         ("Hey @Roundtable: review this design", "review this design"),
         ("@Roundtable", ""),
         ("@Roundtable great plan or bad plan", "great plan or bad plan"),
+        ("@Roundtable again", "again"),
+        ("@Roundtable thanks again!", None),
         ("Thanks @Roundtable", None),
         ("I asked @Roundtable yesterday.", None),
         ("@Roundtable thank you so much! :tada:", None),
