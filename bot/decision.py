@@ -11,10 +11,19 @@ from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan, load_plan, place_of
 from bot.ports.chat import Place
 from storage import archive, follow_ups, outcomes, polls, steps
-from storage.rows import ADOPTED, AnswerRow, DecisionRow, FollowUpRow, OutcomeRow, SessionRow, Timing
+from storage.rows import (
+    ADOPTED,
+    REJECTED,
+    AnswerRow,
+    DecisionRow,
+    FollowUpRow,
+    OutcomeRow,
+    SessionRow,
+    Timing,
+)
 from storage.transaction import Transaction
 
-OUTCOMES = (ADOPTED, "rejected", "deferred")
+OUTCOMES = (ADOPTED, REJECTED, "deferred")
 RESULTS = {"worked": "worked", "mixed": "had mixed results", "failed": "did not work"}
 """How an adopted decision turned out, with the words that follow "it"."""
 
@@ -40,8 +49,9 @@ class Decision:
     outcomes: Sequence[OutcomeRow]
     earlier: "Decision | None"
     """The one that it reconvened."""
-    adopted_before: "Decision | None"
-    """The latest before it in its line that the team has adopted."""
+    decided_before: "Decision | None"
+    """What adopting it would overturn: the latest adopted one before it in its line, or else the first rejected."""
+    earlier_askers: set[str]
     later: DecisionRow | None
     """The one that superseded it, or else the one that reconvened it."""
     decided_later: bool
@@ -74,8 +84,19 @@ class Decision:
 
     @property
     def keepers(self) -> set[str]:
-        """The ids of those who may change its outcome, besides approvers and admins."""
-        return {self.session.asker_id, self.row.owner_id, self.recorded.by_id if self.recorded else ""} - {""}
+        """The ids of those who may change its outcome, besides approvers and admins.
+
+        Whoever asked the question stays its asker. Anyone can press Reconvene, so once the team has decided,
+        that gives them no say.
+        """
+        askers = self.earlier_askers | (set() if self.decided_before else {self.session.asker_id})
+        return {*askers, self.row.owner_id, self.recorded.by_id if self.recorded else ""} - {""}
+
+    @property
+    def in_force_before(self) -> "Decision | None":
+        """An earlier decision that is adopted, and that nothing has superseded."""
+        before = self.decided_before
+        return before if before and before.row.outcome == ADOPTED and not before.row.superseded_by else None
 
     @property
     def awaits_result(self) -> bool:
@@ -91,7 +112,9 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
     verdict = Verdict.model_validate(row.verdict)
     poll = polls.get(db, session_id, Timing.AFTER) if verdict.provisional else None
     follows = plan.follows if with_earlier else ""
-    adopted = [each for each in archive.before(db, session_id) if each.outcome == ADOPTED] if follows else []
+    before = archive.before(db, session_id) if follows else []
+    adopted, rejected = ([each for each in before if each.outcome == name] for name in (ADOPTED, REJECTED))
+    decided = adopted[-1:] or rejected
     later = row.superseded_by or row.reconvened_as
     return Decision(
         session_row,
@@ -101,7 +124,8 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
         replace(place_of(session_row), thread=opened["thread"]),
         outcomes.history(db, session_id),
         load_decision(db, follows, with_earlier=False) if follows else None,
-        load_decision(db, adopted[-1].session_id, with_earlier=False) if adopted else None,
+        load_decision(db, decided[0].session_id, with_earlier=False) if decided else None,
+        {each.asker_id for each in before},
         archive.get(db, later) if later else None,
         any(each.outcome for each in archive.after(db, row)),
         polls.answers(db, session_id, Timing.BEFORE) if verdict.team else (),

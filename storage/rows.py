@@ -171,7 +171,7 @@ class DecisionRow(SQLModel, table=True):
     due_on: str = ""
 
 
-ADOPTED = "adopted"
+ADOPTED, REJECTED = "adopted", "rejected"
 
 
 class OutcomeRow(SQLModel, table=True):

@@ -11,7 +11,7 @@ from bot.commands.defaults import defaults_of
 from bot.commands.drafts import new_row, open_session
 from bot.commands.invocation import Invocation
 from bot.commands.private import is_private, mentions_flag, pointer, refuse_stray_flag, seclude
-from bot.commands.verbs import split_verb, wants_to_cancel
+from bot.commands.verbs import split_verb, wants_an_outcome, wants_to_cancel
 from bot.decision import Decision
 from bot.durable.outbox import Outbox, patiently
 from bot.engine.order import Order
@@ -49,6 +49,8 @@ async def ask(invocation: Invocation, command: Command, text: str) -> None:
     services, place, mask = invocation.services, invocation.place, invocation.services.masker()
     if wants_to_cancel(text):
         raise UsageError("To cancel a table or stop it, react ❌ on its card.")
+    if wants_an_outcome(text):
+        raise UsageError("To record an outcome, press the button on the verdict. `show` brings that up.")
     in_thread, defaults = bool(place.thread or command.thread_under), await defaults_of(services, place)
     order = read_order(text, services.settings, mask, in_thread=in_thread, defaults=defaults)
     if not order.private:

@@ -16,7 +16,7 @@ from storage import digests
 from storage.rows import DigestRow, now
 
 _ARGUMENT = re.compile(
-    r"(?:(?P<mine>mine|me|my)|open|all|overdue)?\s*(?:(?:--|[—–])page[= ](?P<page>[1-9]\d{0,3}))?",
+    r"(?:(?P<mine>mine\??|me|my)|open|all|overdue)?\s*(?:(?:--|[—–])page[= ](?P<page>[1-9]\d{0,3}))?",
     re.IGNORECASE,
 )
 

@@ -14,7 +14,7 @@ async def config(invocation: Invocation, text: str) -> None:
     if text:
         await change_defaults(invocation, text)
         return
-    own = as_typed(await defaults_of(invocation.services, invocation.place))
+    own = await defaults_of(invocation.services, invocation.place)
     settings, catalog = (
         invocation.services.settings,
         catalog_for(invocation.services.catalog, invocation.place),
@@ -22,8 +22,8 @@ async def config(invocation: Invocation, text: str) -> None:
     caps, limits = settings.caps, settings.limits
     asks = "always" if caps.auto_confirm is None else f"above {dollars(caps.auto_confirm)}"
     lines = [
-        *labelled_if("This channel adds", own),
-        labelled("Format", settings.defaults.format),
+        *labelled_if("This channel adds", as_typed(own)),
+        labelled("Format", own.get("format", settings.defaults.format)),
         labelled("Model", f"{catalog.default()}, at {settings.defaults.effort} effort"),
         labelled("Providers allowed here", listed(catalog.available)),
         labelled(
@@ -52,11 +52,11 @@ async def config(invocation: Invocation, text: str) -> None:
 
 async def setup(invocation: Invocation, _: str) -> None:
     settings = invocation.services.settings
-    access = settings.access
+    access, channel = settings.access, invocation.place.channel
+    ids = f"Your id is {invocation.actor.id}, and this channel's is {channel}."
     if access.admins and not is_admin(access, invocation.actor, invocation.place):
-        raise AccessError("Only an admin can see the set-up. `config` shows the defaults here.")
+        raise AccessError(f"Only an admin can see the set-up. {ids} `config` shows the defaults here.")
     open_to_all = not (access.allow_channels or access.allow_people or access.allow_roles)
-    channel = invocation.place.channel
     name_admin = f"roundtable setup --yes --admin {invocation.actor.id}"
     steps = {
         f"Name an admin. If that is you, run `{name_admin}` on the server, and restart me.": not access.admins,
@@ -76,7 +76,7 @@ async def setup(invocation: Invocation, _: str) -> None:
         ),
     ]
     sections = (
-        section(state),
+        section([*state, line(ids)]),
         section(bullets(step for step, due in steps.items() if due), "Next"),
         section(
             [line("Never type a key or a token into chat. `roundtable setup` takes them on the server.")],

@@ -23,8 +23,7 @@ def future_moment(words: str, zone: str, command: str) -> datetime:
         zone,
         f"Try `{command} in 3 months`, or a date like 2027-03-31.",
     )
-    # Where the person's morning is known, a day alone means that.
-    if zone and not _SAYS_MIDNIGHT.search(words):
+    if not _SAYS_MIDNIGHT.search(words):  # A day alone means its morning.
         readings = [each.replace(hour=MORNING.hour) if each.time() == time() else each for each in readings]
     if time_alone:
         readings = [each if each > now() else each + timedelta(days=1) for each in readings]
@@ -56,7 +55,7 @@ def _readings(words: str, zone: str, examples: str) -> list[datetime]:
     readings = {_read(slashed, order, present) for order in orders if len(words) <= LONGEST_DATE}
     if found := sorted(each.astimezone(zone_named(zone)) for each in readings if each):
         return found
-    raise UsageError(f"I could not read that as a date in the next {FURTHEST_YEARS} years. {examples}")
+    raise UsageError(f"I could not read that as a date. {examples}")
 
 
 def _only(ahead: Sequence[datetime], spelt: Sequence[str]) -> datetime:
@@ -89,4 +88,4 @@ def _read(words: str, order: str, present: datetime) -> datetime | None:
 
 def _spelt_out(moment: datetime) -> str:
     clock = f" {moment:%H:%M}" + " UTC" * (moment.tzname() == "UTC")
-    return f"{moment.day} {moment:%B %Y}" + (clock if moment.time() != time() else "")
+    return f"{moment.day} {moment:%B %Y}" + (clock if moment.time() != MORNING else "")

@@ -60,6 +60,7 @@ def _channel(place: Place) -> str:
 
 def _changes(text: str) -> dict[str, str | None]:
     """Flags by name, with None for one that is to end. The first may be typed without its hyphens."""
+    text = re.sub(r"(?i)^ask[- ]team\s+([\d.]+|on|off) ?", r"ask-team \1", text) if "--" not in text else text
     rest, flags = _GRAMMAR.split(re.sub(r"^(?=\w)", "--", text)) if _begins_well(text) else (text, [])
     if rest or not flags:
         raise UsageError(f"Nothing was changed. {HOW} A table's description goes in quotes.")

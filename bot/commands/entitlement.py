@@ -6,8 +6,6 @@ from bot.decision import RESULTS, Decision
 from bot.errors import UsageError
 from storage.rows import ADOPTED
 
-_KEEPERS = "whoever recorded it, its asker, its owner, an approver or an admin"
-
 
 def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> None:
     """Anyone may record the first outcome, unless that would overturn another decision of its line.
@@ -18,7 +16,7 @@ def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> N
     adopted = decision.row.outcome == ADOPTED
     if choice in RESULTS and not adopted:
         raise UsageError(f"#{decision.id} is not recorded as adopted, so it has no result.")
-    at_stake = None if adopted else decision.adopted_before
+    at_stake = None if adopted else decision.decided_before
     if is_admin(access, actor, invocation.place) or is_approver(access, actor):
         return
     if at_stake and actor.id in at_stake.keepers:
@@ -26,7 +24,7 @@ def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> N
     if (recorded := decision.recorded) and actor.id not in decision.keepers:
         raise AccessError(
             f"{recorded.by_name or 'Someone'} recorded #{decision.id} as {recorded.outcome}. "
-            f"Only {_KEEPERS} can change that, or say how it went."
+            "Only whoever recorded it, first asked it or owns it, an approver or an admin can change that."
         )
     if decision.decided_later and actor.id not in decision.keepers:
         raise AccessError(
@@ -35,5 +33,6 @@ def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> N
         )
     if at_stake and choice == ADOPTED:
         raise AccessError(
-            f"Adopting #{decision.id} would overturn #{at_stake.id}, which only {_KEEPERS} can do."
+            f"Adopting #{decision.id} would overturn #{at_stake.id}, which the team {at_stake.row.outcome}. "
+            f"Ask {at_stake.row.asker or 'its asker'}, whoever recorded or owns that one, an approver or an admin."
         )

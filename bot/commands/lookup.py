@@ -17,7 +17,9 @@ async def find_session(invocation: Invocation, typed: str) -> SessionRow:
     session_id = bare_id(typed)
     row = await invocation.services.database.run(sessions.get, session_id)
     if row is None or row.status == Status.FORGOTTEN or invocation.scope not in (None, place_of(row).scope):
-        raise RoundtableError(f"There is no table #{session_id[:20]} here. Use `search` to list the latest.")
+        raise RoundtableError(
+            f"There is no table #{session_id[:20]} here. Each opens only in its own channel, where `search` lists them."
+        )
     return row
 
 

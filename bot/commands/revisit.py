@@ -6,6 +6,7 @@ from bot.access import admit
 from bot.commands.dates import future_moment
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision
+from bot.errors import UsageError
 from bot.ports.cards import notice
 from bot.times import in_full
 from storage import reminders
@@ -17,7 +18,9 @@ async def revisit(invocation: Invocation, text: str) -> None:
     admit(invocation.services.settings, actor, invocation.place, members_only=True)
     typed_id, _, when = " ".join(text.split()).partition(" ")
     session_id = (await find_decision(invocation, typed_id)).id
-    if when.lower() != "cancel":
+    if not when:
+        raise UsageError(f"Say when, as in `revisit {session_id} in 3 months`.")
+    if when.lower() not in ("cancel", "off"):
         due = await asyncio.to_thread(future_moment, when, actor.zone, f"revisit {session_id}")
         reminder = ReminderRow(session_id=session_id, key=now().isoformat(), person_id=actor.id, due_at=due)
         await database.run(reminders.set_revisit, reminder)

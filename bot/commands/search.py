@@ -16,7 +16,7 @@ from bot.planning.grammar import Grammar
 from bot.ports.actions import Press
 from bot.ports.cards import Button, Card, notice
 from bot.ports.lengths import units
-from bot.text import clip, printable
+from bot.text import clip, listed, printable
 from bot.times import zone_named
 from bot.views.archive import results_card, shared_card
 from bot.views.sequels import answer_card
@@ -86,6 +86,8 @@ def _nothing_found(invocation: Invocation, text: str, reach: Reach) -> Card:
         if text
         else "Nothing has been decided here yet."
     )
+    if "--" in text:
+        said += f" The filters are {listed([f'--{name}' for name in FILTERS.valued])}."
     if invocation.scope is None or invocation.actor.outsider:
         return notice(said)
     wider = notice(f"{said} With --everywhere, it also looks in your other channels.")

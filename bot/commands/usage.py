@@ -1,6 +1,5 @@
 """`usage`: where the money went, and what came of it."""
 
-import asyncio
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
@@ -20,6 +19,7 @@ from storage.rows import now
 from storage.transaction import Transaction
 
 ROWS = 10
+PRIVATE_TABLES = "private tables"
 
 
 async def totals(invocation: Invocation, since: datetime) -> dict[Grouping, list[Total]]:
@@ -95,19 +95,33 @@ async def _labels(invocation: Invocation, by: Grouping, rows: list[Total]) -> li
     """People and channels go by name. An id is added where two share one, and stands in where there is none."""
     names = [row.name for row in rows]
     if by == "channel":
-        names = list(await asyncio.gather(*(_channel_name(invocation, row.key) for row in rows)))
+        known = await _channel_names(invocation, [row.key for row in rows])
+        names = [f"#{known[row.key]}" if known.get(row.key) else "" for row in rows]
     return [
         f"{name} ({row.key})" if name and names.count(name) > 1 else name or row.key or "erased"
         for row, name in zip(rows, names, strict=True)
     ]
 
 
+async def _channel_names(invocation: Invocation, ids: list[str]) -> dict[str, str]:
+    """In chat, only those that the person can read are named, even to an admin."""
+    place, asked = invocation.place, [each for each in ids if each != PRIVATE_TABLES]
+    if invocation.scope is None:
+        return {channel: await _channel_name(invocation, channel) for channel in asked}
+    try:
+        readable = await invocation.services.chats[place.platform].readable_by(
+            place, invocation.actor.id, asked
+        )
+    except ChatError:
+        return {}
+    return {each.channel: name for each, name in readable.names.items()}
+
+
 async def _channel_name(invocation: Invocation, channel: str) -> str:
     services = invocation.services
     if chat := services.chats.get(await services.database.run(sessions.platform_of, channel)):
         with suppress(ChatError):
-            if name := await chat.channel_name(channel):
-                return f"#{name}"
+            return await chat.channel_name(channel)
     return ""
 
 
@@ -123,5 +137,5 @@ def _totals_by_channel(db: Transaction, since: datetime, only: dict[str, str]) -
     if direct:
         cost = sum((row.cost for row in direct.values()), Decimal(0))
         saved = sum((row.saved for row in direct.values()), Decimal(0))
-        rows.append(Total("private tables", cost, saved, sum(row.calls for row in direct.values())))
+        rows.append(Total(PRIVATE_TABLES, cost, saved, sum(row.calls for row in direct.values())))
     return sorted(rows, key=lambda row: row.cost, reverse=True)

@@ -86,8 +86,8 @@ _ARGUMENTS = {
     "revisit": rf"{_ONE_WORD}|{_TABLE_ID}\s(?!.*\b(or|should|shall)\b)[^?？]*",
     "export": rf"{_ONE_WORD}|{_TABLE_ID}\s+\w+|all\s+(folder|csv)",
     "usage": "",
-    "config": rf"|reset|({_DEFAULT}{_VALUE}|{_FLAG})(\s+{_FLAG}){{0,9}}",
-    "list": rf"(mine|me|my|open|all|overdue)?\s*({_FLAG})?",
+    "config": rf"|reset|ask[- ]team\s+(on|off|[\d.]+ ?[a-z]*)|({_DEFAULT}{_VALUE}|{_FLAG})(\s+{_FLAG}){{0,9}}",
+    "list": rf"(mine\??|me|my|open|all|overdue)?\s*({_FLAG})?",
     "digest": r"|weekly|daily|monthly|on|off|stop|now",
     "setup": "",
     "help": r"\??|\w+",
@@ -138,6 +138,11 @@ def looks_like_id(word: str) -> bool:
 
 def wants_to_cancel(text: str) -> bool:
     return _is(rf"(cancel|stop)(\s+{_TABLE_ID})?", text)
+
+
+def wants_an_outcome(text: str) -> bool:
+    """Whether it is the terminal's command for that."""
+    return _begins(rf"outcome\s+{_TABLE_ID}(\s|$)", text) and not _has("[?？]", text)
 
 
 def _first_word(text: str) -> tuple[str, str]:

@@ -11,15 +11,13 @@ from bot.services import Services
 from bot.views.plan import finished_status, status_card
 from bot.views.verdict import result_sections, verdict_card
 from storage import archive
+from storage.rows import REJECTED
 
 VERDICT_POSTS = ("verdict", "verdict in channel")
 
 
 async def refresh(services: Services, session_id: str, *, repin: bool = False) -> int:
-    """Redraw a verdict, and unpin it if it has been superseded. Returns how many edits were refused.
-
-    One that stands in spite of a later verdict may have been superseded for a time, so it is pinned again.
-    """
+    """Redraw a verdict, and in a line of several also set its pin. Returns how many edits were refused."""
     decision = await services.database.run(load_decision, session_id)
     if decision is None or decision.session.platform not in services.chats:
         return 0
@@ -34,15 +32,15 @@ async def refresh(services: Services, session_id: str, *, repin: bool = False) -
             row, decision.plan, finished_status(row), stoppable=False, result=result_sections(decision)
         )
         posts.append((place_of(row), row.card_id, card))
-    refused, superseded = 0, bool(decision.row.superseded_by)
+    refused, set_pin = 0, chat.pin if _deserves_a_pin(decision) else chat.unpin
     for place, message, card in posts:
         try:
             await patiently(partial(chat.edit, place, message, card))
         except RefusedError as error:
             refused += not isinstance(error, GoneError)
-        if decision.later or (repin and decision.verdict.status != "no_quorum"):
+        if (decision.later or decision.earlier or repin) and decision.verdict.status != "no_quorum":
             with suppress(RefusedError):
-                await patiently(partial(chat.unpin if superseded else chat.pin, place, message))
+                await patiently(partial(set_pin, place, message))
     return refused
 
 
@@ -51,6 +49,11 @@ async def refresh_line(services: Services, session_id: str, *, but_for: str = ""
     for row in await services.database.run(archive.line, session_id):
         if row.session_id != but_for:
             await refresh(services, row.session_id)
+
+
+def _deserves_a_pin(decision: Decision) -> bool:
+    lost_to_an_earlier = decision.row.outcome == REJECTED and decision.in_force_before
+    return not (decision.row.superseded_by or lost_to_an_earlier)
 
 
 def card_stands_in(chat: Chat, decision: Decision) -> bool:

@@ -71,7 +71,7 @@ def _card(decision: Decision, reminder: ReminderRow) -> Card | None:
     if reminder.occasion == Occasion.RESTORED:
         return restored_card(decision)
     first = decision.outcomes[0]
-    overturns = first.outcome == ADOPTED and decision.adopted_before
+    overturns = first.outcome == ADOPTED and decision.decided_before
     concerns_others = first.owner_id not in ("", first.by_id) or overturns
     is_news = int(reminder.key) != first.number or concerns_others
     return announcement_card(decision, int(reminder.key)) if is_news else None

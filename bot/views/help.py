@@ -27,7 +27,7 @@ def help_card(
         return _topic(topic, ask)
     others = [
         line(Span(f"{prefix}search <words>", "code"), " finds past verdicts."),
-        line(Span(f"{prefix}list", "code"), " shows what is still open."),
+        line(Span(f"{prefix}list", "code"), " shows what still needs an outcome, or its owner."),
         line(Span(f"{prefix}followup <id> <question>", "code"), " asks a table about its verdict."),
         line(Span(f"{prefix}help commands", "code"), ", ", Span("flags", "code"), " or a format tells more."),
     ]

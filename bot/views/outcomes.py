@@ -8,7 +8,7 @@ from bot.ports.cards import Button, Card, Field, Form, Keep, Line, Span, line
 from bot.text import clip
 from bot.times import LONGEST_DATE, day_in
 from bot.views.parts import bullets, day, dotted, filled, labelled, section
-from storage.rows import ADOPTED, DecisionRow, OutcomeRow
+from storage.rows import ADOPTED, REJECTED, DecisionRow, OutcomeRow
 
 CHOICE, OWNER, DUE, NOTE = "outcome", "owner", "due", "note"  # The form's fields.
 LONGEST_NOTE, EARLIER_SHOWN = 500, 2
@@ -22,7 +22,7 @@ def outcome_words(decision: Decision, outcome: OutcomeRow) -> str:
     else:
         what = "Updated" if decision.repeats(outcome) else outcome.outcome.title()
         what += f" by {outcome.by_name}" if outcome.by_name else ""
-    return f"{what} on {day_in(outcome.zone, outcome.recorded_at)}. {outcome.note}".strip()
+    return f"{what} on {day(day_in(outcome.zone, outcome.recorded_at))}. {outcome.note}".strip()
 
 
 def owner_words(row: DecisionRow | OutcomeRow) -> str:
@@ -52,11 +52,13 @@ def succession_lines(decision: Decision) -> Iterator[Line]:
             yield line(
                 "Reconvened as ", link_to(later), ". This decision stands until a later one is adopted."
             )
-    if (before := decision.adopted_before) and not decision.row.superseded_by:
+    if (before := decision.decided_before) and not decision.row.superseded_by:
         if decision.row.outcome == ADOPTED:
             yield line("This takes the place of ", link_to(before.row), ".")
-        elif not before.row.superseded_by:
+        elif decision.in_force_before:
             yield line(link_to(before.row), Span(" is adopted, and stands unless this one is.", "bold"))
+        elif before.row.outcome == REJECTED:
+            yield line("The team rejected the advice of ", link_to(before.row), ".")
 
 
 def link_to(row: DecisionRow) -> Span:
@@ -112,8 +114,9 @@ def announcement_card(decision: Decision, number: int) -> Card:
         *succession_lines(decision),
     ]
     concerned = [new.owner_id, *(id for each in changed for id in (each.by_id, each.owner_id))]
-    if decision.adopted_before and new.outcome == ADOPTED and not decision.repeats(new):
-        concerned += sorted(decision.adopted_before.keepers)
+    concerned += [decision.recorded.by_id] if decision.recorded and decision.repeats(new) and changed else []
+    if decision.decided_before and new.outcome == ADOPTED and not decision.repeats(new):
+        concerned += sorted(decision.decided_before.keepers)
     what = RESULTS.get(new.result) or f"is {'updated' if decision.repeats(new) else new.outcome}"
     return Card(
         f"📌 #{decision.id} {what}",

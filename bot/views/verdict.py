@@ -201,7 +201,7 @@ def _buttons(decision: Decision) -> tuple[Button, ...]:
         return *outcome_buttons(decision), record
     answer = [] if decision.answers_since is None else [answer_button(decision.id, Timing.AFTER)]
     ask = Button("Ask about this", "followup", decision.id, opens_form=True)
-    return *answer, *outcome_buttons(decision), ask, *([] if decision.later else [again]), record
+    return *answer, *outcome_buttons(decision), ask, again, record
 
 
 def result_sections(decision: Decision) -> tuple[Section, ...]:

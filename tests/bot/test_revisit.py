@@ -15,7 +15,7 @@ def _today(monkeypatch):
 
 def due(words):
     return f"{future_moment(words, '', 'revisit k3f9'):%Y-%m-%d %H:%M %Z}".removesuffix(" UTC").removesuffix(
-        " 00:00"
+        " 09:00"
     )
 
 
@@ -38,7 +38,7 @@ def due(words):
         ("March 4", "2027-03-04"),
         ("4 March 2099", "2099-03-04"),
         ("in 3 months", "2026-09-15 12:00"),
-        ("tomorrow at 9am", "2026-06-16 09:00"),
+        ("tomorrow at 8am", "2026-06-16 08:00"),
         ("friday", "2026-06-19"),
         ("tomorrow 9am EST", "2026-06-16 14:00"),
     ],
@@ -74,9 +74,9 @@ def test_a_date_that_could_be_either_is_asked_about_in_forms_that_work_as_typed(
         ("9999-12-31", "the year 9999, which is too far off"),
         ("03/04/9999", "too far off"),
         ("in 500 years", "too far off"),
-        ("31 Dec 9999 23:59 -1200", "next 100 years"),
-        ("in 9999 years", "next 100 years"),
-        ("01.03.2026", "2026-03-01 00:00 UTC, which has passed"),
+        ("31 Dec 9999 23:59 -1200", "could not read"),
+        ("in 9999 years", "could not read"),
+        ("01.03.2026", "2026-03-01 09:00 UTC, which has passed"),
         ("31/02/2027", "could not read"),
         ("", "could not read"),
         ("tomorrow" + " " * 100 + "or never", "could not read"),

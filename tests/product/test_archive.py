@@ -67,7 +67,9 @@ async def test_a_verdict_is_found_by_its_outcome_and_can_be_shared(team):
     verdict = await adopted(team)
     found = await team.private("search", "datastore monday --outcome=adopted --asker=me")
 
-    assert re.search(r"What the team did\nAdopted by Analyst on [\d-]+\. We start on Monday\.", verdict.text)
+    assert re.search(
+        r"What the team did\nAdopted by Analyst on \d+ \w+ \d+\. We start on Monday\.", verdict.text
+    )
     assert (QUESTION in found.text, "3 to 1 for · adopted by the team" in found.text) == (True, True)
     assert verdict.id.replace(".", "") in found.links[0]
     await team.workspace.press("Lead", found, f"Share #{id_of(verdict)}")

@@ -28,6 +28,7 @@ async def test_defaults_apply_at_once_in_the_channel_and_its_threads_and_nowhere
     )
     assert "--format=council" in (await team.private("config", person="Analyst")).text
     assert "This channel adds" not in (await team.card(channel=team.workspace.channel("other"))).text
+    assert "--ask-team=2hours" in (await team.private("config", "ask team 2 hours")).text
     assert "no defaults of its own" in (await team.private("config", "reset")).text
     assert "Roundtable · debate" in (await team.card()).text
 

@@ -105,7 +105,12 @@ async def test_one_who_left_a_guest_and_an_admin_who_is_no_member_are_shown_no_t
     await workspace.leave("Leaver", board)
 
     assert {person: await all_that_is_shown(team, person) for person in people} == before
-    assert "All: 1 verdict\n" in (await team.private("usage", person="Chief")).text
+    spending = (await team.private("usage", person="Chief")).text
+    assert ("All: 1 verdict\n" in spending, "#general" in spending, "board" in spending) == (
+        True,
+        True,
+        False,
+    )
     assert "Zyxcorp" in (await team.private("search", "--everywhere zyx")).text
 
 

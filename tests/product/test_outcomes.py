@@ -92,8 +92,9 @@ async def test_an_adopted_decision_stays_pinned_until_someone_entitled_adopts_it
     assert f"#{id_of(first)} is adopted, and stands" in second.text
     assert f"would overturn #{id_of(first)}" in await team.record(second, "adopted", "Bystander")
     await team.record(second, "rejected", "Bystander")
-    assert first.pinned
+    assert (first.pinned, second.pinned) == (True, False)
     await team.record(second, "adopted", "Ops")
+    assert "Ops recorded" in await team.record(second, "rejected", "Bystander")
     assert (first.pinned, second.pinned, f"Superseded by #{id_of(second)}" in first.text) == (
         False,
         True,
@@ -247,6 +248,22 @@ async def test_moving_the_date_does_not_change_who_adopted_it(team):
 
 
 @on_slack
+@pytest.mark.parametrize("outcome", ["rejected", ""])
+async def test_reconvening_takes_nothing_from_the_asker_and_overturns_no_rejection(team, outcome):
+    first = await team.decide(QUICK)
+    if outcome:
+        await team.record(first, outcome)
+    second = await reconvened(team, first, "Bystander")
+    team.workspace.whispers.clear()
+    said = await team.record(second, "adopted", "Bystander")
+
+    assert ("which the team rejected. Ask Lead" in said, "The team rejected" in second.text) == (
+        bool(outcome),
+    ) * 2
+    assert "is recorded as deferred" in await team.record(second, "deferred")
+
+
+@on_slack
 async def test_a_bystander_gains_no_say_by_adopting_an_earlier_verdict(team):
     first = await team.decide(QUICK)
     await team.record(await reconvened(team, first), "rejected")
@@ -342,3 +359,9 @@ async def test_the_operator_records_an_owner_and_a_result(team, capsys):
     assert "Awaits its owner · Owner: Ops · Due: 31 Mar 2099" in capsys.readouterr().out
     assert [post.notified for post in news(team)] == [{"Ops"}, {"Ops"}]
     assert ("It did not work" in verdict.text, "Owner: Ops" in verdict.text) == (True, True)
+
+
+@on_slack
+async def test_the_terminals_command_for_an_outcome_gets_a_hint_in_chat_and_no_card(team):
+    assert "press the button" in await team.refusal("outcome k3f9 adopted")
+    assert team.workspace.posts() == []
