@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from decimal import Decimal
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, NamedTuple
 
 from bot.errors import UsageError
@@ -37,9 +38,12 @@ def price_entry(settings: Settings, provider_name: str, model: str) -> PriceEntr
     else:
         # A deployment's name says nothing of the model behind it.
         deployed = f" A deployment's name belongs under [providers.{provider_name}.deployments]."
+        usual = [provider.cheap, provider.balanced, provider.premium, *provider.others]
+        nearest = get_close_matches(model, set(usual) - {model}, 1, cutoff=0.9)
+        check = f"If you meant {nearest[0]}, correct" if nearest else "Check"
         raise UsageError(
             f"{key} has no known price, so its bill could not be capped. "
-            f'Check the id, or add [prices."{key}"] to roundtable.toml.'
+            f'{check} the id, or add [prices."{key}"] to roundtable.toml.'
             + (deployed if provider.cloud else "")
         )
     surcharge = _surcharge(provider, model)

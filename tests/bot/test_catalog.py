@@ -107,3 +107,8 @@ def test_a_provider_that_is_only_named_after_a_cloud_is_left_as_written():
 )
 def test_xai_is_on_the_responses_api_unless_its_address_may_lack_that(written, api):
     assert over_shipped({"providers": {"xai": written}}).providers["xai"].api == api
+
+
+def test_a_mistyped_id_is_told_the_nearest_right_one():
+    with pytest.raises(UsageError, match="If you meant claude-sonnet-5-6, correct the id"):
+        model("anthropic/claude-sonet-5-6")
