@@ -76,6 +76,7 @@ async def test_a_verdict_is_found_by_its_outcome_and_can_be_shared(team):
     assert (await team.workspace.post("shared by Lead")).thread == ""
 
 
+@on_slack
 async def test_only_a_similar_question_is_offered_the_precedent(team):
     verdict = await adopted(team)
     await team.record(verdict, "failed", button="Did it work?", note="It locked again.")
@@ -90,6 +91,7 @@ async def test_only_a_similar_question_is_offered_the_precedent(team):
     assert told in team.script.asked[-1].shared
 
 
+@on_slack
 async def test_a_reminder_outlasts_a_restart_and_comes_in_the_verdicts_thread(team):
     thread = team.thread()
     verdict = await team.decide(thread=thread)
@@ -117,6 +119,7 @@ async def test_a_reconvened_table_sits_blind_and_supersedes_the_first(team):
     assert f"Superseded by #{id_of(second)}" in first.text
 
 
+@on_slack
 async def test_an_export_has_the_outcomes_and_the_successor(team):
     first = await adopted(team)
     second = await reconvened(team, first)
