@@ -9,7 +9,7 @@ from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from bot.commands.consent import post_owed_cards
+from bot.commands.catching_up import post_owed_cards
 from bot.services import Runner, Services
 from bot.upkeep.digests import send_digests
 from bot.upkeep.erasure import finish_due

@@ -20,9 +20,11 @@ from bot.commands import (
     search,
 )
 from bot.commands.ask import ask, reconvene
+from bot.commands.catching_up import catch_up
 from bot.commands.help import help_
 from bot.commands.invocation import Invocation
 from bot.commands.lookup import find_decision, verdict_here
+from bot.commands.setup import setup
 from bot.commands.suggestions import suggestions, without_label
 from bot.commands.usage import usage
 from bot.commands.verbs import VERBS, split_verb, split_verb_in_thread, with_id
@@ -57,7 +59,7 @@ COMMANDS: dict[str, Callable[[Invocation, str], Awaitable[None]]] = {
     "forget": forget.ask_to_forget,
     "usage": usage,
     "config": config.config,
-    "setup": config.setup,
+    "setup": setup,
     "help": help_,
 }
 BUTTONS: dict[str, Callable[[Invocation, Press], Awaitable[None]]] = {
@@ -149,7 +151,7 @@ class Roundtable:
     async def _react(self, action: Connected | Reaction) -> None:
         services, runner = self._services, self._runner
         if isinstance(action, Connected):
-            await consent.catch_up(services, runner, action.platform)
+            await catch_up(services, runner, action.platform)
         elif row := await services.database.run(
             sessions.with_card, action.platform, action.where, action.message
         ):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed, print_json
-from adapters.cli.wiring import open_chats, open_services, operator, platforms_for
+from adapters.cli.wiring import open_chats, open_services, operator, platforms_for, require_database
 from bot.commands import backlog, outcomes
 from bot.commands import search as finding
 from bot.commands import usage as spending
@@ -23,8 +23,6 @@ from bot.upkeep.erasure import Request, erase
 from bot.views.json_output import backlog_report, decision_report, search_report
 from bot.views.track_record import track_record_report
 from storage import track_record
-from storage.backup import backup as copy_database
-from storage.database import is_missing
 from storage.erasure import matching
 
 JSON_PAGE = 50
@@ -123,7 +121,7 @@ async def forget(
     """Returns whether it was agreed to, and the database did its part."""
     if [bool(session_id), bool(channel), bool(person), bool(author)].count(True) != 1:
         raise UsageError("Give one of: a table's id, --channel ID, --person ID or --author ID.")
-    _require_database(config)
+    require_database(config)
     async with _invocation(config, online=True) as invocation:
         database, person = invocation.services.database, person or author
         if session_id:
@@ -139,22 +137,6 @@ async def forget(
         report = await erase(invocation.services, request)
     print(report.text)
     return not report.cut_short
-
-
-async def backup(config: Configuration, target: Path | None) -> None:
-    target = target or Path(f"roundtable-{datetime.now(UTC):%Y%m%d-%H%M%S}.db")
-    if target.exists():
-        raise UsageError(f"{target} exists already. Give a new file's name.")
-    _require_database(config)
-    async with _invocation(config) as invocation:
-        copy_database(invocation.services.database.engine, target)
-    print(target)
-
-
-def _require_database(config: Configuration) -> None:
-    """Opening a database creates it, and work on a new, empty one would pass for success."""
-    if is_missing(config.database_url):
-        raise UsageError("There is no Roundtable database at ROUNDTABLE_DATABASE_URL. Check it for a typo.")
 
 
 def _write(file: File, path: Path | None) -> None:

@@ -262,9 +262,9 @@ def forget(
 @app.command()
 def backup(file: Annotated[Path | None, Argument(help="By default, a dated file here.")] = None) -> None:
     """Copy the database, even while the bot runs."""
-    from adapters.cli import archive, console
+    from adapters.cli import backup, console
 
-    console.run(lambda config: archive.backup(config, file))
+    console.run(lambda config: backup.backup(config, file))
 
 
 @app.command()

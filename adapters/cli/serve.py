@@ -13,7 +13,7 @@ from adapters.cli.runners import open_runner
 from adapters.cli.wiring import open_chats, open_services, platforms_for
 from adapters.monitoring.server import monitoring
 from bot.clock import clock
-from bot.commands.consent import recover
+from bot.commands.catching_up import recover
 from bot.errors import UsageError
 from bot.roundtable import Roundtable
 from bot.services import Services

@@ -17,6 +17,7 @@ from adapters.models.spread import spread
 from adapters.terminal.chat import PLACE, TerminalResponder
 from bot.commands.invocation import Invocation
 from bot.engine.order import Order
+from bot.errors import UsageError
 from bot.planning.seating import models_named
 from bot.ports.actions import Platform
 from bot.ports.chat import Actor, Chat, UnsureError
@@ -25,7 +26,7 @@ from bot.ports.models import Provider
 from bot.services import Services
 from bot.session.runner import LocalRunner
 from bot.settings import Settings
-from storage.database import Database
+from storage.database import Database, is_missing
 
 LOCAL = "local"
 SIGN_IN_SECONDS = 30
@@ -139,3 +140,9 @@ def operator(services: Services, runner: LocalRunner | None = None) -> Invocatio
     return Invocation(
         services, runner or LocalRunner(services), Actor(name, name), PLACE, TerminalResponder(Console())
     )
+
+
+def require_database(config: Configuration) -> None:
+    """Opening a database creates it, and work on a new, empty one would pass for success."""
+    if is_missing(config.database_url):
+        raise UsageError("There is no Roundtable database at ROUNDTABLE_DATABASE_URL. Check it for a typo.")

@@ -23,10 +23,8 @@ async def answers(client: discord.Client, place: Place, message: str) -> list[tu
 
 
 async def _users(client: discord.Client, place: Place, message: str, emoji: str) -> AsyncIterator[int]:
-    for kind in (
-        discord.ReactionType.normal,
-        discord.ReactionType.burst,
-    ):  # Super reactions are listed apart.
+    # Super reactions are listed apart.
+    for kind in (discord.ReactionType.normal, discord.ReactionType.burst):
         after = None
         while True:
             page = await client.http.get_reaction_users(

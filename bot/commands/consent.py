@@ -1,8 +1,6 @@
 """Acting on the reactions to a card: ✅ starts its table, and ❌ cancels or stops it."""
 
 import zlib
-from contextlib import suppress
-from datetime import timedelta
 
 from bot.access import AccessError, UnverifiedError, admit, admit_question, catalog_for, may_approve
 from bot.commands.invocation import Invocation
@@ -10,16 +8,14 @@ from bot.durable.outbox import Outbox
 from bot.errors import RoundtableError
 from bot.planning.plan import load_plan, place_of
 from bot.ports.cards import notice
-from bot.ports.chat import Actor, ChatError, RefusedError, UnsureError
-from bot.proposal.card import post_card
+from bot.ports.chat import Actor
 from bot.proposal.pricing import with_remedy
 from bot.services import Runner, Services
 from bot.settings import Settings
 from bot.spending import caps
 from bot.spending.caps import CapError
 from storage import sessions
-from storage.errors import ReplacedError
-from storage.rows import PlanRow, SessionRow, Status, now
+from storage.rows import PlanRow, SessionRow, Status
 from storage.transaction import Transaction
 
 
@@ -40,7 +36,7 @@ async def answer(services: Services, runner: Runner, row: SessionRow, actor: Act
             # Discord has no private answer to a reaction, so a refusal is posted beside the card.
             # The checksum lets a new reason be posted, while the same one is not repeated.
             outbox = await Outbox.open(services, row)
-            name = f"{_refusal(row, actor)} {zlib.crc32(str(error).encode())}"
+            name = f"{refusal_name(row, actor)} {zlib.crc32(str(error).encode())}"
             await outbox.post(name, place_of(row), notice(f"Table #{row.id} has not started. {error}"))
 
 
@@ -70,50 +66,6 @@ async def confirm_if_cheap(invocation: Invocation, session_id: str) -> None:
             await start(invocation.services, invocation.runner, row)
 
 
-async def catch_up(services: Services, runner: Runner, platform: str) -> None:
-    """Honour the reactions that were added while the bot was not listening."""
-    for row in await services.database.run(sessions.unclosed, [platform]):
-        with suppress(ChatError):
-            await _read_reactions(services, runner, row)
-
-
-async def post_owed_cards(services: Services, runner: Runner, older_than: float) -> None:
-    """Post the cards that an outage or a restart kept back, for plans stored at least so many seconds ago."""
-    life = timedelta(minutes=services.settings.limits.card_minutes, seconds=-older_than)
-    for row in await services.database.run(sessions.without_card, list(services.chats)):
-        if row.expires_at > now() + life:
-            continue
-        try:
-            await post_card(services, row.id)
-        except RefusedError:
-            await services.database.run(sessions.halt, row.id)
-        except (UnsureError, ReplacedError):
-            continue
-        with suppress(ChatError):  # It may have arrived long before we knew.
-            await _read_reactions(services, runner, (await services.database.run(sessions.load, row.id))[0])
-
-
-async def recover(services: Services, runner: Runner) -> None:
-    """At start, before any table resumes: finish the cards that were being posted, and look for ❌."""
-    for row in await services.database.run(sessions.unclosed, list(services.chats)):
-        if row.status == Status.PLANNED:
-            with suppress(ChatError):
-                await post_card(services, row.id)
-    for platform in services.chats:
-        await catch_up(services, runner, platform)
-
-
-async def _read_reactions(services: Services, runner: Runner, row: SessionRow) -> None:
-    """❌ beats ✅."""
-    if row.card_id and row.status in (Status.PLANNED, Status.RUNNING):
-        answers = await services.chats[row.platform].answers(place_of(row), row.card_id)
-        posted = (await Outbox.open(services, row)).sent()
-        for actor, approves in sorted(answers, key=lambda each: each[1]):
-            # Someone who was told that the table has not started must not find that it has.
-            if not (approves and any(name.startswith(_refusal(row, actor)) for name in posted)):
-                await answer(services, runner, row, actor, approves)
-
-
 def _confirm(db: Transaction, row: SessionRow, settings: Settings) -> bool:
     """A web search that has been switched off since the card was drawn is left out."""
     if not caps.confirm(db, row.id, row.card_id, settings.caps):
@@ -127,5 +79,5 @@ def _confirm(db: Transaction, row: SessionRow, settings: Settings) -> bool:
     return True
 
 
-def _refusal(row: SessionRow, actor: Actor) -> str:
+def refusal_name(row: SessionRow, actor: Actor) -> str:
     return f"refusal {row.revision} to {actor.id}:"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from adapters.cli import archive, configuration
+from adapters.cli import archive, backup, configuration
 from adapters.slack.chat import SlackChat
 from bot.durable.journal import Journal
 from bot.errors import UsageError
@@ -291,7 +291,7 @@ async def test_backup_and_forget_refuse_a_database_that_is_not_there(there):
         Path("roundtable.db").write_bytes(there)
     before, config = list(Path().iterdir()), configuration.load()
 
-    for command in (archive.backup(config, Path("copy.db")), archive.forget(config, "", "", "U1", True)):
+    for command in (backup.backup(config, Path("copy.db")), archive.forget(config, "", "", "U1", True)):
         with pytest.raises(UsageError, match="There is no Roundtable database"):
             await command
     assert list(Path().iterdir()) == before

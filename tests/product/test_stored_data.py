@@ -11,7 +11,7 @@ import pytest
 from alembic import command
 from alembic.script import ScriptDirectory
 
-from adapters.cli import archive, configuration
+from adapters.cli import archive, backup, configuration
 from bot.commands.export import SHAPES, one
 from bot.decision import load_decision
 from bot.engine.formats import FORMATS
@@ -113,7 +113,7 @@ async def test_a_backup_taken_under_load_restores(team, monkeypatch, capsys):
     cards = [await team.card(f"{QUESTION} --format=assembly") for _ in range(3)]
     running = asyncio.gather(*map(team.confirm, cards))
     await until(lambda: team.script.count("deepening"))
-    await archive.backup(configuration.load(), Path("copy.db"))
+    await backup.backup(configuration.load(), Path("copy.db"))
     await running
     await team.stop()
 

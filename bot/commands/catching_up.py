@@ -1,0 +1,58 @@
+"""What an outage or a restart left undone: cards to post, and reactions that nobody heard."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from bot.commands.consent import answer, refusal_name
+from bot.durable.outbox import Outbox
+from bot.planning.plan import place_of
+from bot.ports.chat import ChatError, RefusedError, UnsureError
+from bot.proposal.card import post_card
+from bot.services import Runner, Services
+from storage import sessions
+from storage.errors import ReplacedError
+from storage.rows import SessionRow, Status, now
+
+
+async def catch_up(services: Services, runner: Runner, platform: str) -> None:
+    """Honour the reactions that were added while the bot was not listening."""
+    for row in await services.database.run(sessions.unclosed, [platform]):
+        with suppress(ChatError):
+            await _read_reactions(services, runner, row)
+
+
+async def post_owed_cards(services: Services, runner: Runner, older_than: float) -> None:
+    """Post the cards that an outage or a restart kept back, for plans stored at least so many seconds ago."""
+    life = timedelta(minutes=services.settings.limits.card_minutes, seconds=-older_than)
+    for row in await services.database.run(sessions.without_card, list(services.chats)):
+        if row.expires_at > now() + life:
+            continue
+        try:
+            await post_card(services, row.id)
+        except RefusedError:
+            await services.database.run(sessions.halt, row.id)
+        except (UnsureError, ReplacedError):
+            continue
+        with suppress(ChatError):  # It may have arrived long before we knew.
+            await _read_reactions(services, runner, (await services.database.run(sessions.load, row.id))[0])
+
+
+async def recover(services: Services, runner: Runner) -> None:
+    """At start, before any table resumes: finish the cards that were being posted, and look for ❌."""
+    for row in await services.database.run(sessions.unclosed, list(services.chats)):
+        if row.status == Status.PLANNED:
+            with suppress(ChatError):
+                await post_card(services, row.id)
+    for platform in services.chats:
+        await catch_up(services, runner, platform)
+
+
+async def _read_reactions(services: Services, runner: Runner, row: SessionRow) -> None:
+    """❌ beats ✅."""
+    if row.card_id and row.status in (Status.PLANNED, Status.RUNNING):
+        answers = await services.chats[row.platform].answers(place_of(row), row.card_id)
+        posted = (await Outbox.open(services, row)).sent()
+        for actor, approves in sorted(answers, key=lambda each: each[1]):
+            # Someone who was told that the table has not started must not find that it has.
+            if not (approves and any(name.startswith(refusal_name(row, actor)) for name in posted)):
+                await answer(services, runner, row, actor, approves)
