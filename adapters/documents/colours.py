@@ -5,7 +5,9 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-WHITE, GREY = "ffffff", "808080"
+WHITE, GREY, BLACK = "ffffff", "808080", "000000"
+UNKNOWN = "unknown"  # As of a picture or a gradient.
+FAINTEST_CONTRAST = 20  # of 255, in any channel
 
 _HEX = re.compile(r"#?(?:[\da-f]{2})?([\da-f]{6})", re.IGNORECASE)
 _IN_A_THEME = ("accent", "palette")
@@ -41,6 +43,16 @@ def status(colour: str) -> Literal["red", "amber", "green", ""]:
     if saturation < 0.12 or brightness < 0.4 or 165 < degrees < 340:
         return ""
     return "red" if degrees < 15 or degrees >= 340 else "amber" if degrees < 70 else "green"
+
+
+@lru_cache
+def blends(ink: str, shade: str) -> bool:
+    """Whether text in one colour cannot be made out on the other."""
+    first, second = _HEX.fullmatch(ink), _HEX.fullmatch(shade)
+    if not (first and second):
+        return ink == shade and ink not in ("", "auto", UNKNOWN)
+    channels = zip(bytes.fromhex(first[1]), bytes.fromhex(second[1]), strict=True)
+    return all(abs(one - other) < FAINTEST_CONTRAST for one, other in channels)
 
 
 def is_white(colour: str) -> bool:

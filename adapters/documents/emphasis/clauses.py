@@ -2,7 +2,10 @@
 
 RED_NUMBERS = "colour was not read, and numbers shown in red may be negative"
 STATUS_COLOURS = "colour was not read, and cells shaded red, amber or green may show a status"
-WHITE_TEXT = "it has white text that may be hidden, which was read as if shown"
+INVISIBLE_TEXT = (
+    "text that may be invisible (tiny, covered, or coloured like its background) was read as if shown"
+)
+TAB_COLOURS = "the colours of sheet tabs were not read, and red, amber or green may show a status"
 HIGHLIGHTING = "highlighting was not read, and may mark a choice"
 UNDERLINING = "underlining was not read, and may mark a choice or an insertion"
 BOLD_CELLS = "bold type was not read, and may set some cells apart"
@@ -15,7 +18,8 @@ ARRANGEMENT = "arrows and the positions of shapes were not read, so a diagram ma
 IN_ORDER = (
     RED_NUMBERS,
     STATUS_COLOURS,
-    WHITE_TEXT,
+    TAB_COLOURS,
+    INVISIBLE_TEXT,
     HIGHLIGHTING,
     UNDERLINING,
     BOLD_CELLS,

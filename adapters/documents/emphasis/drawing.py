@@ -2,11 +2,20 @@
 
 from itertools import pairwise
 
-from adapters.documents.colours import WHITE, grey
+from adapters.documents.colours import BLACK, WHITE, grey
 from adapters.documents.emphasis import clauses
 from adapters.documents.emphasis.judge import Emphasis
 from adapters.documents.emphasis.looks import BODY, EXEMPT, Cell, Shape, Span
-from adapters.documents.office.elements import Element, attribute, child, children, every, integer, is_true
+from adapters.documents.office.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    every,
+    integer,
+    is_true,
+    name_of,
+)
 
 # With this many loose boxes, a slide is likely to be a matrix, a timeline or a chart of teams.
 BOXES_IN_A_DIAGRAM = 4
@@ -16,7 +25,7 @@ ROLES = {
     **dict.fromkeys(["ctrTitle", "ftr", "dt", "sldNum"], EXEMPT),
 }
 BRIGHTNESSES = {"bg1": 1, "lt1": 1, "white": 1, "window": 1, "tx1": 0, "dk1": 0, "black": 0, "windowText": 0}
-NAMED_COLOURS = {"red": "FF0000", "green": "008000", "yellow": "FFFF00"}
+NAMED_COLOURS = {"red": "FF0000", "green": "008000", "yellow": "FFFF00", "black": BLACK, "white": WHITE}
 PERCENT = 100_000
 POINT = 12_700  # in DrawingML's unit of length
 
@@ -48,10 +57,14 @@ def see_shapes(root: Element, emphasis: Emphasis) -> None:
     emphasis.notice(clauses.ARRANGEMENT, _has_arrow(root) or every(root, "relIds"))  # The last is SmartArt.
 
 
-def see_text_on_white(root: Element, emphasis: Emphasis) -> None:
-    for shape in every(root, "sp"):
-        for span in _spans(shape):
-            emphasis.see_text_on_white(span.colour, span.text)
+def is_opaque(shape: Element) -> bool:
+    """Whether it is a picture or a filled shape, and is not set to let what is under it show through."""
+    properties = child(shape, "spPr")
+    if name_of(shape) == "pic":
+        return not every(shape, "alphaModFix", "clrChange")
+    fills = children(properties, "solidFill", "gradFill")
+    is_clear = any(every(fill, "alpha") for fill in fills)
+    return bool(_fill(properties, child(shape, "style/fillRef"))) and not is_clear
 
 
 def _shape(shape: Element) -> Shape | None:

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from adapters.documents.colours import as_ink, as_shade, hue, is_white, status
+from adapters.documents.colours import as_ink, as_shade, blends, hue, status
 from adapters.documents.emphasis import clauses, tables
 from adapters.documents.emphasis.looks import BODY, EXEMPT, Row, Shape, Span
 
+SMALLEST_PRINT = 3.5  # points
 BARS_IN_A_CHART = 3  # Fewer empty rectangles than this are ornaments.
 
 _ADDRESS = re.compile(r"https?://|www\.|\w@\w")
@@ -45,8 +46,15 @@ class Emphasis:
                 self._heading_hues[span.role].add(hue(span.colour))
         self.notice(clauses.TEXT_COLOURS, len(inks) > 1)
 
-    def see_text_on_white(self, colour: str, text: str) -> None:
-        self.notice(clauses.WHITE_TEXT, is_white(colour) and text.strip())
+    def see_visibility(self, spans: Iterable[Span], behind: str) -> None:
+        """`behind` is the colour of their cell, shape or page."""
+        for span in spans:
+            if 0 < span.size < SMALLEST_PRINT or blends(span.colour, span.backdrop or behind):
+                self.notice(clauses.INVISIBLE_TEXT, any(map(str.isalnum, span.text)))
+
+    def see_tabs(self, colours: Iterable[str]) -> None:
+        """Those of a workbook's visible sheets, with nothing for a plain tab."""
+        self.notice(clauses.TAB_COLOURS, len(set(map(status, colours))) > 1)
 
     def see_backdrops(self, shades: Iterable[str]) -> None:
         """What is behind each stretch of prose. A panel in a colour that is no status is house style."""

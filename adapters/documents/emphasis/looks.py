@@ -17,6 +17,10 @@ class Span(NamedTuple):
     bold: bool = False
     role: str = BODY
     """`BODY`, `EXEMPT`, or a name for its kind of heading, with which alone its colour is compared."""
+    size: float = 0
+    """In points, or 0 if it is not known."""
+    backdrop: str = ""
+    """Its own highlight or shade."""
 
 
 class Cell(NamedTuple):

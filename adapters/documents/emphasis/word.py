@@ -3,13 +3,27 @@
 import re
 from itertools import chain
 
-from adapters.documents.colours import hue, status
+from adapters.documents.colours import BLACK, GREY, UNKNOWN, WHITE, hue, status
 from adapters.documents.emphasis import clauses
-from adapters.documents.emphasis.drawing import see_shapes
+from adapters.documents.emphasis.drawing import NAMED_COLOURS, POINT, is_opaque, see_shapes
 from adapters.documents.emphasis.judge import Emphasis
 from adapters.documents.emphasis.looks import BODY, EXEMPT, Cell, Span
-from adapters.documents.office.elements import Element, attribute, child, children, every, is_on
+from adapters.documents.office.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    every,
+    integer,
+    is_on,
+    is_true,
+    name_of,
+)
 from adapters.documents.office.word_styles import Style, Styles, properties_of
+
+HIGHLIGHTS = NAMED_COLOURS | {"green": "00FF00", "blue": "0000FF", "darkGray": GREY, "lightGray": "C0C0C0"}
+TWO_LINES, WIDEST_TICK_BOX = 24 * POINT, 16 * POINT
+SMALLEST_BACKGROUND = 250 * POINT  # in width. Anything narrower is a logo.
 
 # Word stores its own styles' names in English, whatever its language.
 _EXEMPT_STYLE = re.compile(r"title|caption|toc|link|placeholder", re.IGNORECASE)
@@ -39,6 +53,77 @@ def see_word(root: Element, styles: Styles, emphasis: Emphasis) -> None:
         diagonals = (line for each in borders for line in children(each, "tl2br", "tr2bl"))
         emphasis.notice(clauses.DRAWN_MARKS, any(map(_is_drawn, diagonals)))
     see_shapes(root, emphasis)
+    emphasis.notice(clauses.INVISIBLE_TEXT, any(map(_floats_over_text, every(root, "anchor"))))
+
+
+def page_colour(parts: list[Element]) -> str:
+    """The parts are the document, then its headers and footers, where a background picture is often kept."""
+    floating = (each for part in parts for each in every(part, "anchor") if is_true(each.get("behindDoc")))
+    if any(integer(attribute(child(each, "extent"), "cx")) >= SMALLEST_BACKGROUND for each in floating):
+        return UNKNOWN
+    background = child(parts[0], "background")
+    return UNKNOWN if child(background, "background") is not None else attribute(background, "color") or WHITE
+
+
+def see_word_visibility(root: Element, styles: Styles, page: str, emphasis: Emphasis) -> None:
+    for paragraph in every(root, "p"):
+        own = properties_of(paragraph, "pPr")
+        shading = (styles.named(own.get("pStyle")).paragraph | own).get("shd")
+        behind = _backdrop(shading) or _behind(paragraph) or page
+        runs = (run for run in paragraph.iter("{*}r") if next(run.iterancestors("{*}p")) is paragraph)
+        emphasis.see_visibility((_as_painted(run, styles) for run in runs), behind)
+
+
+def _as_painted(run: Element, styles: Styles) -> Span:
+    look = styles.of(run)
+    highlight = attribute(look.get("highlight"), "val").replace("none", "")
+    # Text with no colour of its own turns white on a dark shade, but stays black under a highlight.
+    ink = attribute(look.get("color"), "val").replace("auto", "") or (BLACK if highlight else "")
+    return Span(
+        "".join(each.text or "" for each in children(run, "t")),
+        ink,
+        size=integer(attribute(look.get("sz"), "val")) / 2,
+        backdrop=HIGHLIGHTS.get(highlight, highlight) or _backdrop(look.get("shd")),
+    )
+
+
+def _behind(paragraph: Element) -> str:
+    """The colour of its cell or text box. Nothing, if the page shows there."""
+    for holder in paragraph.iterancestors("{*}tc", "{*}tbl", "{*}txbxContent"):
+        if shade := _backdrop(child(holder, "tcPr/shd")) or _backdrop(child(holder, "tblPr/shd")):
+            return shade
+        if attribute(child(holder, "tblPr/tblStyle"), "val") not in ("", "TableGrid"):
+            return UNKNOWN
+        if name_of(holder) == "txbxContent":
+            return _text_box_fill(next(holder.iterancestors("{*}wsp"), None))
+    return ""
+
+
+def _text_box_fill(shape: Element | None) -> str:
+    colour = child(shape, "spPr/solidFill/srgbClr")
+    return UNKNOWN if colour is None or len(colour) else attribute(colour, "val")
+
+
+def _backdrop(shading: Element | None) -> str:
+    if attribute(shading, "val") not in ("", "clear", "nil", "solid"):
+        return UNKNOWN  # A pattern mixes two colours.
+    return _shade(shading).replace("auto", "")
+
+
+def _floats_over_text(anchor: Element) -> bool:
+    """A picture or a filled shape that is in front of the text, and starts level with its own paragraph."""
+    if is_true(anchor.get("behindDoc")) or child(anchor, "wrapNone") is None:
+        return False
+    place = child(anchor, "positionV")
+    drop = integer(anchor.findtext("{*}positionV/{*}posOffset"))
+    runs = children(next(anchor.iterancestors("{*}p"), None), "r")
+    return (
+        attribute(place, "relativeFrom") in ("paragraph", "line")
+        and drop < TWO_LINES
+        and integer(attribute(child(anchor, "extent"), "cx")) > WIDEST_TICK_BOX
+        and any(map(is_opaque, every(anchor, "pic", "wsp")))
+        and any((run.findtext("{*}t") or "").strip() for run in runs)
+    )
 
 
 def _span(run: Element, text: str, styles: Styles) -> Span:

@@ -46,6 +46,13 @@ def integer(text: str | None, default: int = 0) -> int:
         return default
 
 
+def decimal(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return 0
+
+
 def is_true(text: str | None) -> bool:
     return text in ("1", "true", "on")
 

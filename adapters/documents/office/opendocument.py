@@ -27,6 +27,8 @@ from adapters.documents.omissions import CONDITIONAL_FORMATS, TRACKED_CHANGES
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 PRESENTATION = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}"
 PROPERTY_GROUPS = ("graphic", "text", "table", "table-cell", "drawing-page")
+# Text has properties of the same names, so these are kept under others.
+NAMESAKES = {"paragraph-shade": ("paragraph", "background-color"), "fill-opacity": ("graphic", "opacity")}
 MARGINS = ("header", "header-left", "header-first", "footer", "footer-left", "footer-first", "footer-decl")
 
 
@@ -65,6 +67,9 @@ class _Styles:
             style = self._styles.get(name)
             groups = children(style, *(f"{kind}-properties" for kind in PROPERTY_GROUPS))
             own = {etree.QName(key).localname: value for group in groups for key, value in group.items()}
+            for key, (group, original) in NAMESAKES.items():
+                if value := attribute(child(style, f"{group}-properties"), original):
+                    own[key] = value
             parent = attribute(style, "parent-style-name")
             self._resolved[name] = (
                 self._named(parent) | own | ({"parent-style-name": parent} if parent else {})

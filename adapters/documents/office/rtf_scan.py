@@ -7,7 +7,7 @@ from typing import NamedTuple
 from bot.ports.documents import UnreadableError
 
 MAX_DEPTH = 1000
-TEXT_SETTINGS = {b"b", b"cb", b"cf", b"chcbpat", b"f", b"highlight", b"ul"}
+TEXT_SETTINGS = {b"b", b"cb", b"cf", b"chcbpat", b"f", b"fs", b"highlight", b"ul"}
 PARAGRAPH_SETTINGS = {b"cbpat", b"intbl", b"outlinelevel", b"s"}
 RESETS = {b"plain": TEXT_SETTINGS, b"pard": PARAGRAPH_SETTINGS}
 # The groups that hold no body text.

@@ -4,7 +4,7 @@ import re
 
 from lxml import etree
 
-from adapters.documents.emphasis.drawing import see_text_on_white
+from adapters.documents.emphasis.slide import Template
 from adapters.documents.office import drawing
 from adapters.documents.office.elements import (
     Element,
@@ -34,6 +34,8 @@ def spell_out(package: Package) -> None:
     main = package.main_member("ppt/presentation.xml")
     members = package.related(main, "slide")
     templates: dict[str, None] = {}
+    size = child(package.xml(main), "sldSz")
+    looks: dict[str, Template] = {}
     for number, entry in enumerate(children(child(package.xml(main), "sldIdLst"), "sldId"), start=1):
         member = members.get(relation_id(entry), "")
         slide = package.xml(member)
@@ -49,9 +51,12 @@ def spell_out(package: Package) -> None:
             layout = package.first_related(member, "slideLayout")
             master = package.first_related(layout, "slideMaster")
             templates |= dict.fromkeys([layout, master])
-            _remove_parked(shapes, child(package.xml(main), "sldSz"), package)
-            if all(_is_plain_white(package.xml(each)) for each in (member, layout, master)):
-                see_text_on_white(shapes, package.emphasis)
+            _remove_parked(shapes, size, package)
+            if layout not in looks:
+                theme = package.first_related(master, "theme")
+                looks[layout] = Template(package.xml(layout), package.xml(master), package.xml(theme), size)
+            drawing.spell_out(shapes, package)
+            looks[layout].see(slide, package.emphasis)
             _spell_out_slide(shapes, number, package)
             drawing.spell_out(package.xml(package.first_related(member, "notesSlide")), package)
     for member in templates:
@@ -79,20 +84,7 @@ def _remove_parked(shapes: Element, slide_size: Element | None, package: Package
                 break
 
 
-def _is_plain_white(part: Element) -> bool:
-    """Whether a slide or its template has nothing that white text could stand out from."""
-    fills = (child(each, "solidFill") for each in every(part, "spPr"))
-    backgrounds = [each for own in every(part, "bgRef") for each in own]
-    return (
-        not every(part, "bgPr", "pic", "gradFill", "blipFill", "fillRef")
-        and all(fill is None for fill in fills)
-        and all(each.get("val") == "bg1" for each in backgrounds)
-        and all(each.get("bg1") == "lt1" for each in every(part, "clrMap", "overrideClrMapping"))
-    )
-
-
 def _spell_out_slide(shapes: Element, number: int, package: Package) -> None:
-    drawing.spell_out(shapes, package)
     for shape in list(children(shapes, "sp")):
         role = attribute(child(shape, "nvSpPr/nvPr/ph"), "type")
         if role == "ftr":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from adapters.documents import marks, symbols
-from adapters.documents.emphasis.word import see_word
+from adapters.documents.emphasis.word import page_colour, see_word, see_word_visibility
 from adapters.documents.inner import InnerFile
 from adapters.documents.office.elements import (
     Element,
@@ -33,11 +33,13 @@ def spell_out(package: Package) -> None:
     numbering = package.xml(package.first_related(main, "numbering"))
     margins = [*package.related(main, "header").values(), *package.related(main, "footer").values()]
     notes = [package.first_related(main, "footnotes"), package.first_related(main, "endnotes")]
+    page = page_colour([package.xml(member) for member in (main, *margins)])
     for member in (main, *notes, *margins):
         root = package.xml(member)
         _spell_out_form_fields(root)
         _spell_out_runs(root, styles, package)
         _spell_out_structure(root, package)
+        see_word_visibility(root, styles, page, package.emphasis)
         if member not in margins:
             see_word(root, styles, package.emphasis)
         _spell_out_bullets(root, numbering)
@@ -88,15 +90,7 @@ def _spell_out_runs(root: Element, styles: Styles, package: Package) -> None:
             substitute(special, new(run, "t", _character(special)))
         for text in children(run, "t"):
             text.text = _as_shown(text.text or "", look)
-            if "color" in look and "shd" not in look and "highlight" not in look and _on_bare_page(run):
-                package.emphasis.see_text_on_white(attribute(look["color"], "val"), text.text)
     package.omissions.count("hidden passage", len(hidden_in))
-
-
-def _on_bare_page(run: Element) -> bool:
-    """Not in a cell, a shape or a shaded paragraph."""
-    around = list(run.iterancestors("{*}p", "{*}tc", "{*}txbxContent"))
-    return len(around) == 1 and child(around[0], "pPr/shd") is None
 
 
 def _character(special: Element) -> str:

@@ -21,7 +21,7 @@ NO_STYLE = Style("", False, {}, {})
 class Styles:
     def __init__(self, root: Element) -> None:
         self._styles = {attribute(style, "styleId"): style for style in children(root, "style")}
-        self._resolved: dict[str, Style] = {}
+        self._resolved: dict[str, Style] = {"": NO_STYLE}  # A style with no id is not every paragraph's.
 
     def of(self, run: Element) -> Properties:
         """A run's properties: its own, over its character style's, over its paragraph style's."""

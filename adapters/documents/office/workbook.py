@@ -3,6 +3,8 @@
 import re
 
 from adapters.documents import marks
+from adapters.documents.emphasis.clauses import INVISIBLE_TEXT
+from adapters.documents.emphasis.excel import covers_a_cell, tab_colour
 from adapters.documents.office import drawing
 from adapters.documents.office.cells import CellFormats, spell_out_cells
 from adapters.documents.office.elements import (
@@ -30,6 +32,7 @@ def spell_out(package: Package) -> dict[str, list[str]]:
     formats = CellFormats(package, main)
     members = package.related(main, "worksheet")
     boxes, room = {}, MAX_CELLS
+    theme, tabs = package.xml(package.first_related(main, "theme")), []
     for entry in children(child(package.xml(main), "sheets"), "sheet"):
         if attribute(entry, "state") in ("hidden", "veryHidden"):
             package.omissions.count("hidden sheet")
@@ -38,13 +41,15 @@ def spell_out(package: Package) -> dict[str, list[str]]:
         _name_the_unread(member, package)
         room = _cut(package.xml(member), room, package)
         spell_out_cells(package.xml(member), formats, package)
-        boxes[attribute(entry, "name")] = _text_boxes(
-            package.xml(package.first_related(member, "drawing")), package
-        )
+        shapes = package.xml(package.first_related(member, "drawing"))
+        boxes[attribute(entry, "name")] = _text_boxes(shapes, package)
+        package.emphasis.notice(INVISIBLE_TEXT, covers_a_cell(shapes, package.xml(member)))
+        tabs.append(tab_colour(package.xml(member), theme))
         for margins in children(package.xml(member), "headerFooter"):
             package.margin_lines += [
                 _HEADER_CODE.sub(" ", each.text or "").replace("&&", "&") for each in margins
             ]
+    package.emphasis.see_tabs(tabs)
     return boxes
 
 

@@ -1,17 +1,25 @@
 """Everything on a page that is not its letters: pictures, lines, shapes and annotations."""
 
-from bisect import bisect_left, insort
 from ctypes import c_float, c_int, c_uint
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pypdfium2 import PdfObject, PdfPage, raw
 
-from adapters.documents.colours import on_white
+from adapters.documents.colours import UNKNOWN, on_white
 from adapters.documents.pdf.geometry import Box
 
 THICKEST_LINE = 3  # points
 MIN_COLOURFULNESS = 60  # The gap between a colour's strongest and weakest channels, of 255.
 MAX_PATHS = 3000  # A page with more is a map or a plan.
+
+
+class Painted(NamedTuple):
+    box: Box
+    colour: str
+    order: int
+    """What has a higher one is painted later."""
+    item: PdfObject
 
 
 @dataclass
@@ -27,10 +35,10 @@ class Artwork:
     """The stretches that an annotation strikes out."""
     fills: list[tuple[Box, str]] = field(default_factory=list)
     """Each filled shape with its colour, in the order of painting."""
-    texts: list[tuple[float, Box]] = field(default_factory=list)
-    """The middle and the box of each text that has been drawn so far, from the foot of the page up."""
-    painted_over: bool = False
-    """A white box covers some text."""
+    texts: list[Painted] = field(default_factory=list)
+    """Without those that are set to be invisible, as the recognised text of a scan is."""
+    areas: list[Painted] = field(default_factory=list)
+    """Pictures and filled shapes."""
     links: list[Box] = field(default_factory=list)
     has_coloured_text: bool = False
     highlight_annotation: bool = False
@@ -43,6 +51,11 @@ class Artwork:
         for boxes in (*places, self.links):
             boxes[:] = [box.turned(quarters) for box in boxes]
         self.fills = [(box.turned(quarters), colour) for box, colour in self.fills]
+        for painted in (self.texts, self.areas):
+            painted[:] = [each._replace(box=each.box.turned(quarters)) for each in painted]
+
+    def paint(self, kind: list[Painted], item: PdfObject, box: Box, colour: str) -> None:
+        kind.append(Painted(box, colour, len(self.texts) + len(self.areas), item))
 
 
 def read_artwork(page: PdfPage, quarters: int) -> Artwork:
@@ -51,6 +64,7 @@ def read_artwork(page: PdfPage, quarters: int) -> Artwork:
     for item in page.get_objects():
         if item.type == raw.FPDF_PAGEOBJ_IMAGE:
             artwork.pictures.append(_box(item))
+            artwork.paint(artwork.areas, item, artwork.pictures[-1], UNKNOWN)
         elif item.type == raw.FPDF_PAGEOBJ_TEXT:
             _add_text(item, artwork)
         elif item.type == raw.FPDF_PAGEOBJ_PATH and (paths := paths + 1) <= MAX_PATHS:
@@ -77,9 +91,10 @@ def _fill(item: PdfObject) -> tuple[int, ...]:
 
 def _add_text(item: PdfObject, artwork: Artwork) -> None:
     box = _box(item)
-    insort(artwork.texts, (box.middle, box))
     red, green, blue, opacity = _fill(item)
     invisible = raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    if not invisible and opacity:
+        artwork.paint(artwork.texts, item, box, on_white(red, green, blue))
     if invisible or opacity == 0 or min(red, green, blue) > 245:
         artwork.hiding_places.append(box)
     artwork.has_coloured_text |= max(red, green, blue) > 0
@@ -96,11 +111,7 @@ def _add_path(item: PdfObject, artwork: Artwork) -> None:
     lightest, darkest = max(red, green, blue), min(red, green, blue)
     if filled.value:
         artwork.fills.append((box, on_white(red, green, blue, opacity / 255)))
-    if filled.value and darkest == opacity == 255 and _is_square_cornered(item):
-        start, end = (bisect_left(artwork.texts, (height,)) for height in (box.bottom, box.top))
-        artwork.painted_over |= any(
-            box.overlap(text) >= text.width > 3 for _, text in artwork.texts[start:end]
-        )
+        artwork.paint(artwork.areas, item, *artwork.fills[-1])
     if filled.value and lightest < 40:
         artwork.hiding_places.append(box)
     if (filled.value and lightest - darkest > MIN_COLOURFULNESS) or not _is_square_cornered(item):

@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pypdfium2 import PdfPage
+from pypdfium2 import PdfObject, PdfPage, raw
 
+from adapters.documents.colours import FAINTEST_CONTRAST
 from adapters.documents.pdf.geometry import Box
 
 if TYPE_CHECKING:
@@ -42,6 +43,22 @@ class DrawnPage:
             sum(abs(shade - background) > VISIBLE_CONTRAST for shade in row) >= 0.9 * len(row) for row in rows
         )
 
+    def without(self, items: list[PdfObject]) -> "DrawnPage":
+        """The page as it would be if these were not on it."""
+        other = DrawnPage(self._page, self._quarters)
+        for item in items:
+            raw.FPDFPageObj_SetIsActive(item, False)
+        other._image = other._render()
+        for item in items:
+            raw.FPDFPageObj_SetIsActive(item, True)
+        return other
+
+    def looks_like(self, other: "DrawnPage", word: Box) -> bool:
+        inset = word.height / 4
+        core = word._replace(bottom=word.bottom + inset, top=word.top - inset)
+        pixels = zip(self._crop(core).tobytes(), other._crop(core).tobytes(), strict=True)
+        return all(abs(one - another) < FAINTEST_CONTRAST for one, another in pixels)
+
     def _crop(self, box: Box) -> "Image":
         left, right = (round((x - self.edges.left) * self._scale) for x in (box.left, box.right))
         top, bottom = (round((self.edges.top - y) * self._scale) for y in (box.top, box.bottom))
@@ -49,6 +66,9 @@ class DrawnPage:
 
     @cached_property
     def _image(self) -> "Image":
+        return self._render()
+
+    def _render(self) -> "Image":
         rotation = (-90 * self._quarters - self._page.get_rotation()) % 360
         image: Image = self._page.render(scale=self._scale, rotation=rotation, grayscale=True).to_pil()
         return image.convert("L")

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, raw
 
+from adapters.documents.emphasis.clauses import INVISIBLE_TEXT
 from adapters.documents.emphasis.pdf import emphasis_on_page
 from adapters.documents.omissions import on_pages, unread
 from adapters.documents.pdf import columns, state
@@ -69,7 +70,7 @@ def _read_page(letters: Letters, artwork: Artwork, drawn: DrawnPage) -> tuple[st
     index = WordIndex(marked)
     noticed = {
         "hidden text on {} was not read": len(shown) < len(words),
-        "text that is painted over on {} was read as if shown": artwork.painted_over,
+        INVISIBLE_TEXT + " ({})": state.has_invisible_text(shown, artwork, drawn),
         "drawings on {} were not read": artwork.crowded or not all(map(index.within, artwork.shapes)),
         "some cells on {} may be in the wrong column": written.doubtful,
     }

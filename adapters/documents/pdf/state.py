@@ -1,10 +1,13 @@
 """Which of a page's words are struck out or ticked, and which cannot be seen at all."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from itertools import groupby
 
 from adapters.documents import marks
-from adapters.documents.pdf.artwork import THICKEST_LINE, Artwork
+from adapters.documents.colours import UNKNOWN, blends
+from adapters.documents.emphasis.judge import SMALLEST_PRINT
+from adapters.documents.pdf.artwork import THICKEST_LINE, Artwork, Painted
 from adapters.documents.pdf.drawn import DrawnPage
 from adapters.documents.pdf.geometry import Box
 from adapters.documents.pdf.words import Letters, Word, WordIndex
@@ -24,6 +27,36 @@ def visible(words: list[Word], artwork: Artwork, drawn: DrawnPage) -> list[Word]
             word.gap, gap = gap, ""
             shown.append(word)
     return shown
+
+
+def has_invisible_text(words: list[Word], artwork: Artwork, drawn: DrawnPage) -> bool:
+    """Whether a word is tiny, or the page looks the same without it."""
+    index = WordIndex([word for word in words if any(map(str.isalnum, word.text))])
+    suspects = _maybe_hidden(artwork, drawn.edges)
+    if doubted := {word for text in suspects for word in index.within(text.box)}:
+        bare = drawn.without([text.item for text in suspects])
+        if any(drawn.looks_like(bare, word.box) for word in doubted):
+            return True
+    small = (text.box for text in artwork.texts if text.box.height < SMALLEST_PRINT)
+    return any(
+        max(word.box.height, word.box.width / len(word.text)) < SMALLEST_PRINT
+        for box in small
+        for word in index.within(box)
+    )
+
+
+def _maybe_hidden(artwork: Artwork, page: Box) -> list[Painted]:
+    """Each text that is under a picture or a shape, or on one of its own colour."""
+    texts = sorted(artwork.texts, key=lambda text: text.box.middle)
+    middles = [text.box.middle for text in texts]
+    found: dict[int, Painted] = {}
+    for box, colour, order, _ in artwork.areas:
+        if colour == UNKNOWN and box.width * box.height > page.width * page.height * 0.8:
+            continue  # A scan may have its recognised text under it.
+        for text in texts[bisect_left(middles, box.bottom) : bisect_right(middles, box.top)]:
+            if box.overlap(text.box) > 3 and (text.order < order or blends(text.colour, colour)):
+                found[text.order] = text
+    return list(found.values())
 
 
 def with_tick_boxes(words: list[Word], artwork: Artwork, drawn: DrawnPage) -> list[Word]:

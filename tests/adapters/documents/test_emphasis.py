@@ -24,11 +24,11 @@ from adapters.documents.emphasis.clauses import (
     DRAWN_MARKS,
     HIGHLIGHTING,
     INDENTS,
+    INVISIBLE_TEXT,
     RED_NUMBERS,
     SHADING,
     TEXT_COLOURS,
     UNDERLINING,
-    WHITE_TEXT,
 )
 from adapters.documents.emphasis.legend import LEGEND
 from adapters.documents.omissions import CONDITIONAL_FORMATS
@@ -224,8 +224,8 @@ def test_a_slides_text_is_named_unless_it_is_a_link_or_the_title(named, deck, pl
 
 
 def test_a_slides_highlight_and_its_odd_box_out_are_named(named, deck):
-    for label in ("Buy", "Build"):
-        box = deck.slides[0].shapes.add_shape(MSO_SHAPE.RECTANGLE, *PLACE)
+    for left, label in enumerate(["Buy", "Build"]):
+        box = deck.slides[0].shapes.add_shape(MSO_SHAPE.RECTANGLE, Inches(2 * left), *PLACE[1:])
         box.text = label
     assert named("a.pptx", samples.saved(deck)) == []
     box.fill.solid()
@@ -284,7 +284,7 @@ def test_a_line_of_a_subtitle_in_another_colour_is_named(named, deck):
 def test_white_text_is_named_on_a_white_slide_only(named, deck):
     slide = deck.slides[0]
     slide.placeholders[1].text_frame.paragraphs[0].runs[0].font.color.rgb = SlideColour(255, 255, 255)
-    assert named("a.pptx", samples.saved(deck)) == [WHITE_TEXT]
+    assert named("a.pptx", samples.saved(deck)) == [INVISIBLE_TEXT]
     slide.background.fill.solid()
     assert named("a.pptx", samples.saved(deck)) == []
 

@@ -11,7 +11,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.formatting.rule import IconSetRule
 from openpyxl.styles import Font
 
-from adapters.documents.emphasis.clauses import RED_NUMBERS, WHITE_TEXT
+from adapters.documents.emphasis.clauses import INVISIBLE_TEXT, RED_NUMBERS
 from adapters.documents.office import workbook
 from tests import samples
 
@@ -126,6 +126,6 @@ def test_cells_past_the_limit_are_named(seen, monkeypatch):
     )
 
 
-@pytest.mark.parametrize(("colour", "clause"), [("FFFFFF", WHITE_TEXT), ("C00000", RED_NUMBERS)])
+@pytest.mark.parametrize(("colour", "clause"), [("FFFFFF", INVISIBLE_TEXT), ("C00000", RED_NUMBERS)])
 def test_a_white_or_red_number_is_named(seen, colour, clause):
     assert seen("a.xlsx", samples.saved(one_cell(30, color=colour)))[1] == (clause,)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from adapters.documents.emphasis.clauses import RED_NUMBERS, WHITE_TEXT
+from adapters.documents.emphasis.clauses import INVISIBLE_TEXT, RED_NUMBERS
 from adapters.documents.html.layout import ADDED_BY_CSS, LAYOUT, NOT_APPLIED
 
 PAGES = {
@@ -66,7 +66,7 @@ def test_frames_and_red_numbers_are_named(seen):
 
 
 def test_white_text_is_named(seen):
-    assert seen("a.html", "<p style='color:#fff'>Pick us") == ("Pick us", (WHITE_TEXT,))
+    assert seen("a.html", "<p style='color:#fff'>Pick us") == ("Pick us", (INVISIBLE_TEXT,))
 
 
 ROW = "<div class=row><div>SSO</div><div></div><div class=last>Yes</div></div>"

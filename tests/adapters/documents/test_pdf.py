@@ -4,7 +4,7 @@ import pytest
 from fpdf import FPDF
 from PIL import Image
 
-from adapters.documents.emphasis.clauses import UNDERLINING
+from adapters.documents.emphasis.clauses import INVISIBLE_TEXT, UNDERLINING
 from bot.ports.documents import Document, Part
 from tests import samples
 
@@ -194,6 +194,4 @@ def test_text_under_a_white_box_is_named(seen):
     pdf.set_fill_color(255)
     pdf.rect(18, 14, 30, 8, "F")
     pdf.text(20, 20, "$700")
-    assert seen("a.pdf", bytes(pdf.output()))[1] == (
-        "text that is painted over on p. 1 was read as if shown",
-    )
+    assert seen("a.pdf", bytes(pdf.output()))[1] == (f"{INVISIBLE_TEXT} (p. 1)",)

@@ -9,7 +9,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
-from adapters.documents.emphasis.clauses import RED_NUMBERS, STATUS_COLOURS, WHITE_TEXT
+from adapters.documents.emphasis.clauses import INVISIBLE_TEXT, RED_NUMBERS, STATUS_COLOURS
 from tests import samples
 
 
@@ -159,8 +159,9 @@ def test_rtf_keeps_its_superscripts_and_names_its_hidden_text(seen):
 
 def test_white_text_is_named_unless_it_is_on_a_shade(seen):
     white = '<w:color w:val="FFFFFF"/>'
-    assert seen("a.docx", word(f"<w:p>{run('Pick us', white)}</w:p>")) == ("Pick us", (WHITE_TEXT,))
-    assert seen("a.docx", word(f"<w:p>{run('Title', white + '<w:shd/>')}</w:p>")) == ("Title", ())
+    assert seen("a.docx", word(f"<w:p>{run('Pick us', white)}</w:p>")) == ("Pick us", (INVISIBLE_TEXT,))
+    on_black = white + '<w:shd w:fill="000000"/>'
+    assert seen("a.docx", word(f"<w:p>{run('Title', on_black)}</w:p>")) == ("Title", ())
 
 
 def test_a_symbol_of_an_unknown_font_is_named(seen):
