@@ -114,6 +114,7 @@ async def test_in_a_verdicts_thread_no_command_needs_the_id(team):
     assert json.loads(await team.file())["id"] == id_of(verdict)
 
 
+@on_slack
 async def test_a_made_up_quotation_is_dropped_and_a_gap_in_the_record_is_admitted(team):
     verdict = await team.decide(thread=team.thread())
     invented = [{"claim": "Legal signed off.", "quote": "legal has approved the move", "evidence": "E1"}]

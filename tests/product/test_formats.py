@@ -49,7 +49,7 @@ LINES = {
 async def test_each_line_resolves_to_its_table_and_runs_to_its_end(team, both_vendors, subtests):
     for typed, (name, seats, models) in LINES.items():
         with subtests.test(typed):
-            verdict = await team.decide(typed.replace("Q", QUESTION))
+            verdict = await team.decide(typed.replace("Q", QUESTION) + " --quiet")
             report = await team.report(verdict)
             assert (report["format"], report["status"], report["question"]) == (name, "verdict", QUESTION)
             assert [

@@ -35,7 +35,7 @@ async def test_a_lasting_fault_loses_the_seat_and_names_its_cause(team, both_ven
         with subtests.test(failure.name):
             team.models.calls.clear()
             team.script.on("statement", "Skeptic", failure)
-            verdict = await team.decide(f"{QUESTION} --all={model}")
+            verdict = await team.decide(f"{QUESTION} --all={model} --quick --quiet")
             assert cause in verdict.text.partition("⚠️ Skeptic ")[2]
             assert ("3 of 4 seats" in verdict.text, len(attempts(team))) == (True, tries)
             assert bill(team.models) <= stored(verdict).spent

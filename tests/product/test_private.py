@@ -117,6 +117,7 @@ async def test_a_flag_in_the_wrong_place_does_not_make_the_question_public(team)
     assert (await team.card("Should `--private` become --private-key in our tool?")).channel == team.channel
 
 
+@on_slack
 async def test_it_cannot_ask_the_team(team):
     for text, channel in ((PRIVATELY, team.channel), (QUESTION, direct(team))):
         assert "cannot ask the team" in await team.refusal(f"{text} --ask-team", channel=channel)
@@ -239,6 +240,7 @@ async def test_its_own_asker_cannot_bring_it_into_the_channel_that_it_was_asked_
     await assert_unreachable(team, verdict, [card, verdict], team.channel)
 
 
+@on_slack
 async def test_it_takes_precedent_only_from_its_askers_private_tables(team):
     await team.decide()
     card = await private_card(team)
@@ -275,6 +277,7 @@ async def test_a_cancelled_public_card_shows_neither_question_nor_motion(team):
 # Rules
 
 
+@on_slack
 @pytest.mark.parametrize(
     ("settings", "from_channel", "from_direct"),
     [
@@ -329,6 +332,7 @@ async def test_the_channels_providers_hold_through_an_edit_a_follow_up_and_a_rec
     assert {call.vendor for call in team.models.calls} == {"openai"}
 
 
+@on_slack
 @pytest.mark.parametrize(
     ("rule", "at_the_tick", "at_reconvene"),
     [
