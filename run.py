@@ -15,8 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 SCRIPTS = ROOT / ".uv" / ("Scripts" if os.name == "nt" else "bin")
 CHECKS = (["ruff", "format", "--check"], ["ruff", "check"], ["mypy"], ["lint-imports", "--no-logo"])
-# Scenarios spend part of their time waiting, so four workers suit even two cores. An idle one takes another's tests.
-PYTEST = ["pytest", "-q", "-n", "4", "--dist", "worksteal"]
+# Scenarios spend part of their time waiting, so three workers suit two cores. An idle one takes another's tests.
+PYTEST = ["pytest", "-q", "-n", "3", "--dist", "worksteal"]
 
 
 def uv_run(*extras: str) -> list[str]:

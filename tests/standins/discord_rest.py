@@ -19,6 +19,10 @@ EPHEMERAL, SUPPRESS_EMBEDS, SUPPRESS_NOTIFICATIONS = 1 << 6, 1 << 2, 1 << 12
 REPLY, THINKING, MODAL = 4, 5, 9
 MAX_PINS = 250
 
+# Discord states a route's limit with each reply. Without one, discord.py sends a request at a time, and one
+# that is cancelled as it ends holds up the next for 30 s.
+ROOMY = {"X-RateLimit-Limit": "1000", "X-RateLimit-Remaining": "999", "X-RateLimit-Reset-After": "1"}
+
 REFUSALS = {
     "outage": (503, 0, "Service Unavailable"),
     "forbidden": (403, 50013, "Missing Permissions"),
@@ -54,7 +58,7 @@ class Call:
 def reply(payload, status=200, headers=None):
     """discord.py takes a reply for JSON only when its content type has no charset."""
     if payload is None:
-        return web.Response(status=204)
+        return web.Response(status=204, headers=headers)
     body = json.dumps(payload).encode()
     return web.Response(body=body, status=status, content_type="application/json", headers=headers)
 
@@ -137,7 +141,7 @@ class Rest:
                 return reply({"code": code, "message": message}, status)
             if call.fault == "lost_reply":
                 request.transport.abort()
-            return reply(payload, headers={"Date": format_datetime(self.guild.now(), usegmt=True)})
+            return reply(payload, headers={"Date": format_datetime(self.guild.now(), usegmt=True), **ROOMY})
 
         return endpoint
 
