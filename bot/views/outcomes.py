@@ -110,7 +110,7 @@ def announcement_card(decision: Decision, number: int) -> Card:
     lines = [
         line(outcome_words(decision, new)),
         line(owner_words(new)),
-        *(labelled("Before", outcome_words(decision, each), " ", owner_words(each)) for each in changed),
+        *(labelled("Before", dotted(outcome_words(decision, each), owner_words(each))) for each in changed),
         *succession_lines(decision),
     ]
     concerned = [new.owner_id, *(id for each in changed for id in (each.by_id, each.owner_id))]
