@@ -2,13 +2,20 @@
 
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import func, update
+from sqlalchemy import text, update
 from sqlalchemy.orm import defer
 from sqlmodel import col, select
 
 from storage import search
 from storage.rows import DecisionRow, SessionRow
 from storage.transaction import Transaction
+
+# Each scope is one step in the index, where DISTINCT would read all of it.
+_SCOPES = text(
+    "WITH RECURSIVE found (scope) AS (SELECT min(scope) FROM decisions UNION ALL"
+    " SELECT (SELECT min(scope) FROM decisions WHERE scope > found.scope) FROM found WHERE scope IS NOT NULL)"
+    " SELECT scope FROM found WHERE scope IS NOT NULL"
+)
 
 
 def add(db: Transaction, decision: DecisionRow) -> None:
@@ -52,12 +59,8 @@ def line(db: Transaction, session_id: str) -> list[DecisionRow]:
 
 
 def scopes(db: Transaction) -> Sequence[str]:
-    """Every scope that has a decision. Each is one step in the index, where DISTINCT would read all of it."""
-    lowest = select(func.min(DecisionRow.scope).label("scope"))
-    found = lowest.cte(recursive=True)
-    following = lowest.where(col(DecisionRow.scope) > found.c.scope).scalar_subquery()
-    found = found.union_all(select(following).where(found.c.scope.is_not(None)))
-    return db.exec(select(found.c.scope).where(found.c.scope.is_not(None))).all()
+    """Every scope that has a decision."""
+    return db.connection().scalars(_SCOPES).all()
 
 
 def newest_in(db: Transaction, scope: str, thread: str) -> str:

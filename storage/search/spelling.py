@@ -28,8 +28,13 @@ _MOST_USED = (
 )
 _BETWEEN = _MOST_USED.where(vocabulary.c.word.between(bindparam("first"), bindparam("last")))
 _AMONG = _MOST_USED.where(vocabulary.c.word.in_(bindparam("words")))
-_KNOWN_ANYWHERE = select(vocabulary.c.word).where(
-    vocabulary.c.shelf == scope_key(None), vocabulary.c.word.in_(bindparam("words"))
+_ANYWHERE = select(vocabulary.c.word).where(vocabulary.c.shelf == scope_key(None))
+_KNOWN_ANYWHERE = _ANYWHERE.where(vocabulary.c.word.in_(bindparam("words")))
+_TWO_ANYWHERE = _ANYWHERE.where(vocabulary.c.word.between(bindparam("first"), bindparam("last"))).limit(2)
+_ANY_USE = (
+    select(vocabulary.c.uses)
+    .where(vocabulary.c.shelf.in_(bindparam("keys")), vocabulary.c.word == bindparam("word"))
+    .limit(1)
 )
 
 
@@ -53,8 +58,15 @@ def completions(db: Transaction, keys: Sequence[str], prefix: str) -> list[str]:
     """`keys` are those of the scopes."""
     if not is_guessable(prefix):
         return []
-    values = {"keys": keys, "first": prefix, "last": prefix + "\U0010ffff"}
-    return list(db.connection().scalars(_BETWEEN, values))
+    between = {"first": prefix, "last": prefix + "\U0010ffff"}
+    if len(keys) > 1:
+        # Most words have no other completion anywhere. Then one scope that has it will do, and the rest go unread.
+        anywhere = db.connection().scalars(_TWO_ANYWHERE, between).all()
+        if len(anywhere) < 2:
+            return [
+                word for word in anywhere if db.connection().scalar(_ANY_USE, {"keys": keys, "word": word})
+            ]
+    return list(db.connection().scalars(_BETWEEN, between | {"keys": keys}))
 
 
 def corrections(db: Transaction, keys: Sequence[str], word: str) -> list[str]:
