@@ -51,7 +51,8 @@ class Decision:
     """The one that it reconvened."""
     decided_before: "Decision | None"
     """What adopting it would overturn: the latest adopted one before it in its line, or else the first rejected."""
-    earlier_askers: set[str]
+    askers: set[str]
+    """Whoever asked the question stays its asker. Once the team has decided, reconvening makes nobody one."""
     later: DecisionRow | None
     """The one that superseded it, or else the one that reconvened it."""
     decided_later: bool
@@ -84,13 +85,8 @@ class Decision:
 
     @property
     def keepers(self) -> set[str]:
-        """The ids of those who may change its outcome, besides approvers and admins.
-
-        Whoever asked the question stays its asker. Anyone can press Reconvene, so once the team has decided,
-        that gives them no say.
-        """
-        askers = self.earlier_askers | (set() if self.decided_before else {self.session.asker_id})
-        return {*askers, self.row.owner_id, self.recorded.by_id if self.recorded else ""} - {""}
+        """The ids of those who may change its outcome, besides approvers and admins."""
+        return {*self.askers, self.row.owner_id, self.recorded.by_id if self.recorded else ""} - {""}
 
     @property
     def in_force_before(self) -> "Decision | None":
@@ -112,7 +108,7 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
     verdict = Verdict.model_validate(row.verdict)
     poll = polls.get(db, session_id, Timing.AFTER) if verdict.provisional else None
     follows = plan.follows if with_earlier else ""
-    before = archive.before(db, session_id) if follows else []
+    before = archive.before(db, session_id) if plan.follows else []
     adopted, rejected = ([each for each in before if each.outcome == name] for name in (ADOPTED, REJECTED))
     decided = adopted[-1:] or rejected
     later = row.superseded_by or row.reconvened_as
@@ -124,8 +120,8 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
         replace(place_of(session_row), thread=opened["thread"]),
         outcomes.history(db, session_id),
         load_decision(db, follows, with_earlier=False) if follows else None,
-        load_decision(db, decided[0].session_id, with_earlier=False) if decided else None,
-        {each.asker_id for each in before},
+        load_decision(db, decided[0].session_id, with_earlier=False) if decided and with_earlier else None,
+        _askers([*before, row]),
         archive.get(db, later) if later else None,
         any(each.outcome for each in archive.after(db, row)),
         polls.answers(db, session_id, Timing.BEFORE) if verdict.team else (),
@@ -136,6 +132,16 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
             if each.answered
         ],
     )
+
+
+def _askers(line: Sequence[DecisionRow]) -> set[str]:
+    """Those of a line's sittings up to the first that the team adopted or rejected."""
+    askers = set()
+    for each in line:
+        askers.add(each.asker_id)
+        if each.outcome in (ADOPTED, REJECTED):
+            break
+    return askers
 
 
 def decision_row(row: SessionRow, plan: Plan, verdict: Verdict) -> DecisionRow:

@@ -32,7 +32,8 @@ def check_entitled(invocation: Invocation, decision: Decision, choice: str) -> N
             "Only its asker, an approver or an admin can go back to this one."
         )
     if at_stake and choice == ADOPTED:
+        recorder = at_stake.recorded.by_name if at_stake.recorded else ""
         raise AccessError(
             f"Adopting #{decision.id} would overturn #{at_stake.id}, which the team {at_stake.row.outcome}. "
-            f"Ask {at_stake.row.asker or 'its asker'}, whoever recorded or owns that one, an approver or an admin."
+            f"Ask {recorder or 'whoever recorded that'}, whoever first asked it or owns it, an approver or an admin."
         )

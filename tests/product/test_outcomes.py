@@ -264,6 +264,19 @@ async def test_reconvening_takes_nothing_from_the_asker_and_overturns_no_rejecti
 
 
 @on_slack
+async def test_reconvening_twice_gives_no_say_over_the_sitting_that_was_adopted_between(team):
+    first = await team.decide(QUICK)
+    await team.record(first, "adopted", "Analyst")
+    second = await reconvened(team, first, "Bystander")
+    await team.record(second, "adopted", "Analyst")
+    third = await reconvened(team, second, "Bystander")
+    team.workspace.whispers.clear()
+
+    assert f"would overturn #{id_of(second)}" in await team.record(third, "adopted", "Bystander")
+    assert "is recorded as adopted" in await team.record(third, "adopted")
+
+
+@on_slack
 async def test_a_bystander_gains_no_say_by_adopting_an_earlier_verdict(team):
     first = await team.decide(QUICK)
     await team.record(await reconvened(team, first), "rejected")
