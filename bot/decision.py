@@ -107,11 +107,12 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
     opened = steps.step(db, session_id, "thread") or {"thread": session_row.thread}
     verdict = Verdict.model_validate(row.verdict)
     poll = polls.get(db, session_id, Timing.AFTER) if verdict.provisional else None
-    follows = plan.follows if with_earlier else ""
     before = archive.before(db, session_id) if plan.follows else []
     adopted, rejected = ([each for each in before if each.outcome == name] for name in (ADOPTED, REJECTED))
-    decided = adopted[-1:] or rejected
-    later = row.superseded_by or row.reconvened_as
+    decided_id = next((each.session_id for each in adopted[-1:] or rejected), "")
+    wanted = {plan.follows, decided_id} - {""} if with_earlier else set()  # The two are usually the same.
+    loaded = {each: load_decision(db, each, with_earlier=False) for each in wanted}
+    after = {each.session_id: each for each in archive.after(db, row)}
     return Decision(
         session_row,
         row,
@@ -119,11 +120,11 @@ def load_decision(db: Transaction, session_id: str, *, with_earlier: bool = True
         verdict,
         replace(place_of(session_row), thread=opened["thread"]),
         outcomes.history(db, session_id),
-        load_decision(db, follows, with_earlier=False) if follows else None,
-        load_decision(db, decided[0].session_id, with_earlier=False) if decided and with_earlier else None,
+        loaded.get(plan.follows),
+        loaded.get(decided_id),
         _askers([*before, row]),
-        archive.get(db, later) if later else None,
-        any(each.outcome for each in archive.after(db, row)),
+        after.get(row.superseded_by or row.reconvened_as),
+        any(each.outcome for each in after.values()),
         polls.answers(db, session_id, Timing.BEFORE) if verdict.team else (),
         polls.count(db, session_id, Timing.AFTER) if poll and not poll.closed else None,
         [

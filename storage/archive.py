@@ -28,13 +28,6 @@ def get(db: Transaction, session_id: str) -> DecisionRow | None:
     return db.exec(select(DecisionRow).where(DecisionRow.session_id == session_id)).first()
 
 
-def newest(db: Transaction, session_id: str) -> str:
-    """The last in this decision's line."""
-    while (decision := get(db, session_id)) and decision.reconvened_as:
-        session_id = decision.reconvened_as
-    return session_id
-
-
 def before(db: Transaction, session_id: str) -> list[DecisionRow]:
     """The decisions that come before this one in its line, oldest first."""
     found: list[DecisionRow] = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
 from bot.errors import UsageError
-from bot.times import LONGEST_DATE, MORNING, zone_named
+from bot.times import LONGEST_DATE, MORNING, day_in, zone_named
 from storage.rows import now
 
 FURTHEST_YEARS = 100
@@ -38,7 +38,7 @@ def future_moment(words: str, zone: str, command: str) -> datetime:
 def future_day(words: str, zone: str) -> date:
     """It may be today."""
     readings = _readings(words, zone, "Try “in 6 weeks”, or a date like 2027-03-31.")
-    today = now().astimezone(zone_named(zone)).date()
+    today = day_in(zone, now())
     ahead = [each for each in readings if each.date() >= today]
     if not ahead:
         raise UsageError(f"I read that as {readings[-1]:%Y-%m-%d}, which has passed. Give a later date.")

@@ -33,7 +33,8 @@ class Answers:
 
 def answers_to(db: Transaction, earlier: Decision) -> Answers:
     """They are read afresh each time, so one that came too late for a table reaches the next."""
-    session_id = newest = archive.newest(db, earlier.id)
+    line = archive.line(db, earlier.id)
+    session_id = newest = line[-1].session_id if line else earlier.id
     people, items, trimmed, points = 0, list[Item](), False, list[Item]()
     while session_id:
         for timing in (Timing.AFTER, Timing.BEFORE):

@@ -6,8 +6,8 @@ from bot.decision import RESULTS, Decision
 from bot.ports.cards import Button, Card, Keep, Section, Span, line
 from bot.text import clip
 from bot.times import day_in
-from bot.views.outcomes import link_to, owner_words
-from bot.views.parts import bullets, dotted, filled, section
+from bot.views.outcomes import owner_words
+from bot.views.parts import bullets, dotted, filled, link_to, section
 from storage.rows import DecisionRow
 
 

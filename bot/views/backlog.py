@@ -8,8 +8,8 @@ from bot.planning.plan import place_of
 from bot.ports.cards import Card, Keep, Section, Span, line
 from bot.ports.chat import Traits
 from bot.text import clip
-from bot.views.outcomes import link_to, owner_words
-from bot.views.parts import dotted, filled, section
+from bot.views.outcomes import owner_words
+from bot.views.parts import dotted, filled, link_to, section
 from storage.rows import DecisionRow
 
 

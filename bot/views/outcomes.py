@@ -7,7 +7,7 @@ from bot.decision import OUTCOMES, RESULTS, Decision
 from bot.ports.cards import Button, Card, Field, Form, Keep, Line, Span, line
 from bot.text import clip
 from bot.times import LONGEST_DATE, day_in
-from bot.views.parts import bullets, day, dotted, filled, labelled, section
+from bot.views.parts import day, dotted, filled, headed, labelled, link_to, section
 from storage.rows import ADOPTED, REJECTED, DecisionRow, OutcomeRow
 
 CHOICE, OWNER, DUE, NOTE = "outcome", "owner", "due", "note"  # The form's fields.
@@ -59,10 +59,6 @@ def succession_lines(decision: Decision) -> Iterator[Line]:
             yield line(link_to(before.row), Span(" is adopted, and stands unless this one is.", "bold"))
         elif before.row.outcome == REJECTED:
             yield line("The team rejected the advice of ", link_to(before.row), ".")
-
-
-def link_to(row: DecisionRow) -> Span:
-    return Span(f"#{row.session_id}", url=row.url)
 
 
 def outcome_buttons(decision: Decision) -> list[Button]:
@@ -152,8 +148,7 @@ def _subject(decision: Decision) -> Line:
 
 
 def _would_change(decision: Decision) -> list[Line]:
-    points = bullets(decision.verdict.would_change)
-    return [line(Span("The verdict said that this would change it:", "bold")), *points] if points else []
+    return headed("The verdict said that this would change it", decision.verdict.would_change)
 
 
 def _note(hint: str) -> Field:

@@ -1,11 +1,12 @@
 """The lines and phrases that cards share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from bot.engine.evidence import Citation
 from bot.ports.cards import Card, Keep, Line, Section, Span, line, notice
 from bot.text import clip
+from storage.rows import DecisionRow
 
 
 def labelled(label: str, *rest: Span | str) -> Line:
@@ -55,3 +56,11 @@ def ordinal(number: int) -> str:
 def refused_form(why: str, written: Iterable[str]) -> Card:
     """The form has closed by now, so its words are given back."""
     return Card(sections=(*notice(why).sections, *filled(section(map(line, written), "You wrote"))))
+
+
+def headed(heading: str, points: Sequence[str]) -> list[Line]:
+    return [line(Span(f"{heading}:", "bold")), *bullets(points)] if points else []
+
+
+def link_to(row: DecisionRow) -> Span:
+    return Span(f"#{row.session_id}", url=row.url)

@@ -11,7 +11,7 @@ from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
 from bot.views.follow_ups import follow_up_terms
-from bot.views.parts import bullets, dotted, filled, labelled, section
+from bot.views.parts import bullets, dotted, filled, labelled, link_to, section
 from bot.views.questions import asking_first_line
 from storage.rows import DecisionRow, SessionRow, Status
 
@@ -139,7 +139,7 @@ def _precedent(plan: Plan, earlier: DecisionRow | None) -> Iterator[Line]:
         facts = dotted(
             f"{earlier.decided_at:%Y-%m-%d}", outcome, "now in the evidence" if plan.precedent_item else ""
         )
-        yield line(Span(f"#{earlier.session_id}", url=earlier.url), f" · {facts}")
+        yield line(link_to(earlier), f" · {facts}")
         yield line(clip(earlier.recommendation, 300))
 
 

@@ -1,7 +1,7 @@
 """The pinned verdict. On a phone, its first screen is the question, the answer, how sure, and the top dissent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from bot.decision import Decision
 from bot.engine.tally import result_words
@@ -12,7 +12,7 @@ from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
 from bot.views.changes import changes
 from bot.views.outcomes import outcome_buttons, outcome_lines, succession_lines
-from bot.views.parts import bullets, day, dotted, filled, labelled, labelled_if, section, see
+from bot.views.parts import bullets, day, dotted, filled, headed, labelled, labelled_if, section, see
 from bot.views.questions import answer_button
 from bot.views.speech import point_lines
 from bot.views.team import losing_voice, team_lines
@@ -45,8 +45,8 @@ def verdict_card(decision: Decision, *, linked: bool = False) -> Card:
     link = line(Span("Go to the verdict's post" if linked and decision.row.url else "", url=decision.row.url))
     reasoning = [
         *labelled_if("Why", verdict.reasons),
-        *_headed("What would change the verdict", verdict.would_change),
-        *_headed("Agreed by all", verdict.consensus),
+        *headed("What would change the verdict", verdict.would_change),
+        *headed("Agreed by all", verdict.consensus),
     ]
     sections = filled(
         section([*succession_lines(decision), *question_lines(decision)], keep=Keep.ALWAYS),
@@ -211,7 +211,3 @@ def result_sections(decision: Decision) -> tuple[Section, ...]:
         section([*succession_lines(decision), *answer_lines(decision)], headline(decision), Keep.ALWAYS),
         section([*sureness_lines(decision), *outcome_lines(decision), link], keep=Keep.ALWAYS),
     )
-
-
-def _headed(heading: str, points: Sequence[str]) -> list[Line]:
-    return [line(Span(f"{heading}:", "bold")), *bullets(points)] if points else []
