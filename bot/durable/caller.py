@@ -19,7 +19,7 @@ from bot.durable.attempts import BUSY, AttemptResult, Enforced, Step, WrongTurnE
 from bot.durable.causes import cause_of, delay_of
 from bot.durable.journal import Journal
 from bot.engine.fence import fill
-from bot.engine.host import Failure
+from bot.engine.host import NOT_ASKED, Failure
 from bot.engine.turns import T, envelope
 from bot.planning.estimate import worst_case
 from bot.ports.models import Fault, ProviderError, Reply, Request, Usage
@@ -180,8 +180,8 @@ class Caller:
         reserved = await self._reserve(paid_call, call_id, worst, waiter.deadline)
         await self._before_spending()  # Again, since the reservation may have waited long for the database.
         if not reserved:
-            asked = "asked" if step == Step() else "asked again"
-            cause = f"was not {asked}, as that could have passed the confirmed price"
+            again = "" if step == Step() else " again"
+            cause = f"{NOT_ASKED}{again}, as that could have passed the confirmed price"
             return AttemptResult(await self._give_up(paid_call, step, cause), "unasked", Usage())
 
         settled = asyncio.get_running_loop().create_future()

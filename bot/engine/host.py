@@ -10,6 +10,8 @@ from bot.engine.verdict import Speech
 
 FINAL_CALL = "verdict"
 """How the name of the chair's final call begins. The session keeps money back for that call."""
+NOT_ASKED = "was not asked"
+"""How the cause begins when a call would have passed the confirmed price."""
 
 
 def accept_any(_: object) -> None:

@@ -4,6 +4,7 @@ It asks seats, posts their replies and keeps track of the seats that were lost.
 """
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, Protocol, TypeVar
@@ -14,7 +15,7 @@ from bot.engine.claims import shown
 from bot.engine.confidence import is_provisional, with_common_limits
 from bot.engine.evidence import Citation
 from bot.engine.fence import fence, record_of
-from bot.engine.host import FINAL_CALL, Call, Failure, Host, accept_any
+from bot.engine.host import FINAL_CALL, NOT_ASKED, Call, Failure, Host, accept_any
 from bot.engine.quotations import cite
 from bot.engine.turns import MOST_QUESTIONS, Argument, Gaps, T
 from bot.engine.verdict import Point, Round, Speech, Verdict
@@ -55,6 +56,7 @@ class Table:
         self._quorum = quorum
         self._after_blind_round = after_blind_round
         self._gaps: list[Gaps] = []
+        self._answered_blind: list[str] = []
         self._hung: set[str] = set()
         self._record: list[Speech] = []
         self._quotes: dict[tuple[str, str], Citation | None] = {}
@@ -84,6 +86,17 @@ class Table:
         """The voting seats that are still at the table."""
         return [seat for seat in self.agenda.seats if seat.name not in self.absent]
 
+    @property
+    def _all_failed_alike(self) -> bool:
+        """Whether all who answered the blind round were then lost to one kind of failure, as others would be.
+
+        Reaching the price is no such failure, since money is kept back for the chair's final call.
+        """
+        if self.seats:
+            return False
+        kinds = {re.split(r"[;,]| \(| twice| after ", self.absent[name])[0] for name in self._answered_blind}
+        return len(kinds) == 1 and kinds != {NOT_ASKED}
+
     async def ask(
         self,
         seat: Seat,
@@ -94,11 +107,11 @@ class Table:
         sees_evidence: bool = True,
         **values: object,
     ) -> T | None:
-        """A seat's turn, or None if the seat is lost. `check` raises `MalformedError` at a bad reply.
+        """A seat's turn, or None if the seat is lost or the table has stopped.
 
-        The turn holds no figure that code found to be wrong.
+        `check` raises `MalformedError` at a bad reply. The turn holds no figure that code found to be wrong.
         """
-        if seat.name in self.absent:
+        if seat.name in self.absent or self._all_failed_alike:
             return None
         values |= self._checker.instructions(seat, turn)
         prompt = (self.agenda.prompt if sees_evidence else self.agenda.task)(seat, turn.tag(), **values)
@@ -119,6 +132,11 @@ class Table:
         Money was reserved for this call, so it is made even if an earlier turn of the chair failed, unless
         that turn timed out.
         """
+        if self._all_failed_alike:
+            self.notes.append(
+                "Every seat failed in the same way, so the table stopped. This is the count and the dissent alone."
+            )
+            return None
         chair = self.agenda.chair
         if chair.name in self.absent and chair.name not in self._hung:
             cause = self.absent.pop(chair.name)
@@ -155,6 +173,7 @@ class Table:
                 f"{how_many} {len(self.agenda.seats)} seats answered, and a verdict needs {self._quorum}. "
                 "Fix the cause below, or choose other models, and ask again."
             )
+        self._answered_blind = list(answers)
         self._gaps = [answer.gaps for answer in answers.values()]
         self.claims.deal(answers, self.checked)
         return answers

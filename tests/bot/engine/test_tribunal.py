@@ -104,7 +104,7 @@ async def test_the_lowest_confidence_that_applies(disputed, change, flags, band)
 
 
 async def test_a_failed_disagreement_round_still_reaches_the_judges(disputed):
-    verdict, host = await sit(disputed.on("pleading", HAIKU, LOST).on("pleading", "*", LOST), TRIBUNAL)
+    verdict, host = await sit(disputed.on("pleading", HAIKU, "").on("pleading", "*", LOST), TRIBUNAL)
 
     assert (len(host.prompts("judgment")), "failed altogether" in verdict.notes[0]) == (2, True)
 

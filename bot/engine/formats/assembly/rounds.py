@@ -42,15 +42,23 @@ class Rounds:
         self._call_roll(OPEN, openings)
 
     async def round(self, round_: Round, kind: type[A], *, roll_call: bool = False) -> dict[str, A]:
-        """Give each seat one turn, in order. At a crowded table, all the seats speak at once."""
-        table, answers = self.table, dict[str, A]()
-        for group in [table.seats] if table.agenda.crowded else [[seat] for seat in table.seats]:
+        """Give each seat one turn, in order.
+
+        Seats speak at once at a crowded table. So do the rest once two in a row have failed, or
+        each would wait out the same fault in turn.
+        """
+        table, answers, failed = self.table, dict[str, A](), 0
+        waiting = table.seats
+        while waiting:
+            at_once = len(waiting) if table.agenda.crowded or failed >= 2 else 1
+            group, waiting = waiting[:at_once], waiting[at_once:]
             spoken = await table.together(
                 lambda seat: self._speak(round_, kind, seat, roll_call=roll_call), group
             )
             for name, said in spoken.items():
                 self._add_to_record(round_, name, said)
             answers |= spoken
+            failed = 0 if spoken else failed + 1
         self._call_roll(round_, answers)
         table.note_if_failed(f"{round_.title.lower()} round", answers)
         return answers
