@@ -1,12 +1,13 @@
 """OpenAI's Responses API, which xAI serves too, and the helpers that chat completions share with it."""
 
+import re
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from openai import APIError, AsyncOpenAI, NotFoundError
+from openai import APIError, AsyncOpenAI, BadRequestError, NotFoundError
 from openai.types.responses import ResponseInputImageParam, ResponseInputTextParam
 
 from adapters.models.answers import Count, ModelList, Several, Shape, Text, checked, checked_events
@@ -106,15 +107,14 @@ class OpenAIProvider:
     def __init__(self, client: AsyncOpenAI, settings: ProviderSettings) -> None:
         self._client = client
         self._settings = settings
+        self._refuse_cache_options: set[str] = set()
+        """The models whose deployments have refused them. Azure's provisioned ones cache in their own way."""
 
     async def complete(self, request: Request, on_start: Callable[[], None] | None = None) -> Reply:
         enforced, progress = is_enforced(request, self._settings), Progress(on_start)
-        params = _params(request if enforced else with_schema_in_prompt(request), self._settings)
         with as_provider_errors(APIError, progress):
-            if on_start:
-                response = await self._stream(params, progress)
-            else:
-                response = await self._client.responses.create(**params)
+            sent = request if enforced else with_schema_in_prompt(request)
+            response = await self._send(sent, progress if on_start else None)
             reply = _reply(checked(_Response, response))
         return reply if enforced else unwrapped(reply, request)
 
@@ -130,6 +130,21 @@ class OpenAIProvider:
 
     async def close(self) -> None:
         await self._client.close()
+
+    async def _send(self, request: Request, progress: Progress | None) -> object:
+        """Send a request, and stream its answer if there is a `progress` to tell."""
+        model = request.model
+        cache_options = traits_of(model).cache_options and model not in self._refuse_cache_options
+        params = _params(request, self._settings, cache_options=cache_options)
+        try:
+            return await (
+                self._stream(params, progress) if progress else self._client.responses.create(**params)
+            )
+        except BadRequestError as error:
+            if not cache_options or not re.search(r"(?i)prompt.cach|breakpoint", str(error.body)):
+                raise
+        self._refuse_cache_options.add(model)
+        return await self._send(request, progress)
 
     async def _stream(self, params: dict[str, Any], progress: Progress) -> object:
         response = None
@@ -151,19 +166,18 @@ async def listed_models(client: AsyncOpenAI) -> list[str]:
     return [each.id for each in checked(ModelList, await client.get("/models", cast_to=object)).data]
 
 
-def _params(request: Request, settings: ProviderSettings) -> dict[str, Any]:
-    traits = traits_of(request.model)
+def _params(request: Request, settings: ProviderSettings, *, cache_options: bool) -> dict[str, Any]:
     params: dict[str, Any] = {
         "model": settings.deployed(request.model),
-        "input": _input(request, mark=traits.cache_options and request.cache),
+        "input": _input(request, mark=cache_options and request.cache),
         "max_output_tokens": request.max_tokens,
         "store": False,
         "extra_body": settings.extra_body,
     }
-    if traits.cache_options:
+    if cache_options:
         # The implicit mode would charge for caching each seat's own prompt, which no other call reuses.
         params["prompt_cache_options"] = {"mode": "explicit"}
-    if effort := traits.effort(request.effort):
+    if effort := traits_of(request.model).effort(request.effort):
         params["reasoning"] = {"effort": effort}
     if request.schema:
         params["text"] = {"format": {"type": "json_schema", **strict_format(request.schema)}}

@@ -58,6 +58,7 @@ class Models(Server):
         self.deployments = {}  # the model behind each name of a deployment
         self.gate = lambda call: None  # may give a response that refuses a call; see models_limits
         self.reasoning = lambda call: 0  # the tokens that a call reasons for, out of its cap
+        self.azure_is_provisioned = False
         self.vertex_allows = set()  # the features that Google's policy lets through; by default, none
         self.thinks_in = (
             None  # "chunks" or "closing tag": how a compatible endpoint shows its model's thinking

@@ -153,6 +153,12 @@ class Foundry(OnAzure, Anthropic):
 class Azure(OnAzure, OpenAI):
     path = "/azure/openai/v1/responses"
 
+    def refusal(self, request, call, models):
+        # Microsoft says that these are not supported. The 400 is assumed, from its answer for older models.
+        if call and models.azure_is_provisioned and (sent := re.search(r"prompt_cache_\w+", str(call.body))):
+            return self._error(400, "invalid_parameter", f"{sent[0]} is not supported on this model")
+        return super().refusal(request, call, models)
+
 
 def settings(cloud, url):
     """What a provider on this cloud needs, with the stand-in's address."""

@@ -441,6 +441,19 @@ async def test_an_endpoint_that_enforces_no_schema_is_asked_for_json(vendor, mod
     assert vendor != "compatible" or call.body["max_completion_tokens"] == 500
 
 
+@pytest.mark.parametrize("provisioned", [False, True])
+async def test_cache_breakpoints_are_sent_until_a_deployment_refuses_them(on_start, provisioned):
+    request = replace(REQUEST, model="gpt-6.2-sol", cache=True)
+    async with Models(lambda call: REVIEW) as models:
+        models.azure_is_provisioned, models.deployments[request.model] = provisioned, request.model
+        settings = ProviderSettings(api="openai", base_url=f"{models.url}/azure/openai/v1")
+        async with closing(provider_for(settings, KEY)) as provider:
+            replies = [await provider.complete(request, on_start) for _ in range(2)]
+
+    assert [json.loads(reply.text) for reply in replies] == [REVIEW] * 2
+    assert [call.cache for call in models.calls] == ([True, False, False] if provisioned else [True, True])
+
+
 @compatible
 @pytest.mark.parametrize("shape", ["chunks", "closing tag"])
 @pytest.mark.parametrize("request_", [REQUEST, PROSE], ids=["schema", "prose"])
