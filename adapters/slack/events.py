@@ -87,7 +87,7 @@ class SlackEvents:
             if not from_app:
                 await responder.tell(_NOT_ASKED)
             return
-        async with responder.announcing_slow_work():
+        async with responder.announcing_slow_work("" if from_app else event["ts"]):
             [message] = await messages.read(self._api, self._directory, origin.channel, [event])
             command = Command(
                 await self._author(event),

@@ -81,7 +81,7 @@ def _unnamed(api: Api, channel: str, payload: Payload) -> Unnamed:
         text=text,
         sent=datetime.fromtimestamp(float(ts), UTC),
         url=api.me.permalink(channel, ts, thread),
-        reactions=_reactions(payload),
+        reactions=_reactions(payload, api.me.user),
         edited="edited" in payload,
         author_id="" if payload.get("bot_id") else user,
         addressed=addressed,
@@ -110,8 +110,9 @@ def _author(payload: Payload) -> str:
     return payload.get("username") or given or payload.get("user") or "An app"
 
 
-def _reactions(payload: Payload) -> dict[str, int]:
+def _reactions(payload: Payload, bot: str) -> dict[str, int]:
+    """Count the reactions, without the bot's own."""
     counts: Counter[str] = Counter()
     for reaction in payload.get("reactions") or []:
-        counts[f":{emoji(reaction['name'])}:"] += reaction["count"]
-    return dict(counts)
+        counts[f":{emoji(reaction['name'])}:"] += reaction["count"] - (bot in reaction.get("users", ()))
+    return dict(+counts)

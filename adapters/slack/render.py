@@ -238,15 +238,17 @@ def _input(field: Field) -> Payload:
 def _element(field: Field) -> Payload:
     if field.kind == "person":
         return {"type": "users_select"} | ({"initial_user": field.value} if field.value else {})
-    if field.kind == "date":
-        return {"type": "datepicker"} | ({"initial_date": field.value} if field.value else {})
+    if (
+        field.kind == "date" and not field.value
+    ):  # A picker cannot be emptied, so a date that is set gets a box.
+        return {"type": "datepicker"}
     return _choice(field) if field.choices else _box(field)
 
 
 def _box(field: Field) -> Payload:
     limit = min(field.max_length, INPUT_LIMIT)
     initial = {"initial_value": clipped(field.value, limit)} if field.value else {}
-    return {"type": "plain_text_input", "multiline": True, "max_length": limit, **initial}
+    return {"type": "plain_text_input", "multiline": field.kind == "text", "max_length": limit, **initial}
 
 
 def _choice(field: Field) -> Payload:

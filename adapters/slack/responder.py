@@ -18,6 +18,7 @@ from bot.ports.chat import ChatError, Posted
 log = logging.getLogger(__name__)
 
 FORM = "form"
+WORKING = "hourglass_flowing_sand"
 SILENT_SECONDS = 2.0
 """Long enough for an answer that needs only a few calls to Slack, since a progress notice cannot be deleted."""
 
@@ -53,13 +54,21 @@ class SlackResponder:
         self._answered = asyncio.Event()
 
     @asynccontextmanager
-    async def announcing_slow_work(self) -> AsyncIterator[None]:
-        """Send "Working on it…" if the work in this block is slow, because Slack shows no progress by itself."""
-        announcing = asyncio.create_task(self._announce())
+    async def announcing_slow_work(self, message: str = "") -> AsyncIterator[None]:
+        """Show that the work in this block is slow, if it is, because Slack shows no progress by itself.
+
+        The `message` that asked for it has a reaction until the work ends. Without one, the person is sent
+        "Working on it…", which cannot be taken back: a response URL deletes only the message whose button was
+        pressed.
+        """
+        reaction: Payload = {"channel": self.origin.channel, "timestamp": message, "name": WORKING}
+        announcing = asyncio.create_task(self._announce(reaction if message else None))
         try:
             yield
             self._answered.set()
-            await announcing
+            if await announcing:
+                with suppress(ChatError):
+                    await self.api.call("reactions.remove", **reaction)
         finally:
             announcing.cancel()
 
@@ -89,13 +98,19 @@ class SlackResponder:
             log.warning("Could not open a form in %s. %s", self.origin.channel, error)
             await self.tell(notice("Slack did not open the form: please try again."))
 
-    async def _announce(self) -> None:
-        try:
+    async def _announce(self, reaction: Payload | None) -> bool:
+        """Return whether the reaction was added."""
+        with suppress(TimeoutError):
             await asyncio.wait_for(self._answered.wait(), SILENT_SECONDS)
-        except TimeoutError:
-            await self._show(
-                progress_notice("Working on it…"), "" if self.origin.broadcast else self.origin.thread
-            )
+            return False
+        if reaction:
+            with suppress(ChatError):
+                await self.api.call("reactions.add", **reaction)
+                return True
+        await self._show(
+            progress_notice("Working on it…"), "" if self.origin.broadcast else self.origin.thread
+        )
+        return False
 
     async def _show(self, card: Card, thread: str) -> Posted | None:
         for route in self._routes(card, thread):

@@ -425,6 +425,7 @@ def _state(element, value):
     if element["type"] == "users_select":
         return {"type": element["type"], "selected_user": make_id("U", value) if value else None}
     if element["type"] == "datepicker":
+        value = value or element.get("initial_date")  # Slack's apps have no way to empty a picker.
         return {"type": element["type"], "selected_date": str(date.fromisoformat(value)) if value else None}
     if "options" not in element:
         return {"type": element["type"], "value": value or None}

@@ -14,7 +14,7 @@ from tests.standins.workspace import BOT, NO, YES
 
 BOT_TOKEN, APP_TOKEN = "xoxb-stand-in", "xapp-stand-in"
 TEAM, BOT_ID = "T0STANDIN", "B0STANDIN"
-EMOJI = {YES: "white_check_mark", NO: "x", "🎉": "tada", "👍": "+1"}
+EMOJI = {YES: "white_check_mark", NO: "x", "🎉": "tada", "👍": "+1", "⏳": "hourglass_flowing_sand"}
 
 # Each method's scope, as Slack's reference gives it, and the operation whose faults it suffers.
 METHODS = {
@@ -37,6 +37,7 @@ METHODS = {
     "pins.list": ("pins:read", None),
     "pins.remove": ("pins:write", "pin"),
     "reactions.add": ("reactions:write", "react"),
+    "reactions.remove": ("reactions:write", "react"),
     "reactions.get": ("reactions:read", None),
     "users.conversations": (None, "membership"),  # Its scopes depend on the types that are asked for.
     "users.info": ("users:read", None),
@@ -332,6 +333,13 @@ class WebApi:
         if BOT in people:
             raise RefusalError("already_reacted")
         people.add(BOT)
+
+    def reactions_remove(self, channel, timestamp, name):
+        emoji = next(emoji for emoji in EMOJI if EMOJI[emoji] == name)
+        people = self._message(channel, timestamp).reactions[emoji]
+        if BOT not in people:
+            raise RefusalError("no_reaction")
+        people.remove(BOT)
 
     def reactions_get(self, channel, timestamp, full=False):
         return {"type": "message", "message": self.slack.wire(self._message(channel, timestamp))}

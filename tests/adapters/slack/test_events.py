@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from bot.ports.actions import Command, Press, Reaction
+from bot.ports.actions import Command, Press, Reaction, Submission
 from bot.ports.cards import Button, Card, Field, File, Form, Speaker, notice
 from tests.standins.server import until
 from tests.standins.slack_layout import escape
@@ -245,10 +245,40 @@ async def test_slow_work_shows_a_progress_notice(slack, chat, inbox, thread, way
         await chat.post(thread, Card("Verdict", buttons=(Button("Again", "again", "k3f9"),)), "key")
         await slack.press("Lead", slack.posts()[0], "Again")
     else:
+        slack.fail("react", "forbidden")  # Otherwise a reaction shows the progress.
         await slack.mention("Lead", "Ship it?", thread.channel, thread.thread * ("thread" in way))
 
     [sign] = await until(lambda: slack.signs_of_life["Lead"], 5)
     assert (bool(sign.thread), slack.whispers["Lead"]) == (way in ("mention in a thread", "button"), [])
+
+
+@pytest.mark.parametrize("where", ["thread", "direct messages"])
+async def test_a_slow_mention_leaves_no_sign_of_progress_behind(
+    slack, chat, inbox, thread, where, monkeypatch
+):
+    monkeypatch.setattr("adapters.slack.responder.SILENT_SECONDS", 0.01)
+    done = asyncio.Event()
+    inbox.handle = lambda *_: done.wait()
+    place = (thread.channel, thread.thread) if where == "thread" else (slack.direct("Lead"),)
+    await slack.mention("Lead", "Ship it?", *place)
+    marks, notices = slack.messages[-1].reactions["⏳"], slack.signs_of_life["Lead"]
+    await until(lambda: marks or notices)
+    assert not any(each.reactions for each in (await chat.read_thread(thread, 10)).messages)
+
+    done.set()
+    await until(lambda: not marks)
+    assert [each.text for each in notices] == []
+
+
+async def test_a_date_that_is_set_can_be_emptied(slack, inbox):
+    await slack.slash("Lead", "outcome", slack.channel())
+    dates = {"old": "2027-03-31", "new": ""}
+    fields = (Field(name, "Due", value, required=False, kind="date") for name, value in dates.items())
+    await (await inbox.take(Command))[1].ask(Form("Outcome", "outcome", "k3f9", tuple(fields)))
+    assert slack.forms["Lead"] == dates
+
+    await slack.submit("Lead", old="", new="2027-04-01")
+    assert (await inbox.next(Submission)).fields == {"old": "", "new": "2027-04-01"}
 
 
 async def test_an_answer_at_slacks_usual_pace_needs_no_progress_notice(slack, inbox):
