@@ -17,7 +17,7 @@ from adapters.links.logins import is_login_address, is_login_page
 from adapters.links.refresh import refresh_target
 from adapters.links.web import Answer, Web
 from bot.ports.chat import TERMINAL, Place
-from bot.ports.links import Fetched, ListedFile, UnreadLinkError
+from bot.ports.links import Fetched, ListedFile, MissingPageError, UnreadLinkError
 from bot.settings import AllowedLinks, LinkSettings
 
 FETCH_SECONDS = 30
@@ -32,7 +32,6 @@ _HTML = ("text/html", "application/xhtml+xml")
 _STATUSES = {
     401: LOGIN,
     403: "its host refused the bot, which may need a login",
-    404: "it was not found",
     410: "it has been deleted",
     429: "its host is turning requests away for now",
 }
@@ -165,6 +164,8 @@ def _fetched_page(link: URL, reached: URL, answer: Answer) -> Fetched:
 
     The file is cited by the original `link`, because the address `reached` by redirects may contain a secret.
     """
+    if answer.status == 404:
+        raise MissingPageError("it was not found")
     if answer.status != 200:
         raise UnreadLinkError(_STATUSES.get(answer.status, f"its host answered with status {answer.status}"))
     file_name = answer.file_name or reached.name

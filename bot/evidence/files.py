@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from bot.engine.evidence import Origin
 from bot.evidence import sources
 from bot.evidence.limits import Documents, Throttle
-from bot.evidence.links import Page, shown
+from bot.evidence.links import Page, shown, without_doubtful_words
 from bot.evidence.masking import Masker
 from bot.evidence.page_secrets import without_secrets
 from bot.evidence.sources import Gathered, Scan, Skip, untranscribed
 from bot.ports.chat import Attachment, Chat, ChatError, Place
 from bot.ports.documents import Document, Drawing, Reader, UnreadableError
-from bot.ports.links import Links, UnreadLinkError
+from bot.ports.links import Links, MissingPageError, UnreadLinkError
 from bot.settings import Limits
 from bot.text import clip, printable
 
@@ -116,11 +116,19 @@ class Files:
     async def _converted(self, file: Attachment) -> tuple[Attachment, Document]:
         most = int(self.limits.file_mb * MEGABYTE)
         if self.links and isinstance(file, Page):
-            page = await self.links.fetch(file.url, self.place, most)
+            notes: tuple[str, ...] = ()
+            try:
+                page = await self.links.fetch(file.url, self.place, most)
+            except MissingPageError:
+                if not (shorter := without_doubtful_words(file.url)):
+                    raise
+                page = await self.links.fetch(shorter, self.place, most)
+                notes = (f"it was read in place of {file.name}, which was not found",)
             cited = replace(file, name=shown(self.mask(page.name)), url=self.mask(page.url))
-            return cited, page.document or await self.reader.read(
+            read = page.document or await self.reader.read(
                 page.file_name, page.data, page.media_type, self.drawing
             )
+            return cited, replace(read, omissions=(*notes, *read.omissions))
         data = await self.chat.download(file, most)
         return file, await self.reader.read(file.name, data, file.media_type, self.drawing)
 

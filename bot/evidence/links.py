@@ -35,6 +35,8 @@ _CODE_BLOCK_OR_ADDRESS = re.compile(
 # The sentence goes on where such a letter follows a Latin one or a digit, unless a slash or a file's extension
 # comes later, as in /Q3报告.pdf.
 _WORDS_AFTER = re.compile(rf"(?<=[A-Za-z0-9)])[{_CJK}](?!.{{0,100}}(?:/|\.[A-Za-z]))")
+# Such letters at the end of a path may be either, unless they name a file.
+_WORDS_IN_DOUBT = re.compile(rf"(\w+://[^?#]*/[^/?#{_CJK}]*)[{_CJK}](?![^/]*\.[A-Za-z])[^/]*")
 _PUNCTUATION = ".,;:!?'*~"
 
 SWITCHED_OFF = "reading links is not switched on (an admin can, in roundtable setup)"
@@ -58,6 +60,12 @@ def _without_words_after(address: str) -> str:
     if folder.endswith("/wiki") and "%" not in name:  # Titles mix scripts: /wiki/2020年 is not /wiki/2020.
         return address
     return _WORDS_AFTER.split(address, maxsplit=1)[0]
+
+
+def without_doubtful_words(address: str) -> str:
+    """The address without the end that may be the sentence's next words, or "" if it has no such end."""
+    found = _WORDS_IN_DOUBT.fullmatch(address)
+    return found[1] if found else ""
 
 
 class Page(Attachment):

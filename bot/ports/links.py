@@ -40,6 +40,10 @@ class UnreadLinkError(RoundtableError):
     """
 
 
+class MissingPageError(UnreadLinkError):
+    """The host says that there is no page at the address."""
+
+
 class Links(Protocol):
     def refusal(self, url: str, place: Place) -> str:
         """Why this link will not be fetched for this place, as a clause, or "" if it will. It makes no request."""

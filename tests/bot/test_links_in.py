@@ -3,7 +3,7 @@ import time
 import pytest
 
 from adapters.slack.markup import resolve
-from bot.evidence.links import links_in
+from bot.evidence.links import links_in, without_doubtful_words
 
 A, B = "https://a.example/plan", "http://b.example:8080/x?y=1&z=2#top"
 
@@ -52,6 +52,20 @@ def test_an_address_keeps_its_own_punctuation(address):
 
 def test_words_after_an_encoded_title_are_not_part_of_it():
     assert links_in("https://a.example/wiki/%EC%84%9C에서 확인") == ["https://a.example/wiki/%EC%84%9C"]
+
+
+@pytest.mark.parametrize(
+    ("path", "shorter"),
+    {
+        "/에서": "/",
+        "/文档/这是Q3": "/文档/",
+        "/wiki/Plan这是报价": "/wiki/Plan",
+        **dict.fromkeys(["", "/docs/", "/文档/plan", "/报告.pdf", "/find?in=/报价", "/%EC%84%9C"]),
+    }.items(),
+)
+def test_only_words_at_the_end_of_a_path_are_in_doubt(path, shorter):
+    host = "https://例え.example"
+    assert without_doubtful_words(host + path) == (host + shorter if shorter else "")
 
 
 def test_addresses_come_in_order_and_once():

@@ -68,6 +68,22 @@ async def test_no_redirect_or_link_in_a_page_leads_anywhere_else(team, site, oth
     assert any("It takes five weeks." in item["text"] for item in await evidence_of(team, card))
 
 
+async def test_words_after_a_slash_are_dropped_only_if_no_page_has_them(team, site):
+    docs, named = (
+        site.page("/docs/", "Five weeks.", "text/plain"),
+        site.page("/docs/报价", "$9.", "text/plain"),
+    )
+    await team.start(site.toml())
+    card = await team.card(
+        thread=team.thread(f"请看{docs}这是报价 {named} {docs}合同.pdf {site.url}/gone/에서")
+    )
+
+    assert f"/docs: it was read in place of {docs}这是报价, which was not found" in card.text
+    assert all(f"{end}: it was not found" in card.text for end in ("/docs/合同.pdf", "/gone/에서"))
+    asked = [request.path for request in site.requests]
+    assert (asked.count("/docs/"), asked.count("/docs/报价")) == (1, 1)
+
+
 async def test_links_share_the_limit_on_files_and_the_questions_come_first(team, site):
     old, asked = site.page("/old", html("Old.")), site.page("/asked", html("Asked."))
     await team.start(site.toml() + "[limits]\nfiles = 2\n")
