@@ -68,7 +68,7 @@ _DATES = [
         rf"{_MONTH}[/-]{_NTH}[/-]{_YEAR}",
         rf"(?P<year>\d{{4}})[ /-]{_MONTH}[ /-]{_NTH}",
         r"(?P<day>\d\d?)(?:st|nd|rd|th)",
-        r"(?P<year>\d{4})[ ./-](?P<month>\d\d?)[ ./-](?P<day>\d\d?)",
+        r"(?P<year>\d{4})\.?[ ./-](?P<month>\d\d?)\.?[ ./-](?P<day>\d\d?)\.?",
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
         r"(?P<year>\d\d)-(?P<month>\d\d)-(?P<day>\d\d)",
         rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\.(?:(?: (?=\d{{4}}))?{_YEAR})?",

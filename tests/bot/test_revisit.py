@@ -340,6 +340,15 @@ def test_any_day_and_hour_is_taken_as_written_or_is_among_those_offered(meant):
         "2026-12-30 09:00": "morgen; demain; mañana; завтра; 明天; 明日; 내일; 내일 오전 9시",
         "2026-12-29 17:00": "heute um 17 Uhr; aujourd'hui à 17h",
         "2026-12-29 14:36": "in 2 Stunden; через 2 часа",
+        "2027-10-13 09:00": "13.Oktober 2027; 13. Okt. 2027; am 13.10.2027; bis 13.10.; Mi., 13.10.2027;"
+        " Mittwoch, den 13. Oktober; bis spätestens 13. Oktober; le 13/10/2027; mer. 13 oct. 2027;"
+        " pour le 13 octobre; para el 13 de octubre; до 13 октября; 13-го окт. 2027; 10月13日までに;"
+        " 10/13(水); 2027. 10. 13.; 10월 13일까지",
+        "2027-03-15 14:30": "am 15.03.2027 um 14:30; 15. Maerz 14 Uhr 30; le 15 mars à 14 h 30;"
+        " 15 de marzo a las 14:30 h; 3月15日午後2時半; 3月15日下午2点半",
+        "2026-12-30 14:00": "demain 14 heures; demain 14h; mañana a las 14h; завтра в 14 часов",
+        "2026-12-31 09:00": "übermorgen; après-demain; après demain; 两天后; am 31.",
+        "2027-01-08 09:00": "nächste Woche Freitag; 来週の金曜日; 다음 주 금요일; 十天后",
         "2027-01-01 09:00": "Freitag; vendredi; в пятницу; 금요일; 1er janvier",
     }.items(),
 )
@@ -364,7 +373,9 @@ def test_no_word_of_another_language_is_guessed_at_or_ignored(meant):
     unclear = (
         "März 2027; 2027年3月; 3日; 27年; 27年3月31日; 27년 3월 10일; 来月15日; 다음 달 15일; 30. Februar 2027;"
         " Montag, 31. März 2027; vor 3 Monaten; 3天前; nicht morgen; heute morgen; 3 y 4 de marzo; marzo a las 10;"
-        " demain 14 heures; 明天晚上12点; 明天晚上1点; 明天下午; in 3 m; 3 ago; 5 out; 10 set; 2 a;"
+        " 明天晚上12点; 明天晚上1点; 明天下午; in 3 m; 3 ago; 5 out; 10 set; 2 a;"
+        " après vendredi; après le 31 mars; vendredi en huit; nach dem 31. März; vor dem 31. März; 来週の日曜日;"
+        " dans un jour et 9h; dans 14h30; 十二天后; 十一月; der 3. Montag; غدا الساعة 8 مساءً; on 5.11;"
         " to April; min; per 12; CET 5"
     )
     for words in unclear.split("; "):
