@@ -7,7 +7,8 @@ from tests.standins.server import until
 async def test_answers_that_repeat_a_decision_stay_until_it_is_erased(team):
     slack, direct = team.workspace, team.workspace.direct("Lead")
     verdict = await team.decide(BRIEF)
-    usage = await team.private("usage", channel=direct)
+    others = [await team.private(*said, channel=direct) for said in (["help"], ["show", "zzzz"], ["usage"])]
+    assert [each in slack.messages for each in others] == [True] * 3
     copies = [
         await team.private(verb, text, channel=direct)
         for verb, text in (("show", id_of(verdict)), ("search", "--everywhere billing"))
@@ -16,7 +17,7 @@ async def test_answers_that_repeat_a_decision_stay_until_it_is_erased(team):
 
     await slack.press("Lead", await team.private("forget", id_of(verdict)), "Erase it")
     await until(lambda: not any(copy in slack.messages for copy in copies))
-    assert usage in slack.messages
+    assert all(each in slack.messages for each in others)
 
 
 async def test_erasing_an_author_takes_the_answers_that_may_quote_them(team):

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from adapters.discord import members
 from bot.ports.actions import Command, Connected, Press, Reaction
 from bot.ports.cards import Button, Card, Field, File, Form, notice
 from tests.adapters.recorder import Recorder
@@ -208,3 +209,16 @@ async def test_roles_guests_and_bots_are_known_live_and_afterwards(guild, chat, 
         ("Monitor", frozenset(), True),
     }
     assert {actor for actor, _ in await chat.answers(thread, posted.id)} == live
+
+
+async def test_a_person_is_sought_in_every_server_at_once_as_a_form_cannot_wait(monkeypatch):
+    steps = []
+
+    async def look_up(client, guild, user):
+        steps.append("asked")
+        await asyncio.sleep(0)
+        steps.append("answered")
+
+    monkeypatch.setattr(members, "look_up", look_up)
+    assert await members.membership(None, ["1", "2"], 5) is None
+    assert steps == ["asked", "asked", "answered", "answered"]
