@@ -32,6 +32,7 @@ async def test_nobody_is_asked_after_a_round_in_which_all_failed_alike(script, f
     assert host.calls[-1].turn.tag() == kind
     assert list(verdict.absent) == [seat.name for seat in host.agenda.seats]
     assert (verdict.confidence, "so the table stopped" in verdict.notes[-1]) == ("low", True)
+    assert sum("failed altogether" in note for note in verdict.notes) == 1
 
 
 @pytest.mark.parametrize(

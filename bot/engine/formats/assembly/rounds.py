@@ -48,7 +48,8 @@ class Rounds:
         each would wait out the same fault in turn.
         """
         table, answers, failed = self.table, dict[str, A](), 0
-        waiting = table.seats
+        if not (waiting := table.seats):
+            return answers
         while waiting:
             at_once = len(waiting) if table.agenda.crowded or failed >= 2 else 1
             group, waiting = waiting[:at_once], waiting[at_once:]
