@@ -73,6 +73,11 @@ class Agenda(Frozen):
             [fence("evidence", items), fence("question", self.question), fence("motion", self.motion)]
         )
 
+    def how_to_vote(self) -> Fenced:
+        return fill(
+            self.prompts["voting_options" if self.options else "voting_motion"], last=len(self.options)
+        )
+
     def fenced_options(self, start: int = 0) -> Fenced:
         """Return the options, rotated to begin at `start`.
 
@@ -120,10 +125,8 @@ class Agenda(Frozen):
     def instructions(self) -> dict[str, Fenced]:
         """Return the instructions that many prompts share, by their placeholder names in the templates."""
         length = "full" if self.open_ended else "short"
-        voting = "voting_options" if self.options else "voting_motion"
         asking = fill(self.prompts["asking"])
         return {
-            "voting": fill(self.prompts[voting], last=len(self.options)),
             "gaps": fill(self.prompts["gaps"], asking=asking),
             "asking": asking,
             "seat_answer": fill(self.prompts[f"seat_answer_{length}"]),

@@ -10,6 +10,7 @@ from operator import or_
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model
+from typing_extensions import TypeAliasType
 
 from bot.text import clip
 
@@ -55,14 +56,16 @@ Points = Annotated[list[Text], at_most(3)]
 Questions = Annotated[list[Annotated[str, clipped(280)]], at_most(MOST_QUESTIONS)]
 Paragraphs = Annotated[list[Annotated[str, clipped(4000)]], at_most(40)]
 Confidence = Annotated[int, AfterValidator(lambda number: min(10, max(1, number)))]
-Choice = Annotated[
+# As a named type, the list is in a schema once, however many fields use it.
+Side = TypeAliasType(
+    "Side",
     Literal[
         "support", "conditional", "oppose",
         "option_1", "option_2", "option_3", "option_4", "option_5", "option_6", "option_7", "option_8",
         "none_of_these",
     ],
-    AnyCase,
-]  # fmt: skip
+)  # fmt: skip
+Choice = Annotated[Side, AnyCase]
 
 
 def _trim_schema(schema: dict[str, Any]) -> None:

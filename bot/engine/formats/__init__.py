@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from bot.engine.agenda import Agenda
-from bot.engine.fence import Fenced
+from bot.engine.fence import Fenced, stack
 from bot.engine.format import Format
 from bot.engine.host import Host
 from bot.engine.table import Hook, Table
@@ -23,7 +23,8 @@ def format_of(agenda: Agenda) -> Format:
 
 def prefix_of(agenda: Agenda) -> Fenced:
     """What every call of a table begins with, so that a provider's cache can hold it."""
-    return format_of(agenda).prefix(agenda)
+    form = format_of(agenda)
+    return stack([form.prefix(agenda), agenda.how_to_vote() if form.framed else ""])
 
 
 async def sit(agenda: Agenda, host: Host, after_blind_round: Hook | None = None) -> Verdict:
