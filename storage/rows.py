@@ -41,7 +41,17 @@ class Status(StrEnum):
     """The session exists only to journal the posts about a decision that has no debate."""
 
 
-class PlaceColumns(SQLModel):
+class Row(SQLModel):
+    """The base of every table.
+
+    An empty default is written as `[]` or `{}`, which pydantic copies. It would inspect a factory's signature
+    for each new row, which doubles the time to make one.
+    """
+
+    model_config = {"defer_build": True}  # Rows are never validated, so their validators need not be built.
+
+
+class PlaceColumns(Row):
     """A channel, or a thread in it. These are the fields of `bot.ports.chat.Place`."""
 
     platform: str
@@ -88,7 +98,7 @@ class SessionRow(PlaceColumns, table=True):
     expires_at: datetime
 
 
-class PlanRow(SQLModel, table=True):
+class PlanRow(Row, table=True):
     __tablename__ = "plans"
 
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
@@ -97,7 +107,7 @@ class PlanRow(SQLModel, table=True):
     """When the plan's raw evidence was stored. None once that evidence has been removed."""
 
 
-class OriginRow(SQLModel, table=True):
+class OriginRow(Row, table=True):
     """Says that a session holds words from one person, channel or table, so that an erasure can find them."""
 
     __tablename__ = "origins"
@@ -107,7 +117,7 @@ class OriginRow(SQLModel, table=True):
     session_id: str = Field(primary_key=True, foreign_key="sessions.id", index=True)
 
 
-class VerdictRow(SQLModel, table=True):
+class VerdictRow(Row, table=True):
     """All that a table concluded, with every speech."""
 
     __tablename__ = "verdicts"
@@ -116,7 +126,7 @@ class VerdictRow(SQLModel, table=True):
     body: dict[str, Any] = Field(sa_type=JSON)
 
 
-class StepRow(SQLModel, table=True):
+class StepRow(Row, table=True):
     """The journal: a reply, a failure or a post, under a name that is never reused or changed."""
 
     __tablename__ = "steps"
@@ -126,7 +136,7 @@ class StepRow(SQLModel, table=True):
     body: dict[str, Any] = Field(sa_type=JSON)
 
 
-class CallRow(SQLModel, table=True):
+class CallRow(Row, table=True):
     """The ledger: one attempt at a model call."""
 
     __tablename__ = "calls"
@@ -148,7 +158,7 @@ class CallRow(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now, index=True)
 
 
-class ChainRow(SQLModel, table=True):
+class ChainRow(Row, table=True):
     """The people in charge of a chain, which is all the decisions on one question.
 
     Its id is its first decision's.
@@ -211,7 +221,7 @@ class DecisionRow(PlaceColumns, table=True):
     """The question as it was put to the vote, and as it is shown. Both are empty if no table sat."""
     terms: str = ""
     """Further words by which a search finds the decision."""
-    would_change: list[str] = Field(default_factory=list, sa_type=JSON)
+    would_change: list[str] = Field(default=[], sa_type=JSON)
     """What would be a reason to decide again."""
     team_decision: str = ""
     """What the team decided, in its own words.
@@ -223,7 +233,7 @@ class DecisionRow(PlaceColumns, table=True):
     turned_down: str = ""
     """The options that lost."""
     dissent: str = ""
-    quotations: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    quotations: list[dict[str, Any]] = Field(default=[], sa_type=JSON)
     """Words from the thread from which the decision was logged, each with its origin."""
 
     # These are empty unless the decision was imported.
@@ -275,7 +285,7 @@ class DecisionRow(PlaceColumns, table=True):
         return bool(self.challenged_by) and not self.reconvened_as
 
 
-class ImportRow(SQLModel, table=True):
+class ImportRow(Row, table=True):
     """How to recognise an imported record. It holds no words, and outlasts the record's erasure."""
 
     __tablename__ = "imports"
@@ -285,14 +295,14 @@ class ImportRow(SQLModel, table=True):
     """None once the decision has been erased."""
     scope: str = Field(index=True)
     channel: str
-    checksums: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    checksums: dict[str, str] = Field(default={}, sa_type=JSON)
     """See `bot.records.recognising`."""
 
 
 ADOPTED, REJECTED = "adopted", "rejected"
 
 
-class OutcomeRow(SQLModel, table=True):
+class OutcomeRow(Row, table=True):
     """What the team did about a decision. The newest row is the current outcome, and the others are its history."""
 
     __tablename__ = "outcomes"
@@ -329,7 +339,7 @@ class Occasion(StrEnum):
     """The decision applies again, because the adopted decision that superseded it was erased."""
 
 
-class ReminderRow(SQLModel, table=True):
+class ReminderRow(Row, table=True):
     """A post that is to be sent to a decision's thread at `due_at`."""
 
     __tablename__ = "reminders"
@@ -350,7 +360,7 @@ class Timing(StrEnum):
     """The table has sat, and the answers are for the next one."""
 
 
-class PollRow(SQLModel, table=True):
+class PollRow(Row, table=True):
     """The questions that a session put to the team."""
 
     __tablename__ = "polls"
@@ -375,7 +385,7 @@ class PollRow(SQLModel, table=True):
     """Whether the poll's post is out of date, and has to be edited."""
 
 
-class AnswerRow(SQLModel, table=True):
+class AnswerRow(Row, table=True):
     """One person's answer. It has no time and no serial number, since either could tell who gave it."""
 
     __tablename__ = "answers"
@@ -407,7 +417,7 @@ class Task(StrEnum):
     """Clear deleted rows out of the database's files."""
 
 
-class ErasureRow(SQLModel, table=True):
+class ErasureRow(Row, table=True):
     """Something that an erasure has yet to do, mostly to one session."""
 
     __tablename__ = "erasures"
@@ -420,7 +430,7 @@ class ErasureRow(SQLModel, table=True):
     due_at: datetime
 
 
-class FollowUpRow(SQLModel, table=True):
+class FollowUpRow(Row, table=True):
     """A question to a finished table. A follow-up has its own session, for its card, its cost and its posts."""
 
     __tablename__ = "follow_ups"
@@ -428,11 +438,11 @@ class FollowUpRow(SQLModel, table=True):
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
     table_id: str = Field(foreign_key="sessions.id", index=True)
     asked: dict[str, Any] = Field(sa_type=JSON)
-    answered: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    answered: dict[str, Any] = Field(default={}, sa_type=JSON)
     """Empty until the answer is in."""
 
 
-class PrivateAnswerRow(SQLModel, table=True):
+class PrivateAnswerRow(Row, table=True):
     """What one person was shown, kept for its buttons: a drafted decision, or an answer from the log.
 
     Its session is erased whole, together with any of the words that went into it.
@@ -441,12 +451,12 @@ class PrivateAnswerRow(SQLModel, table=True):
     __tablename__ = "private_answers"
 
     session_id: str = Field(primary_key=True, foreign_key="sessions.id")
-    body: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    body: dict[str, Any] = Field(default={}, sa_type=JSON)
     kept_since: datetime | None = Field(default_factory=now, index=True)
     """None once the body has expired."""
 
 
-class DigestRow(SQLModel, table=True):
+class DigestRow(Row, table=True):
     """A place that is sent its open decisions every week."""
 
     __tablename__ = "digests"
@@ -458,11 +468,11 @@ class DigestRow(SQLModel, table=True):
     week: str
     """The date of the next digest, which names its post in the journal."""
     due_at: datetime = Field(index=True)
-    listed: list[str] = Field(default_factory=list, sa_type=JSON)
+    listed: list[str] = Field(default=[], sa_type=JSON)
     """The ids listed in the digest that is being sent. The post is recorded in the journal of the first id."""
 
 
-class ChannelDefaultsRow(SQLModel, table=True):
+class ChannelDefaultsRow(Row, table=True):
     __tablename__ = "channel_defaults"
 
     scope: str = Field(primary_key=True)

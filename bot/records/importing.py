@@ -4,6 +4,7 @@ import asyncio
 import os
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import IO
 
 from bot.evidence.files import MEGABYTE
@@ -19,40 +20,69 @@ from bot.records.report import Report
 from bot.records.storing import Batch, store
 from bot.services import Services
 
+FILES_AT_ONCE = 20
+"""How many files are parsed in one turn of a thread. Handing over each by itself would add a fifth to the time."""
+
 
 async def import_files(services: Services, files: Sequence[RecordFile], place: Place, actor: Actor) -> Report:
     """Add the records among these files to a place's decisions, or update them if they are there already."""
-    report, mask, seen = Report(), services.masker(), set[object]()
+    files = sorted(files, key=lambda each: each.name)
     with tempfile.TemporaryFile() as file_of_bodies:
         bodies = _Bodies(file_of_bodies)
         batch = Batch(place.audience, actor, bodies.get, alone=len(files) == 1)
-        for file in sorted(files, key=lambda each: each.name):
-            name = mask(file.name)
-            try:
-                record = await _record_in(file, services, mask)
-            except UnreadableError as error:
-                report.refused.append(f"{name}: {error}")
-                continue
-            if record is None:
-                report.skipped[file.why_skipped or "Not records"].append(name)
-            elif (identity := record.exported_id or (short_name(name), hash(record.columns["body"]))) in seen:
-                report.skipped["Copies"].append(name)
-            else:
-                seen.add(identity)
-                report.doubts += [f"{name}: {doubt}" for doubt in record.doubts]
-                record.columns = {"source": name, **({"url": file.url} if file.url else {})} | record.columns
-                batch.records[name], batch.checksums[name] = record, checksums_of(file, record)
-                bodies.put(name, record.columns.pop("body"))
-        report.masked, report.stored = mask.count, await services.database.run(store, batch)
-    return report
+        sorting = _Sorting(services, batch, bodies)
+        for start in range(0, len(files), FILES_AT_ONCE):
+            some = [(file, await _contents(file)) for file in files[start : start + FILES_AT_ONCE]]
+            await asyncio.to_thread(sorting.sort, some)
+        stored = await services.database.run(store, batch)
+    return replace(sorting.report, stored=stored, masked=sorting.mask.count)
 
 
-async def _record_in(file: RecordFile, services: Services, mask: Masker) -> Record | None:
+async def _contents(file: RecordFile) -> bytes | UnreadableError:
+    """Return a file's bytes, or why it cannot be read. A file that is skipped by its name is not read."""
     if file.why_skipped:
-        return None
+        return b""
     if file.size > LARGEST_BYTES:
-        raise UnreadableError(f"it is larger than the limit of {LARGEST_BYTES // MEGABYTE} MB")
-    return await asyncio.to_thread(_parsed, file, await file.read(), services, mask)
+        return UnreadableError(f"it is larger than the limit of {LARGEST_BYTES // MEGABYTE} MB")
+    try:
+        return await file.read()
+    except UnreadableError as error:
+        return error
+
+
+class _Sorting:
+    """Puts each file that is a record in the batch, and names every other in the report."""
+
+    def __init__(self, services: Services, batch: Batch, bodies: "_Bodies") -> None:
+        self._services, self._batch, self._bodies = services, batch, bodies
+        self._seen = set[object]()
+        self.report, self.mask = Report(), services.masker()
+
+    def sort(self, files: Sequence[tuple[RecordFile, bytes | UnreadableError]]) -> None:
+        for file, contents in files:
+            name = self.mask(file.name)
+            try:
+                if isinstance(contents, UnreadableError):
+                    raise contents
+                record = None if file.why_skipped else _parsed(file, contents, self._services, self.mask)
+            except UnreadableError as error:
+                self.report.refused.append(f"{name}: {error}")
+            else:
+                self._add(name, file, record)
+
+    def _add(self, name: str, file: RecordFile, record: Record | None) -> None:
+        if record is None:
+            self.report.skipped[file.why_skipped or "Not records"].append(name)
+        elif (
+            identity := record.exported_id or (short_name(name), hash(record.columns["body"]))
+        ) in self._seen:
+            self.report.skipped["Copies"].append(name)
+        else:
+            self._seen.add(identity)
+            self.report.doubts += [f"{name}: {doubt}" for doubt in record.doubts]
+            record.columns = {"source": name, **({"url": file.url} if file.url else {})} | record.columns
+            self._batch.records[name], self._batch.checksums[name] = record, checksums_of(file, record)
+            self._bodies.put(name, record.columns.pop("body"))
 
 
 def _parsed(file: RecordFile, data: bytes, services: Services, mask: Masker) -> Record | None:

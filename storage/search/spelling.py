@@ -55,7 +55,7 @@ def learn(db: Transaction, documents: Iterable[tuple[str, Collection[str]]]) -> 
     entries = [
         {"key": key, "word": word, "uses": count}
         for key, counts in uses.items()
-        for word, count in counts.items()
+        for word, count in sorted(counts.items())  # In the order of the index, they are quicker to write.
     ]
     if entries:
         db.connection().execute(_LEARN, entries)

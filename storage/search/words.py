@@ -16,7 +16,7 @@ _WORD = re.compile(
     rf"""
     ([{_UNSPACED}]+)
     | (
-        (?: [^\W_{_UNSPACED}] | [\u0900-\u0963\u0970-\u0dff] )+  # To `re`, Indic vowels are not letters.
+        (?: [^\W_{_UNSPACED}]++ | [\u0900-\u0963\u0970-\u0dff] )++  # To `re`, Indic vowels are not letters.
         (?: (?: \+\+ | (?<![a-z0-9].)\# ) (?![a-z]) )?  # C++ and C#, but not issue#12.
     )
     """,
