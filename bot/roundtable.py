@@ -190,7 +190,8 @@ class Roundtable:
             await self._react_with_retries(action, responder)
             return
         admit(services.settings, action.actor, action.place, members_only=False)
-        responder = TrackingResponder(responder, services.database, action.place)
+        if action.place.direct:
+            responder = TrackingResponder(responder, services.database, action.place)
         invocation = Invocation(services, runner, action.actor, action.place, responder, typed_in(action))
         match action:
             case Command():

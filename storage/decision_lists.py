@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, func, union
+from sqlalchemy import Select, false, func, union
 from sqlmodel import col, select
 
 from storage import polls, search
@@ -17,6 +17,11 @@ _AWAITS_RESULT = (
     & ((col(DecisionRow.owner_id) != "") | (col(DecisionRow.due_on) != ""))
 )
 _OPEN = (col(DecisionRow.superseded_by) == "") & (_NO_OUTCOME | _AWAITS_RESULT)
+_ASKING = (
+    select(SessionRow)
+    .where(col(SessionRow.closed) == false(), polls.is_waiting())
+    .order_by(col(SessionRow.created_at))
+)
 
 
 def page(
@@ -40,8 +45,7 @@ def page(
 
 def asking_the_team(db: Transaction) -> Sequence[SessionRow]:
     """The tables that have yet to sit, because they wait for their team's answers."""
-    query = select(SessionRow).where(col(SessionRow.closed) == False, polls.is_waiting())  # noqa: E712
-    return db.exec(query.order_by(col(SessionRow.created_at))).all()
+    return db.exec(_ASKING).all()
 
 
 class VerdictCount(NamedTuple):

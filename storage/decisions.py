@@ -22,6 +22,11 @@ _SCOPES = text(
 # These run often, so they are built once.
 _GET = select(DecisionRow).where(col(DecisionRow.id) == bindparam("id"))
 _IN_CHAIN = select(DecisionRow).filter_by(chain_id=bindparam("chain")).order_by(col(DecisionRow.number))
+_ASKED_IN = (
+    select(DecisionRow.scope)
+    .where(col(DecisionRow.asker_id) == bindparam("person"), col(DecisionRow.scope).in_(bindparam("scopes")))
+    .distinct()
+)
 _STILL_STANDING = (
     select(DecisionRow.number)
     .where(
@@ -164,8 +169,7 @@ def own_scopes_of(db: Transaction, channels: Collection[str]) -> Sequence[str]:
 
 def scopes_asked_in(db: Transaction, person_id: str, among: Collection[str]) -> Sequence[str]:
     """Return the scopes in `among` where this person has asked for a decision."""
-    theirs = col(DecisionRow.asker_id) == person_id, col(DecisionRow.scope).in_(among)
-    return db.exec(select(DecisionRow.scope).where(*theirs).distinct()).all()
+    return db.exec(_ASKED_IN, params={"person": person_id, "scopes": list(among)}).all() if among else []
 
 
 def challenge(db: Transaction, decision_id: str, follow_up_id: str) -> None:

@@ -106,7 +106,7 @@ class Responder(Protocol):
     """Answers the person who acted. If the platform offers no way to answer, the answer is dropped."""
 
     async def tell(self, card: Card, file: File | None = None) -> Posted | None:
-        """Answer so that no other person sees it. Return the message if it is an ordinary one, which stays."""
+        """Answer so that no other person sees it. In direct messages, return the message if it stays."""
 
     async def ask(self, form: Form) -> None:
         """Open a form. It must be the first answer to a button that has `opens_form`."""
