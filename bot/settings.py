@@ -21,7 +21,7 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES
 from bot.ports.models import Effort
 from bot.ports.setup import ServedWorkspaces
 
@@ -32,14 +32,14 @@ Words = Annotated[str, Field(min_length=1)]
 
 
 def _a_format(name: str) -> str:
-    if name not in FORMATS:
-        raise PydanticCustomError("format", "It is one of: {names}", {"names": ", ".join(FORMATS)})
+    if name not in FORMAT_NAMES:
+        raise PydanticCustomError("format", "It is one of: {names}", {"names": ", ".join(FORMAT_NAMES)})
     return name
 
 
 class Group(BaseModel):
     # Discord's ids are digits, which people write without quotes.
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
 
 class Defaults(Group):

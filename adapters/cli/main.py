@@ -56,9 +56,8 @@ def _before_any_command() -> None:
     from adapters.cli.streams import guard_streams
 
     guard_streams()
-    # Collect garbage less often: it takes a fifth of a short command's time, and can pause a server for 0.2
-    # s.
-    gc.set_threshold(20_000)
+    # Collect garbage less often: it takes a fifth of a short command's time, and pauses a busy server.
+    gc.set_threshold(100_000)
 
 
 @app.command()
@@ -243,12 +242,12 @@ def search(
     json: Json = False,
 ) -> None:
     """Find past decisions, or list the latest."""
-    from adapters.cli import archive, console
+    from adapters.cli import browsing, console
     from bot.commands.search import Filters
 
     filters = Filters(asker, since, until, format_, outcome, page)
     console.run(
-        lambda config: archive.search(config, words or [], filters, "" if everywhere else channel, json)
+        lambda config: browsing.search(config, words or [], filters, "" if everywhere else channel, json)
     )
 
 
@@ -280,9 +279,9 @@ def decided(
 @app.command()
 def show(session: Id, json: Json = False) -> None:
     """Show a past verdict in full."""
-    from adapters.cli import archive, console
+    from adapters.cli import browsing, console
 
-    console.run(lambda config: archive.show(config, session, json))
+    console.run(lambda config: browsing.show(config, session, json))
 
 
 @app.command()
@@ -311,9 +310,9 @@ def list_(
     json: Json = False,
 ) -> None:
     """List the decisions that are still open, the overdue first."""
-    from adapters.cli import archive, console
+    from adapters.cli import browsing, console
 
-    console.run(lambda config: archive.list_open(config, whose, page, json))
+    console.run(lambda config: browsing.list_open(config, whose, page, json))
 
 
 @app.command()
@@ -324,9 +323,9 @@ def export(
     out: Annotated[Path | None, Option(help="The file or folder to write.")] = None,
 ) -> None:
     """Export one decision, or the whole log."""
-    from adapters.cli import archive, console
+    from adapters.cli import console, exporting
 
-    console.run(lambda config: archive.export(config, target, shape.lower(), channel, out))
+    console.run(lambda config: exporting.export(config, target, shape.lower(), channel, out))
 
 
 @app.command("import")

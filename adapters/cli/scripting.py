@@ -9,7 +9,7 @@ from typing import cast
 from adapters.cli.console import GateError
 from adapters.terminal.chat import STANDARD_INPUT, attachment
 from bot.commands.invocation import Invocation
-from bot.engine.formats import FORMATS
+from bot.engine.formats import format_named
 from bot.engine.order import Order
 from bot.engine.tally import FOR
 from bot.engine.verdict import Verdict
@@ -69,7 +69,7 @@ def refuse_gate_that_cannot_fail(order: Order, *, dry_run: bool) -> None:
         raise UsageError("A dry run has no result for --fail-on to judge. Leave out one of the two.")
     if "against" not in order.fail_on:
         return
-    if not FORMATS[order.format].framed:
+    if not format_named(order.format).framed:
         raise UsageError(
             f"--fail-on=against needs a vote for or against, and a {order.format} takes no such vote. "
             "Use --format=debate."

@@ -5,6 +5,7 @@ An SDK is imported only when its provider or platform is in use.
 
 import asyncio
 import getpass
+import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
@@ -22,7 +23,7 @@ from adapters.terminal.files import is_secret
 from adapters.terminal.folder import Folder
 from bot.commands.invocation import Invocation
 from bot.engine.order import Order
-from bot.errors import UsageError
+from bot.errors import RoundtableError, UsageError
 from bot.evidence.files import MEGABYTE
 from bot.planning.seating import models_named
 from bot.ports.actions import Platform
@@ -170,6 +171,27 @@ def operator(services: Services, runner: LocalRunner | None = None) -> Invocatio
         PLACE,
         TerminalResponder(Console()),
     )
+
+
+@asynccontextmanager
+async def open_invocation(
+    config: Configuration,
+    *,
+    online: bool = False,
+    models: bool = False,
+    otherwise: str = "The bot's posts will be left as they are.",
+) -> AsyncIterator[Invocation]:
+    """Open the services for one command by the operator.
+
+    With `online`, also sign in to the platforms. If that fails, print `otherwise` and go on without them.
+    """
+    async with AsyncExitStack() as stack:
+        try:
+            chats = await open_chats(platforms_for(config), stack) if online else {}
+        except RoundtableError as error:
+            print(f"{otherwise} {error}", file=sys.stderr)
+            chats = {}
+        yield operator(await stack.enter_async_context(open_services(config, chats, models=models)))
 
 
 def require_database(config: Configuration) -> None:

@@ -7,7 +7,7 @@ from typing import SupportsFloat
 
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES
 from storage import metrics
 from storage.rows import Status, now
 from storage.transaction import Transaction
@@ -24,7 +24,7 @@ def exposition(db: Transaction) -> bytes:
         for key, value in values.items():
             (family.labels(*key) if key else family).set(float(value))
 
-    recent = metrics.recent_tables(db, list(FORMATS), moment - TABLE_WINDOW)
+    recent = metrics.recent_tables(db, list(FORMAT_NAMES), moment - TABLE_WINDOW)
     calls = metrics.ended_calls(db, moment - CALL_WINDOW)
     results = Counter[tuple[str, ...]]((model, result) for model, result, _ in calls)
     today = metrics.spending(db, moment.replace(hour=0, minute=0, second=0, microsecond=0))

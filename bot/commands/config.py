@@ -6,8 +6,8 @@ from bot.access import AccessError, catalog_for, is_admin
 from bot.commands.invocation import Invocation
 from bot.errors import UsageError
 from bot.planning.defaults import as_typed
-from bot.planning.flags import BUDGETS, TIERS, choose, parse
-from bot.planning.grammar import Grammar
+from bot.planning.flags import BUDGETS, TIERS, parse
+from bot.planning.grammar import Grammar, choose
 from bot.planning.planner import seated
 from bot.ports.cards import Card, line, notice
 from bot.ports.chat import Place

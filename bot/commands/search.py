@@ -8,10 +8,9 @@ from bot.commands.lookup import Reach, debate_behind, find_decision, open_decisi
 from bot.decisions import reading
 from bot.decisions.decision import OUTCOMES
 from bot.durable.outbox import Outbox
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES
 from bot.errors import UsageError
-from bot.planning.flags import choose
-from bot.planning.grammar import Grammar
+from bot.planning.grammar import Grammar, choose
 from bot.ports.actions import Press
 from bot.ports.cards import Button, Card, Keep, line, notice, units
 from bot.ports.chat import Actor, refuse_to_repeat_history
@@ -49,7 +48,7 @@ def query_for(actor: Actor, words: str, filters: Filters, size: int = PAGE) -> Q
         asker=actor.name if asker.lower() == "me" else asker,
         since=_day("since", filters.since, actor.zone) if filters.since else None,
         until=_day("until", filters.until, actor.zone) + timedelta(days=1) if filters.until else None,
-        format=choose("format", filters.format, tuple(FORMATS)) if filters.format else "",
+        format=choose("format", filters.format, FORMAT_NAMES) if filters.format else "",
         outcome=choose("outcome", filters.outcome, OUTCOMES) if filters.outcome else "",
         offset=(int(filters.page) - 1) * size,
         limit=size + 1,  # One more than is shown tells whether there is another page.

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from bot.engine.data import load
 from bot.engine.evidence import Item
-from bot.engine.formats import FORMATS
+from bot.engine.formats import format_named
 from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evaluation import asking, plain
@@ -42,7 +42,7 @@ class Trial:
 
 
 def check_order(order: Order) -> None:
-    if not FORMATS[order.format].framed:
+    if not format_named(order.format).framed:
         raise UsageError(
             f"A {order.format} answers in its own words, which code cannot match to a case's options. "
             "Use --format=debate, council or assembly."

@@ -5,7 +5,7 @@ A channel's defaults are flags that anyone could type, so no cap or rule can dep
 
 from collections.abc import Mapping
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import format_named
 from bot.engine.order import Order
 from bot.errors import UsageError
 from bot.evidence.masking import Masker
@@ -47,7 +47,7 @@ def parse_with_defaults(text: str, default_format: str, defaults: ChannelDefault
         return order
     usual = parse(as_typed(defaults), default_format)
     order = parse(text, usual.format)
-    takes_a_table = any(flag.name == "table" for flag in FORMATS[order.format].flags)
+    takes_a_table = any(flag.name == "table" for flag in format_named(order.format).flags)
     applies = {
         "format": not order.format_given,
         "table": takes_a_table and not (order.table or order.who),

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import get_close_matches
 from itertools import permutations
 from typing import Any
 
 from bot.engine.flag import LONGEST_OPTION, Flag, amount, listing, minutes, number
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES, every_format
 from bot.engine.order import Order
 from bot.engine.turns import MOST_OPTIONS
 from bot.errors import UsageError
-from bot.planning.grammar import Found, Grammar, without_code
+from bot.planning.grammar import Found, Grammar, choose, without_code
 from bot.text import printable
 
 TIERS = ("cheap", "balanced", "premium", "diverse")
@@ -21,7 +20,7 @@ BUDGETS = {"low": "cheap", "medium": "balanced", "high": "premium"}
 
 
 COMMON = (
-    Flag("format", "How the table works", "panel", choices=tuple(FORMATS)),
+    Flag("format", "How the table works", "panel", choices=FORMAT_NAMES),
     Flag("quick", "Skip the review rounds"),
     Flag("depth", "Longer turns and a longer verdict"),
     Flag(
@@ -45,7 +44,7 @@ COMMON = (
     Flag("no-search", "Do not look for facts beyond the thread"),
     Flag("no-defaults", "Ignore this channel's own defaults"),
 )
-_EVERY = (*COMMON, *(flag for form in FORMATS.values() for flag in form.flags))
+_EVERY = (*COMMON, *(flag for form in every_format() for flag in form.flags))
 
 
 def _meanings(name: str) -> list[Flag]:
@@ -122,14 +121,6 @@ def _read(found: Found) -> tuple[Flag, object]:
         raise UsageError(f"--{flag.name} takes {error}, as in --{flag.name}={flag.example}.") from None
 
 
-def choose(name: str, value: str, choices: Sequence[str]) -> str:
-    if value.lower() in choices:
-        return value.lower()
-    nearest = get_close_matches(value.lower(), choices, 1)
-    hint = f"Did you mean --{name}={nearest[0]}?" if nearest else f"It is one of: {', '.join(choices)}."
-    raise UsageError(f"--{name} cannot be “{value[:40]}”. {hint}")
-
-
 def _format(given: Sequence[tuple[Flag, object]], default: str) -> str:
     """Choose a format that every given flag allows, preferring the default."""
     allows: dict[str, list[str]] = {}
@@ -138,8 +129,8 @@ def _format(given: Sequence[tuple[Flag, object]], default: str) -> str:
             allows[f"--format {value}"] = [str(value)]
         elif flag not in COMMON:
             typed = f"--{flag.name} {value}" if flag.name == "preset" else f"--{flag.name}"
-            allows[typed] = [name for name, form in FORMATS.items() if flag in form.flags]
-    for name in (default, *FORMATS):
+            allows[typed] = [form.name for form in every_format() if flag in form.flags]
+    for name in (default, *FORMAT_NAMES):
         if all(name in formats for formats in allows.values()):
             return name
     clash = "; ".join(f"{typed} is for {' or '.join(formats)}" for typed, formats in allows.items())

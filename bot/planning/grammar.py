@@ -171,3 +171,12 @@ def _in_quotes(value: str) -> str:
         value = value[1:-1]
     curled = re.sub(r'"([^"]*)"', r"“\1”", value).replace('"', "”")
     return f'"{curled}"'
+
+
+def choose(name: str, value: str, choices: Sequence[str]) -> str:
+    """Return the choice that a flag's value names, or raise `UsageError` with the nearest."""
+    if value.lower() in choices:
+        return value.lower()
+    nearest = get_close_matches(value.lower(), choices, 1)
+    hint = f"Did you mean --{name}={nearest[0]}?" if nearest else f"It is one of: {', '.join(choices)}."
+    raise UsageError(f"--{name} cannot be “{value[:40]}”. {hint}")

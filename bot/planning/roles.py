@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 
 from bot.engine.flag import LONGEST_NAME
-from bot.engine.formats import FORMATS
+from bot.engine.formats import format_named
 from bot.engine.order import Order
 from bot.engine.rosters import known_roles
 from bot.text import clip
@@ -55,7 +55,9 @@ def with_roles_only(order: Order, judged: Mapping[str, str]) -> Order:
 def _names_by_flag(order: Order) -> dict[str, Sequence[str]]:
     """The names in each flag that names seats, by the flag's field."""
     values = {
-        flag.field: getattr(order, flag.field, "") for flag in FORMATS[order.format].flags if flag.names_roles
+        flag.field: getattr(order, flag.field, "")
+        for flag in format_named(order.format).flags
+        if flag.names_roles
     }
     return {field: [value] if isinstance(value, str) else value for field, value in values.items() if value}
 

@@ -9,7 +9,7 @@ from typing import get_args
 from bot.engine.agenda import Seat
 from bot.engine.flag import Flag
 from bot.engine.format import Cast, DifferentModels, Roles
-from bot.engine.formats import FORMATS
+from bot.engine.formats import format_named
 from bot.engine.order import Order, Tier
 from bot.engine.rosters import Role
 from bot.engine.table import ROLL_CALL
@@ -43,7 +43,7 @@ def seat(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Seati
     `composed` are the roles that framing made up for `--table`.
     """
     order, notices = _without_outranked_flags(order)
-    cast = FORMATS[order.format].cast(order, saved_roster(order, catalog.settings) or composed)
+    cast = format_named(order.format).cast(order, saved_roster(order, catalog.settings) or composed)
     if isinstance(cast.seats, DifferentModels):
         keys = _different_models(order, catalog, cast.seats)
         roles = [
@@ -79,7 +79,7 @@ def seat(order: Order, catalog: Catalog, composed: Sequence[Role] = ()) -> Seati
 
 def models_named(order: Order) -> list[str]:
     """Every model that the order's flags name, as it was typed."""
-    judges = FORMATS[order.format].cast(order, ()).judge_models
+    judges = format_named(order.format).cast(order, ()).judge_models
     return [name for name in (order.all_model, *order.models, *_by_seat(order).values(), *judges) if name]
 
 
@@ -87,7 +87,9 @@ def _by_seat(order: Order) -> dict[Flag, str]:
     """The flags that name one seat's model, with their values."""
     given = order.model_extra or {}
     return {
-        flag: given[flag.field] for flag in FORMATS[order.format].flags if flag.seat and given.get(flag.field)
+        flag: given[flag.field]
+        for flag in format_named(order.format).flags
+        if flag.seat and given.get(flag.field)
     }
 
 
@@ -196,7 +198,7 @@ def _judges(order: Order, catalog: Catalog, seats: Sequence[Seat], cast: Cast) -
 
 
 def _check_quorum(order: Order, seats: Sequence[Seat], left_out: dict[str, str], catalog: Catalog) -> None:
-    quorum = FORMATS[order.format].quorum_of(len(seats) + len(left_out))
+    quorum = format_named(order.format).quorum_of(len(seats) + len(left_out))
     if len(seats) < quorum:
         causes = "".join(f" {_unavailable(key, catalog)};" for key in dict.fromkeys(left_out.values()))
         remedy = (

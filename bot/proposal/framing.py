@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.durable.caller import PaidCall
 from bot.durable.meter import call_within_caps, small_call
 from bot.engine.flag import LONGEST_NAME, LONGEST_OPTION
-from bot.engine.formats import FORMATS
+from bot.engine.formats import format_named
 from bot.engine.framing import EXCERPT_ITEMS, Framing, check_framing, framing_prompt
 from bot.engine.host import Failure
 from bot.engine.order import Order
@@ -103,7 +103,7 @@ def _framed(plan: Plan, planner: Planner, framing: Framing) -> Plan:
             "This is a choice among options, and --fail-on=against needs a vote for or against. "
             "Ask a yes-or-no question, such as: Is this safe to merge?"
         )
-    if open_ended and FORMATS[order.format].framed and {"against", "split"}.intersection(order.fail_on):
+    if open_ended and format_named(order.format).framed and {"against", "split"}.intersection(order.fail_on):
         notices.append("This asks for a whole answer, but --fail-on needs a vote, so the seats take one.")
         open_ended = False
     if open_ended and not _gives_whole_answers(order.format):
@@ -118,7 +118,7 @@ def _framed(plan: Plan, planner: Planner, framing: Framing) -> Plan:
             )
             order = order.but(format=ANSWERING)
 
-    if open_ended or (order.question and not FORMATS[order.format].framed):
+    if open_ended or (order.question and not format_named(order.format).framed):
         framed = planner.plan(order, open_ended=open_ended)
     else:
         composed = [
@@ -131,7 +131,7 @@ def _framed(plan: Plan, planner: Planner, framing: Framing) -> Plan:
 
 
 def _gives_whole_answers(format_name: str) -> bool:
-    return not FORMATS[format_name].framed or FORMATS[format_name].for_open_questions is not None
+    return not format_named(format_name).framed or format_named(format_name).for_open_questions is not None
 
 
 def _motion(order: Order, framing: Framing) -> str:
@@ -146,6 +146,6 @@ def _motion(order: Order, framing: Framing) -> str:
 
 
 def _options(order: Order, framing: Framing) -> list[str]:
-    if framing.form != "options" or not FORMATS[order.format].framed:
+    if framing.form != "options" or not format_named(order.format).framed:
         return []
     return list(dict.fromkeys(clip(option, LONGEST_OPTION) for option in framing.options))

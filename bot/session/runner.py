@@ -4,7 +4,6 @@ import asyncio
 import logging
 
 from bot.services import Services
-from bot.session.run import run_session
 from storage.errors import StorageError
 
 log = logging.getLogger(__name__)
@@ -12,6 +11,8 @@ log = logging.getLogger(__name__)
 
 async def attempt(services: Services, session_id: str) -> None:
     """Run a session once. If the run raises, the error is logged, and the clock starts the session again later."""
+    from bot.session.run import run_session  # A command that runs no table starts sooner without it.
+
     try:
         await run_session(services, session_id)
     except* StorageError as errors:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.engine.flag import Flag
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES, every_format, format_named
 from bot.errors import UsageError
 from bot.planning.flags import COMMON
 from bot.ports.actions import Verb
@@ -12,7 +12,7 @@ from bot.ports.cards import Card, Keep, Line, Span, line
 from bot.ports.chat import Traits
 from bot.views.parts import filled, labelled, section
 
-TOPICS = ("commands", "formats", "flags", *FORMATS)
+TOPICS = ("commands", "formats", "flags", *FORMAT_NAMES)
 
 
 def help_card(topic: str, traits: Traits, verbs: Sequence[Verb], privacy_url: str = "") -> Card:
@@ -57,7 +57,7 @@ def help_card(topic: str, traits: Traits, verbs: Sequence[Verb], privacy_url: st
 
 
 def _formats(prefix: str) -> Card:
-    suits = (labelled(name, form.help.suits) for name, form in FORMATS.items())
+    suits = (labelled(form.name, form.help.suits) for form in every_format())
     hint = line(Span(f"{prefix}help <format>", "code"), " gives examples, and its own flags.")
     return Card("Which --format suits it?", (section(suits, keep=Keep.ALWAYS), section([hint])))
 
@@ -86,7 +86,7 @@ def _topic(topic: str, ask: str) -> Card:
                 section([line("Each format's help lists its own flags.")]),
             ),
         )
-    form = FORMATS[topic]
+    form = format_named(topic)
     examples = (line(Span(f"{ask} {example}", "code")) for example in form.help.examples)
     sections = filled(
         section([line(f"For {form.help.suits}. {form.help.how}")]),

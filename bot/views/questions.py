@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.engine.agenda import Agenda
-from bot.engine.formats import FORMATS
+from bot.engine.formats import format_named
 from bot.engine.tally import side_of
 from bot.engine.turns import MOST_QUESTIONS
 from bot.evidence.answers import MORE, QUESTION
@@ -117,7 +117,7 @@ def choices_of(agenda: Agenda) -> dict[str, str]:
     if agenda.options:
         values = [*(f"option_{n}" for n in range(1, len(agenda.options) + 1)), "none_of_these"]
     else:
-        values = ["support", "oppose"] if FORMATS[agenda.format].framed and not agenda.open_ended else []
+        values = ["support", "oppose"] if format_named(agenda.format).framed and not agenda.open_ended else []
     return {value: side_of(value, agenda.options) for value in values}
 
 

@@ -6,7 +6,6 @@
 from collections.abc import Iterable
 
 from sqlalchemy import BigInteger, ColumnElement, and_, cast, column, literal, or_
-from sqlalchemy.dialects.postgresql import TSQUERY
 from sqlmodel import select
 
 from storage.search import filters
@@ -31,6 +30,10 @@ def newest(db: Transaction, query: Query, terms: Iterable[Term], among: range, l
 
 
 def _holds(phrase: str) -> ColumnElement[bool]:
+    from sqlalchemy.dialects.postgresql import (
+        TSQUERY,  # It is slow to load, and SQLite's users never need it.
+    )
+
     stems = phrase.split()  # A stem holds no quote or backslash.
     every = column("lexemes").bool_op("@@")(cast(" & ".join(f"'{stem}'" for stem in stems), TSQUERY))
     # A tsvector keeps only so many positions, so a phrase's order is checked in the text.

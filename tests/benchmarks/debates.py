@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from statistics import median
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES
 from tests.benchmarks.driving import (
     baseline,
     cards,
@@ -138,7 +138,7 @@ async def cpu_baseline(made):
 async def formats(made):
     await made.start()
     made.models.latency, made.models.answer = 0.3, longest_path(Script())
-    for name in (each for each in FORMATS if each != "debate"):
+    for name in (each for each in FORMAT_NAMES if each != "debate"):
         lineup = ",".join(PRICES.only(["anthropic"]).lineup("balanced")[: 5 if name == "tribunal" else 3])
         seats = f"--models {lineup}" if name in ("panel", "tribunal") else "--all=sonnet"
         await run(await cards(made, made.workspaces[:1], long_thread, f"--format={name} {seats}"))

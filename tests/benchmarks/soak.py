@@ -17,7 +17,7 @@ from contextlib import closing, suppress
 from decimal import Decimal
 from pathlib import Path
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES
 from tests import forked
 from tests.benchmarks.rig import rig
 from tests.harness import bill, fork, id_of
@@ -78,7 +78,7 @@ class Case:
         self.number, self.workspace = number, workspace
         self.channel, self.word = workspace.channel(f"room{number}"), f"zyx{number}word"
         self.chance = chance = random.Random(f"{seed} {number}")
-        self.format = chance.choice(list(FORMATS))
+        self.format = chance.choice(list(FORMAT_NAMES))
         self.in_thread, self.asks_team, self.stops, self.erases = (
             chance.random() < share for share in (0.5, 0.2, 0.2, 0.4)
         )

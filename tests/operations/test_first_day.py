@@ -26,7 +26,7 @@ from adapters.cli import configuration, effective
 from adapters.cli.doctor import doctor
 from adapters.cli.setup import setup
 from bot.engine.follow_up import FollowUp
-from bot.engine.formats import FORMATS
+from bot.engine.formats import every_format
 from bot.engine.turns import envelope
 from tests.harness import QUESTION, configure, roundtable
 from tests.standins.models import KEY, Failure
@@ -225,7 +225,7 @@ async def test_the_models_are_tried_with_the_largest_schema_that_a_table_sends(e
     sent = {json.dumps(call.schema) for call in models.calls}
     real = [
         json.dumps(transform_schema(envelope(*version.shared, FollowUp)))
-        for form in FORMATS.values()
+        for form in every_format()
         for version in (form, form.for_open_questions or form)
     ]
 

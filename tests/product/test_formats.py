@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES, every_format
 from bot.engine.rosters import lenses
 from bot.planning.verbs import VERBS
 from tests import samples
@@ -48,7 +48,7 @@ async def test_each_format_is_pinned_and_searchable_with_one_key(team, vendor, m
     for name, value in team.models.env(vendor).items():
         monkeypatch.setenv(name, value)
     longest_path(team.script)
-    for name in FORMATS:
+    for name in FORMAT_NAMES:
         verdict = await team.decide(f"{QUESTION} --format={name}")
         found = await team.private("search", f"billing --format={name}")
         assert (verdict.pinned, "⚠️" in verdict.text, re.findall(r"#(\w+) ·", found.text)) == (
@@ -118,13 +118,13 @@ async def test_the_examples_in_the_help_and_the_docs_run(team):
     documented = re.findall(
         r"^/roundtable (.+)$", (ROOT / "docs/asking.md").read_text(encoding="utf-8"), re.MULTILINE
     )
-    helped = [(name, example) for name, form in FORMATS.items() for example in form.help.examples]
+    helped = [(form.name, example) for form in every_format() for example in form.help.examples]
 
     for name, example in helped:
         assert example in (await team.private("help", name)).text
     for example in dict.fromkeys([*documented, *(example for _, example in helped)]):
         assert (await team.decide(example)).pinned
-    assert len(documented) >= len(FORMATS)
+    assert len(documented) >= len(FORMAT_NAMES)
 
 
 @on_both
@@ -134,7 +134,7 @@ async def test_help_fits_a_screen_and_config_holds_no_secret(team):
 
     assert [word for word in ("<question>", "✅", "verdict", "search") if word not in overview.text] == []
     assert ("--" in overview.text, len(overview.text) < 400) == (False, True)
-    assert all(name in formats.text for name in FORMATS)
+    assert all(name in formats.text for name in FORMAT_NAMES)
     assert ("anthropic/claude-sonnet-5-6" in config.text, team.models.KEY in config.text) == (True, False)
     assert team.workspace.posts() == []
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from adapters.cli import archive, configuration
+from adapters.cli import archive, browsing, configuration
 from bot.errors import UsageError
 from tests.harness import BRIEF, come_due, id_of, on_discord, sql, stored
 from tests.product.stored import record, stored_verdict
@@ -202,7 +202,7 @@ async def test_the_operator_records_an_owner_and_a_result(team, capsys):
     with pytest.raises(UsageError, match="nobody that I know"):
         await archive.outcome(config, name, "adopted", "", "Ops")
     await archive.outcome(config, name, "adopted", "", team.workspace.user_id("Ops"), "31.03.2099")
-    await archive.list_open(config, "", 1, False)
+    await browsing.list_open(config, "", 1, False)
     await archive.outcome(config, name, "failed", "It locked again.")
 
     assert "Awaits its owner · Owner: Ops · Due: 31 Mar 2099" in capsys.readouterr().out

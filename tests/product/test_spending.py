@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES
 from storage import sessions
 from tests import samples
 from tests.harness import BRIEF, QUESTION, QUICK, QUIET, bill, id_of, sql, stored
@@ -53,7 +53,7 @@ async def test_the_providers_own_bill_never_passes_the_card(team, both_vendors, 
         "[access]\nweb_search = true\n[caps]\nsession = 50\nperson_day = 999\nworkspace_month = 999"
     )
     team.models.worst_case, script, unasked = True, longest_path(team.script), 0
-    assert {name for name, *_ in HARD_TABLES} == set(FORMATS)
+    assert {name for name, *_ in HARD_TABLES} == set(FORMAT_NAMES)
     for seed, (name, flag, dense, length, rate) in enumerate(HARD_TABLES):
         rng = random.Random(seed)
 

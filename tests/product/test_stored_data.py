@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from adapters.cli import archive, backup, configuration
+from adapters.cli import backup, browsing, configuration
 from bot.commands.search import Filters
 from storage.database import Database
 from storage.errors import StorageError
@@ -60,5 +60,5 @@ async def test_a_backup_taken_under_load_restores(team, monkeypatch, capsys):
     await team.start()
     await until(lambda: sql("SELECT count(*) FROM sessions WHERE NOT closed") == [(0,)])
     capsys.readouterr()
-    await archive.search(configuration.load(), ["billing"], Filters(), "", True)
+    await browsing.search(configuration.load(), ["billing"], Filters(), "", True)
     assert len(json.loads(capsys.readouterr().out)) == 4

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_group
 
-from adapters.cli import archive, configuration
+from adapters.cli import archive, browsing, configuration, exporting
 from adapters.cli.ask import AskOptions, again, ask, demo, question_from_arguments
 from adapters.cli.main import app
 from bot.errors import RoundtableError, UsageError
@@ -108,12 +108,12 @@ async def test_the_demo_is_debated_and_then_lives_in_the_archive(models, printed
     await printed(archive.outcome, name, "Adopted", "From Monday.")
     [found] = (await roundtable("search", "postgres", "--outcome", "adopted", "--json")).json
     assert (found["id"], found["count"]) == (name, "4 to 0 for")
-    assert "Adopted by" in await printed(archive.show, f"#{name.upper()}", False)
-    assert "status: accepted" in await printed(archive.export, name, "", "", None)
+    assert "Adopted by" in await printed(browsing.show, f"#{name.upper()}", False)
+    assert "status: accepted" in await printed(exporting.export, name, "", "", None)
 
     second = json.loads(await printed(again, name, AT_ONCE))
     assert (second["follows"], len(second["evidence"])) == (name, 7)
-    await printed(archive.export, "all", "", "terminal", Path("log"))
+    await printed(exporting.export, "all", "", "terminal", Path("log"))
     assert len(re.findall(r"\]\(\S+\.md\)", Path("log/index.md").read_text())) == 2
     assert (await roundtable("export", "all", "--out", "log")).status == 0
     Path("log/index.md").write_text("# Decisions\n\nOur own list.")
@@ -126,7 +126,7 @@ async def test_the_demo_is_debated_and_then_lives_in_the_archive(models, printed
     assert before["cost"] == after["cost"] == float(bill(models))
     assert [each["person"] for each in after["by_person"]] == [""]
     with pytest.raises(RoundtableError, match="There is no table"):
-        await printed(archive.show, name, False)
+        await printed(browsing.show, name, False)
 
 
 async def test_the_operator_erases_a_channel_and_its_posts(team, printed):
@@ -144,7 +144,7 @@ async def test_a_stray_file_or_short_option_is_not_taken_for_the_question_and_no
         with pytest.raises(UsageError, match=told):
             question_from_arguments([QUESTION, stray])
     with pytest.raises(UsageError, match="exists already"):
-        await printed(archive.export, "k3f9", "", "", Path("plan.md"))
+        await printed(exporting.export, "k3f9", "", "", Path("plan.md"))
 
     assert (
         question_from_arguments(["--format=panel Is plan.md -y good?"])

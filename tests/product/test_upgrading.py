@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import inspect
 
-from adapters.cli import archive, configuration
+from adapters.cli import browsing, configuration
 from storage.database import engine_for
 from tests import in_process, postgres
 from tests.harness import printed_json, sql
@@ -111,7 +111,7 @@ async def all_ended():
 
 async def shown(session):
     with redirect_stdout(io.StringIO()) as printed:
-        await archive.show(configuration.load(), session, True)
+        await browsing.show(configuration.load(), session, True)
     return json.loads(printed.getvalue())
 
 

@@ -14,7 +14,7 @@ from bot.durable.causes import SEE_DOCTOR
 from bot.durable.meter import drafted
 from bot.engine.fence import fence, stack
 from bot.engine.follow_up import FollowUp
-from bot.engine.formats import FORMATS
+from bot.engine.formats import every_format, format_named
 from bot.engine.host import Failure
 from bot.engine.turns import envelope
 from bot.planning.estimate import worst_case
@@ -95,7 +95,7 @@ def _requests(model: Model) -> dict[str, Request]:
     )
     evidence = fence("evidence", fence("item", "\n".join(log), id="E1", source="the job's log"))
     shared = stack([evidence, fence("question", "Should we move billing to PostgreSQL?")])
-    system, schema = FORMATS["debate"].prompts["system"], _largest_schema()
+    system, schema = format_named("debate").prompts["system"], _largest_schema()
     return {
         side: Request(model.id, system, shared, TASK.format(side=side), cap, schema, model.effort, cache)
         for side in ("for", "against")
@@ -104,6 +104,6 @@ def _requests(model: Model) -> dict[str, Request]:
 
 def _largest_schema() -> type[BaseModel]:
     """Providers limit a schema's complexity without saying how, so the largest that a table sends is tried."""
-    versions = (each for form in FORMATS.values() for each in (form, form.for_open_questions) if each)
+    versions = (each for form in every_format() for each in (form, form.for_open_questions) if each)
     schemas = (envelope(*each.shared, FollowUp) for each in versions)
     return max(schemas, key=lambda schema: len(tokens.schema_text(schema)))

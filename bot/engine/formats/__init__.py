@@ -1,4 +1,4 @@
-"""A folder for each format, with its prompts. To add one, put its name in `NAMES`."""
+"""A folder for each format, with its prompts. To add one, put its name in `FORMAT_NAMES`."""
 
 from importlib import import_module
 
@@ -9,13 +9,22 @@ from bot.engine.host import Host
 from bot.engine.table import Hook, Table
 from bot.engine.verdict import Verdict
 
-NAMES = ("debate", "panel", "council", "assembly", "tribunal")
-FORMATS: dict[str, Format] = {name: import_module(f"{__name__}.{name}").FORMAT for name in NAMES}
+FORMAT_NAMES = ("debate", "panel", "council", "assembly", "tribunal")
+
+
+def format_named(name: str) -> Format:
+    """A format is loaded when it is first needed, so that a command which holds no table starts sooner."""
+    form: Format = import_module(f"{__name__}.{name}").FORMAT
+    return form
+
+
+def every_format() -> list[Format]:
+    return list(map(format_named, FORMAT_NAMES))
 
 
 def format_of(agenda: Agenda) -> Format:
     """The version of its format that suits a table's models and its question."""
-    form = FORMATS[agenda.format]
+    form = format_named(agenda.format)
     if form.for_small_models and all(seat.small for seat in agenda.seats):
         return form.for_small_models
     return (agenda.open_ended and form.for_open_questions) or form

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import every_format, format_named
 from bot.engine.turns import envelope
 from tests.harness import OPENER
 from tests.standins.script import mark
@@ -255,9 +255,9 @@ async def test_a_small_model_gets_plain_questions_and_low_confidence(script):
     assert all("Skeptic" not in call.prompt and len(call.prompt) < 400 for call in host.calls)
 
 
-@pytest.mark.parametrize("name", [name for name, form in FORMATS.items() if form.shared])
+@pytest.mark.parametrize("name", [form.name for form in every_format() if form.shared])
 def test_a_shared_schema_is_small_and_tagged(name):
-    schema = envelope(*FORMATS[name].shared).model_json_schema()
+    schema = envelope(*format_named(name).shared).model_json_schema()
 
     assert len(json.dumps(schema, separators=(",", ":"))) < 4000
     for branch in schema["properties"]["turn"]["anyOf"]:

@@ -7,7 +7,7 @@ from statistics import median
 
 import pytest
 
-from bot.engine.formats import FORMATS
+from bot.engine.formats import FORMAT_NAMES
 from bot.engine.tally import NONE, OWN_ANSWER, backing, result_words
 from tests.standins.script import Script, longest_path, mark
 from tests.table import LOST, catalog, sit
@@ -28,7 +28,7 @@ KINDS = (
     "vote",
 )
 BLIND = ("statement", "analysis", "answer", "submission", "opening")
-every_format = pytest.mark.parametrize("flags", [f"--format={name}" for name in FORMATS])
+every_format = pytest.mark.parametrize("flags", [f"--format={name}" for name in FORMAT_NAMES])
 
 
 def everyone(script, kinds=KINDS, **fields):
