@@ -165,7 +165,7 @@ async def team(request, models, monkeypatch, database_url):
     platform = getattr(request, "param", "slack")
     monkeypatch.setattr("adapters.cli.runners.DRAIN_SECONDS", 0.05)
     monkeypatch.setattr("bot.durable.outbox.SECONDS_TO_LAND", 0.3)
-    monkeypatch.setattr("bot.session.thread.SECONDS_BETWEEN_EDITS", 0.02)
+    monkeypatch.setattr("bot.session.thread.SECONDS_BETWEEN_EDITS", 0.5)
     tick_quickly_when_idle(monkeypatch)
     shortcuts.convert_simple_files_here(monkeypatch)
     async with import_module(f"tests.standins.{platform}").StandIn() as workspace:

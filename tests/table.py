@@ -15,7 +15,7 @@ from bot.settings import Settings, over_shipped
 from bot.spending.catalog import Catalog
 from tests.harness import OPENER
 
-LOST = Failure("timed out after 90 s", hung=True)
+LOST = Failure("timed out after 90 s", hung=True, kind="timeout")
 
 
 def catalog(*providers, **written):
@@ -37,7 +37,7 @@ class ScriptedHost:
             if isinstance(said, Failure):
                 return said
             step = step.after_reply(Reply(json.dumps(said), None), as_turn(call.turn, call.check))
-        return Failure(step.failure) if step.failure else call.turn.model_validate(step.answer)
+        return step.as_failure if step.failure else call.turn.model_validate(step.answer)
 
     def say(self, speech):
         self.speeches.append(speech)

@@ -107,14 +107,14 @@ class Api:
         An error that only says the work was already done, such as `already_pinned`, counts as success.
         A call with a `priority` gives way to the others: it raises `BusyError` instead of waiting.
         """
-        form = {name: _encoded(value) for name, value in arguments.items() if value is not None}
+        given = {name: value for name, value in arguments.items() if value is not None}
         headers = {"Authorization": f"Bearer {token or self.client.token}"}
         rate_limit = RateLimitWaiter()
         while True:
             if priority and (seconds := self._allowance.seconds_until_free(method, priority)):
                 raise BusyError(seconds)
             self._allowance.note_request(method)
-            if (reply := await self._send(method, form, headers)).status_code != 429:
+            if (reply := await self._send(method, given, headers)).status_code != 429:
                 break
             self._allowance.note_rate_limit(method, _retry_after(reply.headers))
             if priority:
@@ -153,8 +153,12 @@ class Api:
             response.close()
             raise aiohttp.ContentTypeError(response.request_info, response.history)
 
-    async def _send(self, method: str, form: dict[str, str], headers: dict[str, str]) -> AsyncSlackResponse:
+    async def _send(self, method: str, arguments: Payload, headers: dict[str, str]) -> AsyncSlackResponse:
         try:
+            # Every method takes a form, but blocks are several times quicker to send as JSON.
+            if "blocks" in arguments:
+                return await self.client.api_call(method, json=arguments, headers=headers)
+            form = {name: _encoded(value) for name, value in arguments.items()}
             return await self.client.api_call(method, data=form, headers=headers)
         except SlackApiError as error:
             if isinstance(error.response, AsyncSlackResponse):

@@ -238,9 +238,8 @@ def _input(field: Field) -> Payload:
 def _element(field: Field) -> Payload:
     if field.kind == "person":
         return {"type": "users_select"} | ({"initial_user": field.value} if field.value else {})
-    if (
-        field.kind == "date" and not field.value
-    ):  # A picker cannot be emptied, so a date that is set gets a box.
+    # A picker cannot be emptied, so a date that is set gets a box.
+    if field.kind == "date" and not field.value:
         return {"type": "datepicker"}
     return _choice(field) if field.choices else _box(field)
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from bot.durable.causes import without_remedy
+from bot.engine.host import Failure
 from bot.engine.turns import MalformedError
 from bot.frozen import Frozen
 from bot.ports.models import Fault, ProviderError, Reply, Request, Usage
@@ -36,6 +37,8 @@ class Step(Frozen):
     answer: dict[str, Any] | None = None
     failure: str = ""
     hung: bool = False
+    kind: str = ""
+    """See `Failure.kind`."""
     faults: int = 0
     """Attempts that lost their connection."""
     busy: int = 0
@@ -55,20 +58,26 @@ class Step(Frozen):
     def over(self) -> bool:
         return self.answer is not None or bool(self.failure)
 
-    def ended(self, cause: str) -> "Step":
+    @property
+    def as_failure(self) -> Failure:
+        return Failure(self.failure, self.hung, self.kind)
+
+    def ended(self, cause: str, kind: str = "") -> "Step":
         """The step of a call that has failed for good. An earlier cause of another kind is named first."""
-        same_kind = cause.startswith(self.first_cause.partition(" (")[0])
-        return self.but(failure=cause if same_kind else f"{self.first_cause}, and then {cause}")
+        repeated = cause.startswith(self.first_cause.partition(" (")[0])
+        return self.but(failure=cause if repeated else f"{self.first_cause}, and then {cause}", kind=kind)
 
     def again(self, cause: str, **changes: Any) -> "Step":
         return self.but(first_cause=self.first_cause or cause, **changes)
 
     def after_reply(self, reply: Reply, accept: Callable[[Reply], dict[str, Any]]) -> "Step":
         if reply.stop == "refused":
-            return self.ended("declined to answer")
+            return self.ended("declined to answer", reply.stop)
         if reply.stop == "cut_off":
             cause = "ran out of room for its reply"
-            return self.ended(f"{cause}, twice") if self.roomier else self.again(cause, roomier=True)
+            return (
+                self.ended(f"{cause}, twice", reply.stop) if self.roomier else self.again(cause, roomier=True)
+            )
         try:
             if not reply.text.strip():
                 raise MalformedError("it was empty")
@@ -81,7 +90,7 @@ class Step(Frozen):
             if isinstance(error, WrongTurnError) and not self.own_schema:
                 return self.again(cause, own_schema=True)
             if self.problem:
-                return self.ended(f"gave an unusable reply twice ({problem})")
+                return self.ended(f"gave an unusable reply twice ({problem})", "malformed")
             return self.again(cause, problem=problem, own_schema=True)
 
     def after_fault(self, error: ProviderError, cause: str, *, enforced: Enforced, has_time: bool) -> "Step":
@@ -95,7 +104,7 @@ class Step(Frozen):
             return self.again(brief, busy=self.busy + 1)
         if fault in _DISCONNECTED and has_time and self.faults < RETRIES:
             return self.again(brief, faults=self.faults + 1)
-        return self.ended(cause)
+        return self.ended(cause, fault)
 
     def pause(self, error: ProviderError) -> float:
         """The seconds to wait before trying again, with jitter so that seats do not all come back at once."""

@@ -19,7 +19,7 @@ from bot.durable.attempts import BUSY, AttemptResult, Enforced, Step, WrongTurnE
 from bot.durable.causes import cause_of, delay_of
 from bot.durable.journal import Journal
 from bot.engine.fence import fill
-from bot.engine.host import NOT_ASKED, Failure
+from bot.engine.host import Failure
 from bot.engine.turns import T, envelope
 from bot.planning.estimate import worst_case
 from bot.ports.models import Fault, ProviderError, Reply, Request, Usage
@@ -131,7 +131,7 @@ class Caller:
                 step = await self._attempt_until_over(paid_call, step, on_start)
             self.last_steps[paid_call.name] = step
             await self._services.pacer.wait()  # An answer sets off posts and further calls.
-        return Failure(step.failure, step.hung) if step.answer is None else step.answer
+        return step.as_failure if step.answer is None else step.answer
 
     async def _attempt_until_over(self, paid_call: PaidCall, step: Step, on_start: OnStart) -> Step:
         model = paid_call.model
@@ -181,7 +181,7 @@ class Caller:
         await self._before_spending()  # Again, since the reservation may have waited long for the database.
         if not reserved:
             again = "" if step == Step() else " again"
-            cause = f"{NOT_ASKED}{again}, as that could have passed the confirmed price"
+            cause = f"was not asked{again}, as that could have passed the confirmed price"
             return AttemptResult(await self._give_up(paid_call, step, cause), "unasked", Usage())
 
         settled = asyncio.get_running_loop().create_future()
@@ -227,14 +227,14 @@ class Caller:
                 reply = await self._services.providers[model.provider].complete(request, on_start)
         except TimeoutError:
             cause = f"timed out after {deadline.seconds:g} s"
-            return AttemptResult(step.ended(cause).but(hung=True), "timeout", None)
+            return AttemptResult(step.ended(cause, "timeout").but(hung=True), "timeout", None)
         except ProviderError as error:
             return self._after_fault(paid_call, request, step, waiter, error)
         except Exception as bug:
             # Raising would run the table again, and buy the same call for the same result.
             log.critical("a bug ended a call", exc_info=True)
             cause = f"met a bug in Roundtable ({type(bug).__name__}); the log has its traceback"
-            return AttemptResult(step.ended(cause), "bug", None)
+            return AttemptResult(step.ended(cause, "bug"), "bug", None)
         if request.schema_in_prompt:
             self._without_schemas.add(model.key)
         return AttemptResult(step.after_reply(reply, paid_call.accept), reply.stop, reply.usage)

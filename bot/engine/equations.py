@@ -117,9 +117,8 @@ def equations_in(text: str, *, without_results: bool = False) -> list[Equation]:
         for left, right in pairwise(sides):
             if len(left.figures) > 1:
                 found.append(_judge(text, left, right))
-            elif (
-                len(sides) == 2 and len(right.figures) > 1
-            ):  # The result comes first, unless it is "Year 1 =".
+            elif len(sides) == 2 and len(right.figures) > 1:
+                # The result comes first, unless it is "Year 1 =".
                 right.ambiguous |= not (left.figures[0].currency and any(f.currency for f in right.figures))
                 right.has_words = True
                 found.append(_judge(text, right, left))

@@ -10,8 +10,6 @@ from bot.engine.verdict import Speech
 
 FINAL_CALL = "verdict"
 """How the name of the chair's final call begins. The session keeps money back for that call."""
-NOT_ASKED = "was not asked"
-"""How the cause begins when a call would have passed the confirmed price."""
 
 
 def accept_any(_: object) -> None:
@@ -40,6 +38,8 @@ class Failure:
 
     cause: str
     hung: bool = False
+    kind: str = ""
+    """The same for calls that failed in the same way. It is empty if the call was not made, as at the price."""
 
 
 class Host(Protocol):

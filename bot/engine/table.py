@@ -4,7 +4,6 @@ It asks seats, posts their replies and keeps track of the seats that were lost.
 """
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, Protocol, TypeVar
@@ -15,7 +14,7 @@ from bot.engine.claims import shown
 from bot.engine.confidence import is_provisional, with_common_limits
 from bot.engine.evidence import Citation
 from bot.engine.fence import fence, record_of
-from bot.engine.host import FINAL_CALL, NOT_ASKED, Call, Failure, Host, accept_any
+from bot.engine.host import FINAL_CALL, Call, Failure, Host, accept_any
 from bot.engine.quotations import cite
 from bot.engine.turns import MOST_QUESTIONS, Argument, Gaps, T
 from bot.engine.verdict import Point, Round, Speech, Verdict
@@ -57,7 +56,7 @@ class Table:
         self._after_blind_round = after_blind_round
         self._gaps: list[Gaps] = []
         self._answered_blind: list[str] = []
-        self._hung: set[str] = set()
+        self._failures: dict[str, Failure] = {}
         self._record: list[Speech] = []
         self._quotes: dict[tuple[str, str], Citation | None] = {}
 
@@ -88,14 +87,9 @@ class Table:
 
     @property
     def _all_failed_alike(self) -> bool:
-        """Whether all who answered the blind round were then lost to one kind of failure, as others would be.
-
-        Reaching the price is no such failure, since money is kept back for the chair's final call.
-        """
-        if self.seats:
-            return False
-        kinds = {re.split(r"[;,]| \(| twice| after ", self.absent[name])[0] for name in self._answered_blind}
-        return len(kinds) == 1 and kinds != {NOT_ASKED}
+        """Whether the seats that answered the blind round have all been lost since, to one kind of failure."""
+        kinds = {self._failures[name].kind if name in self._failures else "" for name in self._answered_blind}
+        return len(kinds) == 1 and kinds != {""}
 
     async def ask(
         self,
@@ -118,9 +112,7 @@ class Table:
         call = Call(seat, f"{name or turn.tag()}/{seat.name}", turn, prompt, check, sees_evidence)
         answer = await self._host.ask(call)
         if isinstance(answer, Failure):
-            self.absent[seat.name] = answer.cause
-            if answer.hung:
-                self._hung.add(seat.name)
+            self.absent[seat.name], self._failures[seat.name] = answer.cause, answer
             return None
         return await self._checker.put_right(call, answer)
 
@@ -138,7 +130,7 @@ class Table:
             )
             return None
         chair = self.agenda.chair
-        if chair.name in self.absent and chair.name not in self._hung:
+        if chair.name in self.absent and not self._failures[chair.name].hung:
             cause = self.absent.pop(chair.name)
             self.notes.append(f"In an earlier turn the chair {cause}.")
         asked = record_of(fence("part", question) for question in self._blind_questions())

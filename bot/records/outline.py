@@ -63,9 +63,8 @@ class Outline:
 def outline_of(text: str) -> Outline:
     front = _FRONT_MATTER.match(text)
     values, text = (_values(front[2]), text[front.end() :]) if front else ({}, text)
-    if (
-        "roundtable" not in values
-    ):  # An export's headings are sound, and the text that it quotes must not change.
+    # An export's headings are sound, and the text that it quotes must not change.
+    if "roundtable" not in values:
         text = _HEADING_WITHOUT_SPACE.sub(r"\1 ", text)
     definitions: dict[str, Any] = {}
     tokens = iter(_BLOCKS.parse(text, definitions))

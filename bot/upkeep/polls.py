@@ -23,9 +23,8 @@ log = logging.getLogger(__name__)
 
 async def redraw_polls(services: Services) -> None:
     for poll in await services.database.run(polls.stale, list(services.chats)):
-        with suppress(
-            PlatformUnavailableError, RunReplacedError
-        ):  # The poll stays stale, and is tried again.
+        # After a failure the poll stays stale, and is tried again.
+        with suppress(PlatformUnavailableError, RunReplacedError):
             await redraw(services, poll)
 
 

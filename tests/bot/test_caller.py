@@ -59,7 +59,9 @@ async def test_a_lasting_fault_ends_the_call_with_its_cause_and_is_paid_for(
                 row = await database.run(sessions.create, draft(failure.name, ceiling=Decimal(1)))
                 caller = Caller(services, await Journal.open(database, row), "Again: $problem")
 
-                assert cause in (await caller.call(call)).cause
+                failed = await caller.call(call)
+                assert cause in failed.cause
+                assert failed.kind
                 assert len(models.calls) == tries
                 assert bill(models) <= (await database.run(sessions.get, row.id)).spent
 

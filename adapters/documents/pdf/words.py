@@ -57,9 +57,8 @@ class TextLayer:
         self._textpage = page.get_textpage()
         self._raw, count = self._textpage.raw, self._textpage.count_chars()
         self._text: str = self._textpage.get_text_range()
-        if (
-            len(self._text) != count
-        ):  # The text leaves out some letters, or joins two, so its indexes are off.
+        # If the text leaves out some letters, or joins two, its indexes are off.
+        if len(self._text) != count:
             codes = (raw.FPDFText_GetUnicode(self._raw, index) for index in range(count))
             self._text = "".join(
                 HYPHEN_AT_LINE_END if code == 2 else chr(min(code, 0x10FFFF)) for code in codes

@@ -1,6 +1,7 @@
 """A table spends and waits no more once every seat has failed in the same way."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,8 @@ from tests.table import LOST, ScriptedHost, sit
 
 PANEL = "--models opus,sonnet,haiku"
 SIDES = [{"label": "Now", "seats": [1, 3]}, {"label": "Later", "seats": [2]}]
-NO_CREDIT = Failure("was refused because the anthropic account is out of credit (HTTP 400)")
+AT_PRICE = Failure("was not asked, as that could have passed the confirmed price")
+NO_CREDIT = Failure("was refused because the anthropic account is out of credit (HTTP 400)", kind="no_credit")
 
 
 @pytest.mark.parametrize("failure", [LOST, NO_CREDIT, "Not a turn."], ids=["time-out", "fault", "invalid"])
@@ -38,20 +40,14 @@ async def test_nobody_is_asked_after_a_round_in_which_all_failed_alike(script, f
 @pytest.mark.parametrize(
     ("others", "skeptic", "stops"),
     [
-        ("timed out after 90 s", "timed out after 180 s", True),
-        ("met an outage at own; try again later (HTTP 529)", "met an outage at own (HTTP 503)", True),
-        (
-            "gave an unusable reply twice (it was empty)",
-            "gave an unusable reply (x), and then timed out",
-            True,
-        ),
-        ("timed out after 90 s", "declined to answer", False),
-        (*["was not asked, as that could have passed the confirmed price"] * 2, False),
+        (LOST, replace(LOST, cause="timed out after 180 s"), True),
+        (LOST, NO_CREDIT, False),
+        (AT_PRICE, AT_PRICE, False),
     ],
 )
 async def test_the_chair_still_sums_up_after_unlike_failures_or_at_the_price(script, others, skeptic, stops):
     script.on("statement", "Architect", NO_CREDIT)  # A seat that never took part does not count.
-    _, host = await sit(script.on("review", "*", Failure(others)).on("review", "Skeptic", Failure(skeptic)))
+    _, host = await sit(script.on("review", "*", others).on("review", "Skeptic", skeptic))
     assert host.calls[-1].turn.tag() == ("review" if stops else "ruling")
 
 
