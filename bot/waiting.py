@@ -148,6 +148,10 @@ class FairQueue:
         self._tickets: list[_Ticket] = []
 
     @property
+    def holding(self) -> int:
+        return len(self._tickets) - self.waiting
+
+    @property
     def waiting(self) -> int:
         return sum(not ticket.admitted.is_set() for ticket in self._tickets)
 

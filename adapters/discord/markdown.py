@@ -1,6 +1,7 @@
 """A card's lines in Discord's markdown, with their text kept literal."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 from urllib.parse import quote
 
@@ -38,6 +39,7 @@ def section(part: Section) -> str:
     return "\n".join(text + "\n" if text.startswith("> ") else text for text in shown).rstrip("\n")
 
 
+@lru_cache(maxsize=128)  # Fitting a card to Discord's limits renders each of its lines several times.
 def _line(whole: Line, small: bool) -> str:
     text = ""
     showable = (_showable(span) for span in whole.spans if span.text)

@@ -56,9 +56,12 @@ async def _deliver(services: Services, debate: Debate, thread: Thread) -> None:
         await services.database.run(decisions.amend, debate.id, url=posted.url)
         if not debate.plan.order.quiet:
             await _post_what_follows(debate, thread, place)
-        # The thread may have been opened only now, and the verdict's address is new.
-        posted_debate = await services.database.run(load_debate, debate.id)
-        if posted_debate and place.thread and card_shows_result(thread.outbox.chat, posted_debate):
+        # The verdict's address is new, so where the card has to link to it, the debate is loaded again.
+        if (
+            place.thread
+            and card_shows_result(thread.outbox.chat, debate.session, sat_in)
+            and (posted_debate := await services.database.run(load_debate, debate.id))
+        ):
             result = result_sections(posted_debate)
             problem = await pin(place_of(debate.session), debate.session.card_id) or problem
         status += problem

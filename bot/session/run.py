@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from bot.decisions.debate import store_verdict
 from bot.durable.caller import CALLS, Caller
 from bot.durable.journal import Journal, current_session
-from bot.durable.outbox import Outbox
 from bot.engine.confidence import at_best
 from bot.engine.formats import sit
 from bot.engine.verdict import Verdict
@@ -67,7 +66,7 @@ async def run_session(services: Services, session_id: str) -> None:
 
 async def _run(services: Services, row: SessionRow, plan: AnyPlan, journal: Journal) -> bool:
     """Run the session and announce its ending. Return False if it is waiting for the team's answers."""
-    thread = Thread(row, plan, journal, Outbox(services.chats[row.platform], journal, place_of(row)))
+    thread = Thread(services, row, plan, journal)
     async with thread.live():
         try:
             if row.status == Status.RUNNING and not await _run_until_ended(

@@ -14,6 +14,7 @@ from bot.engine.verdict import Speech
 from bot.planning.plan import AnyPlan, Plan, place_of
 from bot.ports.cards import Card, Section
 from bot.ports.chat import ChatError, Place, PlatformUnavailableError, RefusedError
+from bot.services import Services
 from bot.text import clip
 from bot.views.plan import status_card
 from bot.views.replies import FOUND_POST, found_card, reply_cards, speech_card
@@ -21,12 +22,14 @@ from storage.rows import SessionRow
 
 log = logging.getLogger(__name__)
 
-SECONDS_BETWEEN_EDITS = 1.5
+SECONDS_BETWEEN_EDITS, LONGEST_PAUSE = 1.5, 30
+"""The tables in session share this pace, since Slack allows a whole workspace about 50 edits a minute."""
 
 
 class Thread:
-    def __init__(self, row: SessionRow, plan: AnyPlan, journal: Journal, outbox: Outbox) -> None:
-        self.outbox = outbox
+    def __init__(self, services: Services, row: SessionRow, plan: AnyPlan, journal: Journal) -> None:
+        self.outbox = Outbox(services.chats[row.platform], journal, place_of(row))
+        self._tables = services.queue
         self._row, self._plan, self._journal = row, plan, journal
         self._replies: asyncio.Queue[tuple[str, Card] | None] = asyncio.Queue()
         self._heard: Counter[str] = Counter()
@@ -123,7 +126,7 @@ class Thread:
                 await self._journal.hold()
                 with suppress(PlatformUnavailableError):
                     await self._edit(self._status, stoppable=True)
-            await asyncio.sleep(SECONDS_BETWEEN_EDITS)
+            await asyncio.sleep(min(SECONDS_BETWEEN_EDITS * max(self._tables.holding, 1), LONGEST_PAUSE))
 
     async def _edit(self, status: str, *, stoppable: bool, result: Sequence[Section] = ()) -> None:
         if not self._row.card_id:

@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from bot.decisions.debate import Debate, load_debate
+from bot.decisions.debate import load_debate
 from bot.decisions.decision import Decision, load_decision
 from bot.durable.outbox import Outbox, retry_transient
 from bot.planning.plan import place_of
 from bot.ports.cards import Card, notice
-from bot.ports.chat import Chat, GoneError, RefusedError, refuse_to_repeat_history
+from bot.ports.chat import Chat, GoneError, Place, RefusedError, refuse_to_repeat_history
 from bot.services import Services
 from bot.views.decisions import logged_card
 from bot.views.plan import finished_status, status_card
 from bot.views.verdict import result_sections, verdict_card
 from storage import decisions
-from storage.rows import REJECTED, MadeBy, Occasion
+from storage.rows import REJECTED, MadeBy, Occasion, SessionRow
 
 VERDICT_POSTS = ("verdict", "verdict in channel")
 
@@ -36,7 +36,7 @@ async def refresh(services: Services, session_id: str, *, repin: bool = False) -
     posts = [
         (sent[name][0], sent[name][1].id, verdict_card(debate)) for name in VERDICT_POSTS if name in sent
     ]
-    if "verdict" in sent and card_shows_result(chat, debate):
+    if "verdict" in sent and card_shows_result(chat, debate.session, debate.decision.place):
         row = debate.session
         card = status_card(
             row, debate.plan, finished_status(row), stoppable=False, result=result_sections(debate)
@@ -96,6 +96,6 @@ def _deserves_a_pin(decision: Decision) -> bool:
     return not (decision.row.superseded_by or lost_to_an_earlier)
 
 
-def card_shows_result(chat: Chat, debate: Debate) -> bool:
+def card_shows_result(chat: Chat, session: SessionRow, sat_in: Place) -> bool:
     """Whether the channel cannot see the verdict in the thread, so that its card must carry the result."""
-    return not chat.traits.broadcasts and not debate.session.thread and bool(debate.decision.place.thread)
+    return not chat.traits.broadcasts and not session.thread and bool(sat_in.thread)
