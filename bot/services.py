@@ -10,7 +10,7 @@ from typing import Protocol
 from bot.evidence.limits import ReadingCapacity
 from bot.evidence.masking import Masker
 from bot.ports.chat import Chat, Place
-from bot.ports.documents import Document, Part, Reader
+from bot.ports.documents import Reader
 from bot.ports.links import Links
 from bot.ports.models import Provider
 from bot.ports.search import Library
@@ -39,8 +39,6 @@ class Services:
     """The repositories that an admin has listed for a place, if there are any."""
     folder_at: Callable[[str], Library] | None = None
     """Opens a folder on this machine. Only the terminal has it."""
-    read_plain: Callable[[bytes], Document] = lambda data: Document((Part(data.decode()),))
-    """Decodes a text file in this process, where `reader` would start a process for each."""
 
     @cached_property
     def catalog(self) -> Catalog:

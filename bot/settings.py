@@ -25,6 +25,8 @@ from bot.engine.formats import FORMAT_NAMES
 from bot.ports.models import Effort
 from bot.ports.setup import ServedWorkspaces
 
+MEGABYTE = 1_000_000
+
 Dollars = Annotated[Decimal, Field(ge=0, le=1_000_000_000)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
@@ -67,6 +69,10 @@ class Limits(Group):
     card_minutes: PositiveFloat = 15
     tables_at_once: PositiveInt = 20
     evidence_days: PositiveFloat = 90
+
+    @property
+    def file_bytes(self) -> int:
+        return int(self.file_mb * MEGABYTE)
 
 
 class Caps(Group):

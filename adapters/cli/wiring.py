@@ -16,7 +16,6 @@ from rich.console import Console
 
 from adapters.cli.configuration import Configuration
 from adapters.documents.reader import DocumentReader
-from adapters.documents.text import read_decoded, read_text
 from adapters.models.spread import spread
 from adapters.terminal.chat import PLACE, TerminalResponder
 from adapters.terminal.files import is_secret
@@ -24,19 +23,17 @@ from adapters.terminal.folder import Folder
 from bot.commands.invocation import Invocation
 from bot.engine.order import Order
 from bot.errors import RoundtableError, UsageError
-from bot.evidence.files import MEGABYTE
 from bot.planning.seating import models_named
 from bot.ports.actions import Platform
 from bot.ports.chat import TERMINAL, Actor, Chat, PlatformUnavailableError
 from bot.ports.models import Provider
 from bot.services import Services
 from bot.session.runner import LocalRunner
-from bot.settings import Limits, Settings
+from bot.settings import Settings
 from storage.database import Database, is_missing
 
 LOCAL = "local"
 SIGN_IN_SECONDS = 30
-_read_plain = partial(read_decoded, read=partial(read_text, markdown=False))
 
 
 @asynccontextmanager
@@ -60,16 +57,12 @@ async def open_services(
         if models:
             settings, providers = await open_providers(config, stack, download=download, dry_run=dry_run)
         reader = DocumentReader(limits.file_pages, limits.convert_seconds, limits.convert_mb)
-        services = Services(
-            settings, database, reader, providers, chats, config.secrets, read_plain=_read_plain
-        )
+        services = Services(settings, database, reader, providers, chats, config.secrets)
         if TERMINAL in chats:  # Nobody in a chat may name a folder on this machine.
-            services = replace(services, folder_at=partial(_folder, reader, limits))
+            services = replace(
+                services, folder_at=partial(Folder, reader=reader, most_bytes=limits.file_bytes)
+            )
         yield _with_links(services, config, stack)
-
-
-def _folder(reader: DocumentReader, limits: Limits, path: str) -> Folder:
-    return Folder(path, reader, _read_plain, int(limits.file_mb * MEGABYTE))
 
 
 def _with_links(services: Services, config: Configuration, stack: AsyncExitStack) -> Services:

@@ -17,7 +17,7 @@ FORMATTING = (
     "and may mark, move or hide text"
 )
 WHITE, BLACK, UNKNOWN = "ffffff", "000000", "unknown"
-FAINTEST_CONTRAST = 20  # Out of 255, in any channel.
+FAINTEST = 20  # the least difference in a colour channel that can be seen, out of 255
 SMALLEST_PRINT, SMALLEST_TITLE = 3.5, 14  # points
 
 _HEX = re.compile(r"#?(?:[\da-f]{2})?([\da-f]{6})", re.IGNORECASE)
@@ -48,7 +48,7 @@ def as_seen(text: str, look: Look, omissions: Omissions) -> str:
     if (look.highlighted or status(look.ink)) and not look.is_heading and look.size < SMALLEST_TITLE:
         omissions.add(FORMATTING)
     gaps = [abs(a - b) for a, b in zip(channels(look.ink), channels(look.fill or WHITE), strict=False)]
-    is_faint = bool(gaps) and max(gaps) < FAINTEST_CONTRAST
+    is_faint = bool(gaps) and max(gaps) < FAINTEST
     return marks.enclosed(text, _DOUBT, "]") if is_faint or 0 < look.size < SMALLEST_PRINT else text
 
 

@@ -9,11 +9,13 @@ import sys
 from asyncio.subprocess import PIPE
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from adapters.documents import wire
 from adapters.documents.options import Options
+from adapters.documents.text import read_decoded, read_text
 from bot.ports.documents import TEXT_ONLY, Document, Drawing, UnreadableError
 
 logger = logging.getLogger(__name__)
@@ -31,6 +33,9 @@ class DocumentReader:
     def __init__(self, max_pages: int = 300, seconds: float = 20, memory_mb: int = 1024) -> None:
         self._max_pages, self._seconds, self._memory_mb = max_pages, seconds, memory_mb
         self._cores = asyncio.Semaphore(_core_count())
+
+    def read_plain(self, data: bytes) -> Document:
+        return read_decoded(data, partial(read_text, markdown=False))
 
     async def read(
         self, name: str, data: bytes, media_type: str = "", drawing: Drawing = TEXT_ONLY

@@ -7,7 +7,7 @@ import threading
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -76,16 +76,14 @@ class _Piece:
 
 
 class Folder:
-    """`read_plain` decodes a text file, and `reader` converts a document of up to `most_bytes`."""
+    """`reader` converts its documents of up to `most_bytes`."""
 
-    def __init__(
-        self, path: str, reader: Reader, read_plain: Callable[[bytes], Document], most_bytes: int
-    ) -> None:
+    def __init__(self, path: str, reader: Reader, most_bytes: int) -> None:
         if not os.path.isdir(path):  # noqa: PTH112 - To `Path`, an empty path is the current folder.
             raise UsageError(f"There is no folder at “{clip(path, 200)}”. Give the path of one.")
         self._root = Path(path).resolve()
         self._files = Files(self._root)
-        self._reader, self._read_plain, self._most_bytes = reader, read_plain, most_bytes
+        self._reader, self._most_bytes = reader, most_bytes
 
     @property
     def name(self) -> str:
@@ -155,7 +153,9 @@ class Folder:
     def _text(self, name: str) -> Document:
         data = self._bytes(name, min(self._most_bytes, MOST_TEXT_BYTES))
         with suppress(UnreadableError):
-            return Document(self._read_plain(data).parts if data else (), markdown=_suffix(name) in MARKDOWN)
+            return Document(
+                self._reader.read_plain(data).parts if data else (), markdown=_suffix(name) in MARKDOWN
+            )
         raise _LeftOutError(UNREADABLE)
 
     async def _converted(self, name: str) -> Document:

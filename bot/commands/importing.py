@@ -7,7 +7,6 @@ from urllib.parse import unquote
 from bot.access import AccessError, is_admin
 from bot.commands.invocation import Invocation
 from bot.errors import RoundtableError, UsageError
-from bot.evidence.files import MEGABYTE
 from bot.evidence.links import SWITCHED_OFF, links_in, shown
 from bot.ports.actions import Command
 from bot.ports.chat import Attachment, ChatError
@@ -15,6 +14,7 @@ from bot.ports.documents import UnreadableError
 from bot.ports.links import Links, UnreadLinkError
 from bot.records.files import LARGEST_BYTES, RecordFile, files_in_zip
 from bot.records.report import report_card
+from bot.settings import MEGABYTE
 
 MOST_FILES, MOST_NAMED = 1000, 10
 """The bot's other work waits while an import is stored, so a larger one is for the terminal."""
@@ -55,7 +55,7 @@ async def _attached(invocation: Invocation, attachment: Attachment, location: st
 
     async def download() -> bytes:
         is_zip = attachment.name.lower().endswith(".zip")
-        most = int(services.settings.limits.file_mb * MEGABYTE) if is_zip else LARGEST_BYTES
+        most = services.settings.limits.file_bytes if is_zip else LARGEST_BYTES
         if attachment.problem:
             raise UnreadableError(attachment.problem)
         try:

@@ -20,7 +20,7 @@ MOST_DIGITS = 30
 ROUNDING, HEDGED_ROUNDING = Fraction(1, 100), Fraction(1, 10)
 
 # The power of ten that each word stands for.
-_SCALES = {
+SCALES = {
     word: power
     for power, words in {
         3: "k thousand tsd tausend mil mille mila тыс 千 천",
@@ -46,7 +46,7 @@ _FIGURE = re.compile(
         | (?<![\w.]) \.\d++
     )
     (?: [eE](?P<exponent>[-+]?\d\d?)\b )?
-    (?: (?P<gap>[{_SPACES}]?) (?P<scale>(?i:{"|".join(sorted(_SCALES, key=len, reverse=True))}))
+    (?: (?P<gap>[{_SPACES}]?) (?P<scale>(?i:{"|".join(sorted(SCALES, key=len, reverse=True))}))
         (?![A-Za-zÀ-ÿА-я]) (?:\.(?=[{_SPACES}]?(?:{_CURRENCY}|[-+*/×÷=−)])))? )?
     (?: [{_SPACES}]? (?: (?P<percent>[%％٪]|(?i:per[ ]?cent|prozent)\b) | (?P<after>{_CURRENCY})(?!\d) ) )?
     """,
@@ -136,7 +136,7 @@ def figures_in(text: str) -> list[Figure]:
     undated = _DATE_OR_TIME.sub(lambda date: "_" * len(date[0]), text)
     figures: list[Figure] = []
     for figure in _each_figure(undated):
-        if figures and figures[-1].end == figure.start and figures[-1].text[-1] in _SCALES:
+        if figures and figures[-1].end == figure.start and figures[-1].text[-1] in SCALES:
             figure = _joined(figures.pop(), figure)
         figures.append(figure)
     return figures
@@ -145,7 +145,7 @@ def figures_in(text: str) -> list[Figure]:
 def powers_named_in(text: str) -> set[int]:
     """The scales that may apply to other figures than the one before them, as in "in thousands" or "40–50%"."""
     words = (each.lower() for found in _SHARED_SCALE.findall(text) for each in found if each)
-    return {_SCALES.get(word, -2) for word in words}
+    return {SCALES.get(word, -2) for word in words}
 
 
 def written(value: Fraction, mark: DecimalMark) -> str:
@@ -162,7 +162,7 @@ def _each_figure(text: str) -> Iterator[Figure]:
         currency, scale, end = found["before"] or found["after"] or "", found["scale"] or "", found.end()
         if not currency and scale.lower() in _ALSO_UNITS and (found["gap"] or scale.islower()):
             scale, end = "", found.end("digits")
-        power = _SCALES.get(scale.lower(), 0) + int(found["exponent"] or 0) - (2 if found["percent"] else 0)
+        power = SCALES.get(scale.lower(), 0) + int(found["exponent"] or 0) - (2 if found["percent"] else 0)
         if readings := _readings(found["digits"], power):
             start = found.start()
             hedged = bool(_HEDGE.search(text, max(0, start - 16), start))

@@ -18,8 +18,6 @@ from bot.ports.links import Links, MissingPageError, UnreadLinkError
 from bot.settings import Limits
 from bot.text import clip, printable
 
-MEGABYTE = 1_000_000
-
 
 @dataclass(frozen=True)
 class Files:
@@ -92,7 +90,7 @@ class Files:
         for file in dict.fromkeys([*first, *reversed(others)]):
             if file.problem:
                 self.skip(file, file.problem)
-            elif file.size > self.limits.file_mb * MEGABYTE:
+            elif file.size > self.limits.file_bytes:
                 self.skip(file, f"it is larger than the limit of {self.limits.file_mb:g} MB")
             elif len(chosen) == self.limits.files:
                 self.skip(file, f"the limit is {self.limits.files} files")
@@ -114,7 +112,7 @@ class Files:
         return file
 
     async def _converted(self, file: Attachment) -> tuple[Attachment, Document]:
-        most = int(self.limits.file_mb * MEGABYTE)
+        most = self.limits.file_bytes
         if self.links and isinstance(file, Page):
             notes: tuple[str, ...] = ()
             try:

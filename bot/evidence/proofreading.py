@@ -8,11 +8,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from bot.engine.figures import SCALES
+
 UNCONFIRMED = " [unconfirmed]"
 LOST = "The page's raw text, whose layout is unsure, also has these, so the transcript may be incomplete:"
 MOST_MARKS = 25  # Past this, the whole transcript is labelled, since the figures are probably in a picture.
 MOST_CELLS = 30  # that a text layer may have run together
-SCALES = {"k": "thousand", "m": "million", "mn": "million", "b": "billion", "bn": "billion"}
 
 _FIGURE = re.compile(
     r"(?P<minus>(?<![\w)%–-])[-−–][$€£¥₹]?|\((?=[$€£¥₹]?[\d.,]{1,30}%?\)))?[$€£¥₹]?"
@@ -57,7 +58,7 @@ def _value(figure: re.Match[str]) -> str:
 
 def _units(figure: re.Match[str]) -> tuple[str, str]:
     """The currency and the scale that are written against a figure. Either may be empty."""
-    return "".join(each for each in figure[0] if each in "$€£¥₹"), SCALES.get(figure["unit"].lower(), "")
+    return "".join(each for each in figure[0] if each in "$€£¥₹"), str(SCALES.get(figure["unit"].lower(), ""))
 
 
 def _agree(units: tuple[str, str], others: tuple[str, str]) -> bool:

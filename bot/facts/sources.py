@@ -17,7 +17,6 @@ from bot.decisions.reading import LogReader
 from bot.engine.evidence import Item, Origin
 from bot.errors import RoundtableError
 from bot.evidence import sources
-from bot.evidence.files import MEGABYTE
 from bot.evidence.masking import Masker
 from bot.evidence.pack import most_promising, sections_of
 from bot.facts.decision_text import as_fact, summary_as_fact
@@ -27,6 +26,7 @@ from bot.ports.chat import Message, Place
 from bot.ports.documents import Document, Part
 from bot.ports.search import Hit, Library, Queries, SearchableHistory
 from bot.services import Services
+from bot.settings import MEGABYTE
 from bot.text import clip, count_of
 from storage.rows import ADOPTED, DecisionRow, now
 from storage.search import Query

@@ -69,3 +69,6 @@ class Reader(Protocol):
         self, name: str, data: bytes, media_type: str = "", drawing: Drawing = TEXT_ONLY
     ) -> Document:
         """Convert a file without blocking the event loop, or raise `UnreadableError`."""
+
+    def read_plain(self, data: bytes) -> Document:
+        """Decode a text file, or raise `UnreadableError`. It blocks, but needs no process of its own."""

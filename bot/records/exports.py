@@ -7,20 +7,19 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
 from bot.decisions.decision import OUTCOMES, RESULTS
 from bot.engine.evidence import Citation
-from bot.frozen import Frozen
 from bot.ports.documents import UnreadableError
 from bot.records.days import days_in, midday
 from bot.records.outline import Outline, Section, address_in, plain
 from bot.records.record import Record
 from bot.records.status import Reference, status_from
+from bot.views.markdown import Facts
 from storage.rows import ADOPTED, MadeBy
 from storage.sessions import ID_PATTERN
 
-_ID = f"^({ID_PATTERN})?$"
 _RESULT_OF = {words: result for result, words in RESULTS.items()}
 _OUTCOME = re.compile(
     rf"(?P<day>[\d-]{{10}}): (?:(?P<outcome>{'|'.join(OUTCOMES)}), by|it (?P<result>{'|'.join(_RESULT_OF)}), said) "
@@ -31,27 +30,6 @@ _ASKED = re.compile(r"(?P<asker>.{1,200}?) asked: (?P<question>.*?)(?: See the t
 _AFTER_THE_REASONS = re.compile(
     r"Against the count \(|Chair's note: |Owner: |Due: |The team has recorded no outcome|.{0,35}#[a-z]\d"
 )
-
-
-class Facts(Frozen):
-    """The front matter's entry `roundtable`. Each is the `DecisionRow`'s column of the same name."""
-
-    id: str = Field("", pattern=_ID, max_length=20)
-    made_by: MadeBy
-    asker: str = ""
-    url: str = Field("", pattern=r"^(https?://\S+)?$")
-    format: str = ""
-    status: str = Field("", pattern="^(verdict|split|escalated|no_quorum)?$")
-    count: str = ""
-    band: str = ""
-    team_vote: str = ""
-    outcome: str = Field("", pattern=f"^({'|'.join(OUTCOMES)})?$")
-    source: str = ""
-    written_status: str = ""
-    written_successor: str = Field("", pattern=_ID)
-    reconvened_as: str = Field("", pattern=_ID)
-    challenged_by: str = Field("", pattern=_ID)
-    challenge_url: str = Field("", pattern=r"^(https?://\S+)?$")
 
 
 def read_export(text: str, outline: Outline) -> Record | None:

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO
 
-from bot.evidence.files import MEGABYTE
 from bot.ports.documents import UnreadableError
+from bot.settings import MEGABYTE
 
 LARGEST_BYTES = MEGABYTE
 

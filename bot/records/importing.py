@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import IO
 
-from bot.evidence.files import MEGABYTE
 from bot.evidence.masking import Masker
 from bot.ports.chat import Actor, Place
 from bot.ports.documents import UnreadableError
@@ -19,6 +18,7 @@ from bot.records.record import Record, read_record
 from bot.records.report import Report
 from bot.records.storing import Batch, store
 from bot.services import Services
+from bot.settings import MEGABYTE
 
 FILES_AT_ONCE = 20
 """How many files are parsed in one turn of a thread. Handing over each by itself would add a fifth to the time."""
@@ -88,7 +88,7 @@ class _Sorting:
 def _parsed(file: RecordFile, data: bytes, services: Services, mask: Masker) -> Record | None:
     if not data.strip():
         raise UnreadableError("it is empty")
-    document = services.read_plain(data)
+    document = services.reader.read_plain(data)
     text, name = mask("".join(part.text for part in document.parts)), mask(short_name(file.name))
     outline = outline_of(text)
     record = read_export(text, outline) or read_record(name, text, outline)

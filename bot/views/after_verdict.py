@@ -7,7 +7,7 @@ from bot.decisions.debate import Debate
 from bot.ports.cards import Card, File, Keep, Line, line
 from bot.views.markdown import page
 from bot.views.parts import dotted, filled, section
-from bot.views.verdict import objection_line
+from bot.views.votes import objection_line
 
 LONGEST, MOST_SECTIONS = 2800, 10  # What both platforms show whole in one message.
 

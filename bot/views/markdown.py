@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
+from pydantic import Field
+
 from bot.decisions.debate import Debate
-from bot.decisions.decision import RESULTS, Decision
+from bot.decisions.decision import OUTCOMES, RESULTS, Decision
 from bot.engine.formats import format_of
 from bot.engine.verdict import Verdict
+from bot.frozen import Frozen
 from bot.ports.cards import Line, Section, Span, line
 from bot.times import day_in
 from bot.views.decisions import quotation_lines
@@ -26,39 +29,45 @@ from bot.views.parts import (
     what_of,
 )
 from bot.views.replies import exchange_sections, speech_card
-from bot.views.verdict import (
+from bot.views.verdict import confidence_lines, footer, headline, verdict_card
+from bot.views.votes import (
     ballot_line,
     condition_lines,
-    confidence_lines,
-    footer,
-    headline,
     objection_line,
     team_dissent_lines,
-    verdict_card,
     vote_table,
 )
 from storage.rows import ADOPTED, MadeBy, OutcomeRow
+from storage.sessions import ID_PATTERN
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?:(?<=^\d)|(?<=^\d\d))[.)]|#$"
 )
 _STYLES = {"plain": "", "bold": "**", "italic": "*", "code": ""}
 _STATUSES = {"": "proposed", "adopted": "accepted", "rejected": "rejected", "deferred": "deferred"}
-_FACTS = (
-    "id",
-    "made_by",
-    "asker",
-    "url",
-    "format",
-    "status",
-    "count",
-    "band",
-    "team_vote",
-    "reconvened_as",
-    "challenged_by",
-    "challenge_url",
-)
+_ID = f"^({ID_PATTERN})?$"
 _FACTS_OF_AN_IMPORT = ("source", "outcome", "written_status", "written_successor")
+
+
+class Facts(Frozen):
+    """The front matter's entry `roundtable`. Each is the `DecisionRow`'s column of the same name."""
+
+    id: str = Field("", pattern=_ID, max_length=20)
+    made_by: MadeBy
+    asker: str = ""
+    url: str = Field("", pattern=r"^(https?://\S+)?$")
+    format: str = ""
+    status: str = Field("", pattern="^(verdict|split|escalated|no_quorum)?$")
+    count: str = ""
+    band: str = ""
+    team_vote: str = ""
+    outcome: str = Field("", pattern=f"^({'|'.join(OUTCOMES)})?$")
+    source: str = ""
+    written_status: str = ""
+    written_successor: str = Field("", pattern=_ID)
+    reconvened_as: str = Field("", pattern=_ID)
+    challenged_by: str = Field("", pattern=_ID)
+    challenge_url: str = Field("", pattern=r"^(https?://\S+)?$")
 
 
 def escape(text: str) -> str:
@@ -108,7 +117,9 @@ def _front_matter(decision: Decision) -> str:
     else:  # The status is that of the title, which may be what the team did in place of the advice.
         status = _STATUSES[ADOPTED if row.made_by == MadeBy.TABLE and row.team_decision else row.outcome]
     entries = [f"{name}: {value}" for name, value in (("status", status), ("date", date_of(row))) if value]
-    names = [*_FACTS, *(_FACTS_OF_AN_IMPORT if row.made_by == MadeBy.IMPORT else ())]
+    names = [
+        name for name in Facts.model_fields if row.made_by == MadeBy.IMPORT or name not in _FACTS_OF_AN_IMPORT
+    ]
     facts = [f"  {name}: {_quoted(value)}" for name in names if (value := getattr(row, name))]
     return "\n".join(["---", *entries, "roundtable:", *facts, "---"])
 

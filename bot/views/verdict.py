@@ -1,14 +1,13 @@
 """The pinned verdict. It opens with the answer and why, and then gives the dissent and the votes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator
 
-from bot.decisions.debate import Debate, team_vote
-from bot.engine.tally import backing, result_words
-from bot.engine.verdict import Dissent, TeamVote, Verdict, Vote
+from bot.decisions.debate import Debate
+from bot.engine.tally import result_words
+from bot.engine.verdict import Verdict
 from bot.planning.plan import Plan
-from bot.ports.cards import Button, Card, Grid, Keep, Line, Section, Span, line
+from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
 from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
@@ -23,13 +22,20 @@ from bot.views.parts import (
     labelled,
     labelled_if,
     section,
-    see,
     source_of,
     what_the_team_did,
 )
 from bot.views.questions import answer_button, people_to_ask
 from bot.views.replies import fact_line, point_lines, working_lines
-from storage.rows import AnswerRow, Timing
+from bot.views.votes import (
+    condition_lines,
+    dissent_lines,
+    is_outvoted,
+    team_lines,
+    vote_table,
+    where_replies_are,
+)
+from storage.rows import Timing
 
 HEADINGS = {
     "verdict": "⚖️ Verdict",
@@ -37,7 +43,7 @@ HEADINGS = {
     "escalated": "🙋 Escalated",
     "no_quorum": "No verdict",
 }
-MOST_CONDITIONS, MOST_UNREAD = 7, 3  # The full record has the rest.
+MOST_UNREAD = 3  # The full record has the rest.
 
 
 def headline(debate: Debate) -> str:
@@ -110,11 +116,9 @@ def answer_lines(debate: Debate) -> Iterator[Line]:
     yield line(headline(debate))
     yield from labelled_if(f"Against the count ({verdict.count})", verdict.ground)
     yield from labelled_if("Chair's note", verdict.chair_note)
-    yield from condition_lines(vote for vote in verdict.votes if not _outvoted(vote, verdict))
+    yield from condition_lines(vote for vote in verdict.votes if not is_outvoted(vote, verdict))
     if verdict.answer:
-        where = (
-            "is in the full record" if debate.plan.order.quiet else f"follows {_where_replies_are(debate)}"
-        )
+        where = "is in the full record" if debate.plan.order.quiet else f"follows {where_replies_are(debate)}"
         yield line(Span(f"The full answer {where}.", "italic"))
 
 
@@ -143,7 +147,7 @@ def _found_fact_lines(debate: Debate) -> Iterator[Line]:
     Of facts that were cited equally often the later is named, since it may correct the earlier.
     """
     verdict = debate.verdict
-    outvoted = {vote.seat for vote in verdict.votes if _outvoted(vote, verdict)}
+    outvoted = {vote.seat for vote in verdict.votes if is_outvoted(vote, verdict)}
     supporters = {seat.name for seat in debate.plan.agenda.seats} - outvoted - set(verdict.absent)
     cited = [
         (speech.speaker, point.citation)
@@ -168,21 +172,6 @@ def _search_line(plan: Plan) -> Line:
     if not search.report or (search.found and not plan.order.quiet):
         return line()
     return line(" ".join(search.report), "" if search.found else " Nothing was added.")
-
-
-def condition_lines(votes: Iterable[Vote], most: int | None = MOST_CONDITIONS) -> Iterator[Line]:
-    """The votes' conditions, and what they would do instead of the options. Seats that agree share a line."""
-    seats: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for vote in votes:
-        for label, words in (("Condition", vote.condition), ("Instead", vote.instead)):
-            if words:
-                seats[label, words].append(vote.seat)
-    for (label, words), names in list(seats.items())[:most]:
-        yield labelled(
-            f"{label} ({listed(names) if len(names) < 4 else count_of(len(names), 'seat')})", words
-        )
-    if most and len(seats) > most:
-        yield line(Span(f"The full record has {len(seats) - most} more.", "italic"))
 
 
 def confidence_lines(debate: Debate, *, whole: bool = False) -> Iterator[Line]:
@@ -211,27 +200,6 @@ def _checks(verdict: Verdict) -> str:
 def late_words(count: int) -> str:
     them = "it" if count == 1 else "them"
     return f"{count_of(count, 'message')} arrived after I read the thread. Reconvene to take {them} in."
-
-
-def dissent_lines(debate: Debate) -> Iterator[Line]:
-    verdict = debate.verdict
-    yield from map(objection_line, verdict.dissent)
-    yield from team_dissent_lines(debate)
-    yield from condition_lines(vote for vote in verdict.votes if _outvoted(vote, verdict))
-    if not verdict.dissent:
-        yield line("No seat dissented.")
-    if verdict.more_dissent:
-        where = (
-            _where_replies_are(debate)
-            if verdict.objections and not debate.plan.order.quiet
-            else "in the full record"
-        )
-        yield line(Span(f"{count_of(verdict.more_dissent, 'more objection')} {where}.", "italic"))
-
-
-def objection_line(objection: Dissent) -> Line:
-    who = f"{objection.seat} ({objection.label})" if objection.label else objection.seat
-    return labelled(who, objection.text, *see(objection.citation))
 
 
 def warnings(debate: Debate) -> list[str]:
@@ -263,18 +231,10 @@ def footer(debate: Debate) -> str:
     return dotted("AI advice", f"#{debate.id}", f"{seats}, {kind}", dollars(debate.session.spent))
 
 
-def _where_replies_are(debate: Debate) -> str:
-    return "below" if debate.decision.place.direct else "in the thread"
-
-
 def _signature(debate: Debate) -> str:
     judges = listed([id_of(judge.model) for judge in debate.plan.agenda.judges])
     asked = f"Asked by {debate.decision.row.asker or 'someone'}"
     return dotted(asked, day(debate.decision.row.decided_at), f"Judges: {judges}" if judges else "")
-
-
-def _outvoted(vote: Vote, verdict: Verdict) -> bool:
-    return bool(verdict.decided and vote.sides and vote.sides[1] != verdict.decided)
 
 
 def _left_out(debate: Debate) -> list[str]:
@@ -347,67 +307,3 @@ def changes(debate: Debate) -> Section:
         ),
     ]
     return section(lines[1:] if earlier.plan.reading.expired else lines, f"What changed since #{earlier.id}")
-
-
-def vote_table(debate: Debate) -> Section:
-    verdict = debate.verdict
-    voting = verdict.grouped or not debate.plan.agenda.open_ended
-    rows = [
-        (vote.seat, _vote(vote, verdict, changes=voting), f"{vote.confidence}/10" if vote.confidence else "")
-        for vote in verdict.votes
-    ]
-    if verdict.team and verdict.team.votes:
-        rows.append(("The team (not counted)", team_count(verdict.team), ""))
-    lines = [labelled(seat, dotted(vote, sure and f"{sure} sure")) for seat, vote, sure in rows]
-    title = (
-        "Votes, as the chair grouped the answers" if verdict.grouped else "Votes" if voting else "Conclusions"
-    )
-    width = 3 if any(sure for *_, sure in rows) else 2
-    grid = Grid(
-        ("Seat", "Vote" if voting else "Conclusion", "How sure")[:width], tuple(row[:width] for row in rows)
-    )
-    return replace(section(lines, title), grid=grid)
-
-
-def _vote(vote: Vote, verdict: Verdict, *, changes: bool) -> str:
-    notes = [
-        f"at first: {vote.first}" if changes and vote.first != vote.final else "",
-        "left early" if vote.seat in verdict.absent else "",
-    ]
-    return f"{vote.final} ({'; '.join(filter(None, notes))})" if any(notes) else vote.final
-
-
-def team_lines(debate: Debate) -> Iterator[Line]:
-    team, verdict = debate.verdict.team, debate.verdict
-    if team is None:
-        return
-    if not team.answered:
-        yield labelled("The team", "Nobody answered, so the table sat on the thread alone.")
-        return
-    summary = ". ".join(filter(None, [count_of(team.answered, "answer"), team_count(team)])) + "."
-    yield labelled("⚠️ The team disagrees" if team_vote(verdict) == "disagreed" else "The team", summary)
-    if team.trimmed:
-        yield line(
-            "The answers passed the room that was priced for them, so the longest were shortened evenly."
-        )
-
-
-def team_count(team: TeamVote) -> str:
-    return ", ".join(f"{votes} {backing(side)}" for side, votes in Counter(team.votes).most_common())
-
-
-def team_dissent_lines(debate: Debate) -> list[Line]:
-    """A reason from the largest group of people whom the verdict goes against, or else from the team's minority."""
-    team, verdict = debate.verdict.team, debate.verdict
-    sides = [side for side, _ in Counter(team.votes if team else {}).most_common()]
-    winner = verdict.decided if team_vote(verdict) else next(iter(sides), "")
-    voiced = [each for each in debate.ballots if each.reason and each.side in sides and each.side != winner]
-    return [ballot_line(each) for each in sorted(voiced, key=lambda each: sides.index(each.side))[:1]]
-
-
-def ballot_line(ballot: AnswerRow) -> Line:
-    who = ballot.author_name or "A teammate"
-    return labelled(
-        f"{who} (of the team, {backing(ballot.side)})" if ballot.side else f"{who} (of the team)",
-        ballot.reason,
-    )

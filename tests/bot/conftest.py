@@ -1,5 +1,6 @@
 import pytest
 
+from adapters.documents.reader import DocumentReader
 from bot.ports.cards import notice
 from bot.roundtable import Roundtable
 from bot.services import Services
@@ -13,7 +14,7 @@ class Unconnected:
         settings = Settings(
             **dict(over_shipped({"access": {"admins": ["admin"], "approvers": ["approver"]}}))
         )
-        self.services = Services(settings, database, reader=None, providers={}, chats={})
+        self.services = Services(settings, database, DocumentReader(), providers={}, chats={})
         self._cards = []
 
     async def answer_to(self, action):

@@ -7,7 +7,6 @@ from pathlib import Path
 from adapters.cli.configuration import Configuration
 from adapters.cli.platforms import registered
 from adapters.documents.reader import DocumentReader
-from bot.evidence.files import MEGABYTE
 from bot.ports.actions import Check
 from bot.ports.documents import UnreadableError
 from bot.settings import Limits, SearchSettings
@@ -35,7 +34,7 @@ async def _check_brief(path: Path, limits: Limits) -> Check:
 
 
 def _bytes_of(path: Path, limits: Limits) -> bytes:
-    if path.stat().st_size > limits.file_mb * MEGABYTE:
+    if path.stat().st_size > limits.file_bytes:
         raise UnreadableError(f"it is larger than the limit of {limits.file_mb:g} MB")
     return path.read_bytes()
 

@@ -8,9 +8,10 @@ from statistics import median
 from PIL.Image import Image
 from pypdfium2 import PdfDocument, PdfPage, raw
 
+from adapters.documents.appearance import FAINTEST
 from adapters.documents.pdf import lines
 from adapters.documents.pdf.lines import Phrase
-from adapters.documents.pdf.visibility import FAINTEST, Visibility, draw_without
+from adapters.documents.pdf.visibility import Visibility, draw_without
 from adapters.documents.pdf.words import Box, TextLayer, Word
 from adapters.documents.pictures import MAX_SIDE
 

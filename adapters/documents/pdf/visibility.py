@@ -14,10 +14,10 @@ from functools import cached_property
 from PIL import Image, ImageChops
 from pypdfium2 import PdfPage, raw
 
+from adapters.documents.appearance import FAINTEST
 from adapters.documents.pdf.words import Box, TextLayer, Word
 
 SIDE = 1000  # pixels along the page, which is enough to tell ink from none
-FAINTEST = 20  # the least difference in a colour channel that can be seen, out of 255
 SMALLEST_PRINT = 3  # points
 WIDEST_GAP = 0.4  # between two letters of a word, in font sizes
 LEAST_HEIGHT = 0.45  # of a word that must show. White text on a ruled line shows less.
