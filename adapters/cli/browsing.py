@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import print_json
+from adapters.cli.platforms import channel_hints, registered
 from adapters.cli.wiring import open_invocation
 from bot.commands import open_list
 from bot.commands import search as finding
+from bot.commands.invocation import Invocation
 from bot.commands.lookup import Reach, debate_behind, find_decision
 from bot.commands.search import Filters, query_for
 from bot.decisions import reading
+from bot.decisions.reading import LogReader
 from bot.errors import UsageError
+from bot.ports.chat import TERMINAL
 from bot.views.json_output import decision_report, open_list_report, search_report
 
 JSON_PAGE = 50
@@ -21,7 +25,7 @@ async def search(
 ) -> None:
     async with open_invocation(config) as invocation:
         database, text = invocation.services.database, " ".join(words)
-        reader = await database.run(reading.narrowed_to, invocation.log_reader, channel)
+        reader = await reader_of(invocation, channel)
         if as_json:
             rows = await database.run(
                 reading.search, reader, query_for(invocation.actor, text, filters, JSON_PAGE)
@@ -31,6 +35,14 @@ async def search(
             await finding.show_results(
                 invocation, Reach(reader), query_for(invocation.actor, text, filters), text
             )
+
+
+async def reader_of(invocation: Invocation, channel: str) -> LogReader:
+    """Narrow the log to `--channel`. A channel's name is refused, as it would pass for one with no decisions."""
+    reader = await invocation.services.database.run(reading.narrowed_to, invocation.log_reader, channel)
+    if reader.scopes or channel in ("", TERMINAL) or any(each.is_channel(channel) for each in registered()):
+        return reader
+    raise UsageError(f"--channel takes a channel's id: {channel_hints()}")
 
 
 async def show(config: Configuration, session_id: str, as_json: bool) -> None:

@@ -4,10 +4,10 @@ import re
 import sys
 from pathlib import Path
 
+from adapters.cli.browsing import reader_of
 from adapters.cli.configuration import Configuration
 from adapters.cli.wiring import open_invocation
 from bot.commands.export import one, whole_log
-from bot.decisions import reading
 from bot.errors import RoundtableError, UsageError
 from bot.ports.cards import File
 from bot.text import count_of
@@ -20,10 +20,7 @@ async def export(config: Configuration, target: str, shape: str, channel: str, o
         if target.lower() != "all":
             _write(await one(invocation, target, shape), out)
             return
-        database = invocation.services.database
-        files = await whole_log(
-            database, await database.run(reading.narrowed_to, invocation.log_reader, channel), shape
-        )
+        files = await whole_log(invocation.services.database, await reader_of(invocation, channel), shape)
         if shape == "csv":
             _write(files[0], out)
         else:

@@ -32,8 +32,9 @@ def platform_of(channel: str, platforms: Sequence[Platform], flag: str) -> Platf
     for platform in platforms:
         if platform.name in possible:
             return platform
+    raise UsageError(f"{flag} takes the id of a channel on a platform that has a token: {channel_hints()}")
+
+
+def channel_hints() -> str:
     hints = ", or ".join(f"{each.channel_hint} on {each.name.title()}" for each in registered())
-    raise UsageError(
-        f"{flag} takes the id of a channel on a platform that has a token: {hints}. "
-        "`setup` in that channel shows it."
-    )
+    return f"{hints}. `setup` in that channel shows it."

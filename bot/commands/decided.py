@@ -20,7 +20,7 @@ from bot.planning.grammar import Grammar
 from bot.planning.plan import place_of
 from bot.ports.actions import Command, Press, Submission
 from bot.ports.cards import notice
-from bot.ports.chat import TERMINAL
+from bot.ports.chat import TERMINAL, Place
 from bot.text import clip
 from bot.upkeep.reminders import send
 from bot.views.logging_decisions import SUPERSEDES, decision_form
@@ -75,13 +75,25 @@ async def log_or_draft(invocation: Invocation, command: Command) -> None:
         session.sqlmodel_update({"status": Status.NO_TABLE, "closed": True, "asker_id": "", "asker_name": ""})
         if sessions.create(db, session) is None:
             return None
+        wording = Wording.typed(text)
+        if SUPERSEDES not in flags:
+            _refuse_to_repeat(db, place, wording)
         return _finish_saving(
-            db, invocation, _add(db, invocation, session, Wording.typed(text)), flags.get(SUPERSEDES, "")
+            db, invocation, _add(db, invocation, session, wording), flags.get(SUPERSEDES, "")
         )
 
     earlier_here = await decision_here(invocation) if invocation.place.thread else ""
     if decision := await services.database.run(store):
         await _announce(invocation, decision, "is logged", earlier_here)
+
+
+def _refuse_to_repeat(db: Transaction, place: Place, wording: Wording) -> None:
+    same = {"team_decision": wording.team_decision, "reasons": wording.reasons}
+    standing = {"outcome": ADOPTED, "superseded_by": ""}
+    if earlier := decisions.newest_in_thread(
+        db, place.scope, place.channel, place.thread, **same, **standing
+    ):
+        raise UsageError(f"#{earlier} says the same, and still stands.")
 
 
 def _words_and_flags(invocation: Invocation, typed: str) -> tuple[str, dict[str, str]]:

@@ -18,12 +18,17 @@ from bot.services import Services
 from bot.text import clip
 from bot.views.plan import status_card
 from bot.views.replies import FOUND_POST, found_card, reply_cards, speech_card
+from bot.waiting import FairQueue
 from storage.rows import SessionRow
 
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_EDITS, LONGEST_PAUSE = 1.5, 30
-"""The tables in session share this pace, since Slack allows a whole workspace about 50 edits a minute."""
+
+
+def pause_between_edits(tables: FairQueue) -> float:
+    """The tables in session share one pace, since Slack allows a whole workspace about 50 edits a minute."""
+    return min(SECONDS_BETWEEN_EDITS * max(tables.holding, 1), LONGEST_PAUSE)
 
 
 class Thread:
@@ -126,7 +131,7 @@ class Thread:
                 await self._journal.hold()
                 with suppress(PlatformUnavailableError):
                     await self._edit(self._status, stoppable=True)
-            await asyncio.sleep(min(SECONDS_BETWEEN_EDITS * max(self._tables.holding, 1), LONGEST_PAUSE))
+            await asyncio.sleep(pause_between_edits(self._tables))
 
     async def _edit(self, status: str, *, stoppable: bool, result: Sequence[Section] = ()) -> None:
         if not self._row.card_id:

@@ -12,7 +12,7 @@ from bot.ports.cards import Card, Keep, Line, Span, line
 from bot.ports.chat import Traits
 from bot.views.parts import filled, labelled, section
 
-TOPICS = ("commands", "formats", "flags", *FORMAT_NAMES)
+TOPICS = ("commands", "formats", "flags", "why", *FORMAT_NAMES)
 
 
 def help_card(topic: str, traits: Traits, verbs: Sequence[Verb], privacy_url: str = "") -> Card:
@@ -24,6 +24,8 @@ def help_card(topic: str, traits: Traits, verbs: Sequence[Verb], privacy_url: st
         raise UsageError(f"There is help on: {', '.join(TOPICS)}.")
     if topic == "formats":
         return _formats(prefix)
+    if topic == "why":
+        return _why(ask)
     if topic:
         return _topic(topic, ask)
     more = line(
@@ -60,6 +62,14 @@ def _formats(prefix: str) -> Card:
     suits = (labelled(form.name, form.help.suits) for form in every_format())
     hint = line(Span(f"{prefix}help <format>", "code"), " gives examples, and its own flags.")
     return Card("Which --format suits it?", (section(suits, keep=Keep.ALWAYS), section([hint])))
+
+
+def _why(ask: str) -> Card:
+    example = line(Span(f"{ask} Why did we choose Terraform?", "code"))
+    how = line(
+        "A question about what was decided, or why, is answered privately from the log. No table sits."
+    )
+    return Card("Ask the log", (section([example, how]),))
 
 
 def _commands(topic: str, verbs: Sequence[Verb], traits: Traits) -> Card:

@@ -77,6 +77,15 @@ async def test_typed_it_is_logged_once_masked_and_as_the_teams_with_no_model(bot
     assert "Decided here before" in (await bot.type("Should we use Pulumi?") or bot.posts()[-1]).text
 
 
+async def test_the_same_words_are_logged_again_only_once_they_no_longer_stand(bot):
+    first = await bot.log("We use Pulumi")
+    assert f"Nothing was logged. #{first} says the same" in (await bot.type("decided We use Pulumi")).text
+    await bot.type(f"decided --supersedes={first} We use Terraform")
+
+    assert await bot.log("We use Pulumi") != first
+    assert len(sql("SELECT id FROM decisions")) == 3
+
+
 async def test_it_has_an_owner_a_date_and_a_result_and_is_not_in_the_advices_track_record(bot):
     name = await bot.log("We use Pulumi")
     assert "none" in (await bot.type("list")).title

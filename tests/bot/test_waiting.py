@@ -1,11 +1,13 @@
 """Who goes first, when many calls want to."""
 
 import asyncio
+from contextlib import AsyncExitStack
 
 import pytest
 
 from bot import waiting
-from bot.waiting import Pacer, Slots
+from bot.session.thread import pause_between_edits
+from bot.waiting import FairQueue, Pacer, Slots
 
 
 @pytest.mark.parametrize(("count", "seats"), [(32, 28), (1, 1)])
@@ -39,3 +41,12 @@ async def test_work_waits_for_a_short_pass_of_the_loop_but_not_for_ever(monkeypa
     await Pacer().wait()
 
     assert len(readings) - len(list(clock)) == 2 * passes
+
+
+@pytest.mark.parametrize(("tables", "seconds"), [(0, 1.5), (1, 1.5), (20, 30), (200, 30)])
+async def test_cards_are_edited_less_often_the_more_tables_sit(tables, seconds):
+    queue = FairQueue(200)
+    async with AsyncExitStack() as sitting:
+        for number in range(tables):
+            await sitting.enter_async_context(queue.turn(f"Person {number}"))
+        assert pause_between_edits(queue) == seconds

@@ -154,3 +154,4 @@ async def test_help_names_every_command_and_says_what_one_takes(team):
     assert [verb.name for verb in VERBS if f"{verb.name} {verb.summary}" not in commands.text] == []
     assert re.search(r"(?s)Everyday.*search .*Advanced.*export .*For operators.*setup ", commands.text)
     assert "--everywhere" in one.text
+    assert "answered privately from the log" in (await team.private("help", "why")).text

@@ -212,3 +212,6 @@ async def test_search_takes_its_options_as_options(database):
     ] == ["a1"]
     assert (await roundtable("search", "kafka", "--channel=C3", "--json")).json == []
     assert (await roundtable("search", "kafka", "--chanel", "C1")).status == 2
+    for command in (["search", "kafka"], ["export", "all"]):
+        named = await roundtable(*command, "--channel", "#general")
+        assert (named.status, "takes a channel's id" in named.err) == (2, True)

@@ -39,7 +39,7 @@ async def test_records_are_stored_with_their_text_and_successor_and_are_found(bo
         "",
         "2020-06-01",
         id_of("Use a queue"),
-        FOLDER["0002-cron.md"],
+        FOLDER["0002-cron.md"].strip(),
     ]
     assert "Use a queue" in await bot.answer_to(Command(MEMBER, HERE, "e", "search lost jobs"))
     assert "0 new, 0 updated, 3 unchanged." in await imported(FOLDER)
@@ -61,7 +61,7 @@ async def test_an_edited_renamed_or_moved_record_is_updated(imported, location, 
     queue, others = id_of("Use a queue"), dict(list(FOLDER.items())[:2])
 
     assert "0 new, 1 updated, 2 unchanged." in await imported(others | {name: text}, location)
-    assert sql(f"SELECT outcome, body FROM decisions WHERE id = '{queue}'") == [("rejected", text)]
+    assert sql(f"SELECT outcome, body FROM decisions WHERE id = '{queue}'") == [("rejected", text.strip())]
 
 
 @pytest.mark.parametrize(
