@@ -47,6 +47,11 @@ def morning_of(day: date, zone: str) -> datetime:
     return datetime.combine(day, MORNING, zone_named(zone))
 
 
+def day_in_words(day: date) -> str:
+    """Such as "2 Oct 2026"."""
+    return f"{day.day} {day:%b %Y}"
+
+
 def in_full(moment: datetime, zone: str) -> str:
     """Write a moment out, as in "Monday 1 March 2027 at 09:00 (Europe/Oslo)"."""
     there = moment.astimezone(zone_named(zone))

@@ -53,7 +53,7 @@ def add(db: Transaction, *added: DecisionRow) -> None:
         update_chain(db, chain_id)
 
 
-def reword(db: Transaction, decision: DecisionRow, /, **values: object) -> None:
+def update_and_reindex(db: Transaction, decision: DecisionRow, /, **values: object) -> None:
     """Set columns of a decision, and index it again."""
     search.remove(db, decision)
     decision.sqlmodel_update(values)
@@ -126,7 +126,7 @@ def append_to_chain(db: Transaction, chain_id: str, earlier_chain_id: str) -> bo
     return True
 
 
-def amend(db: Transaction, /, decision_id: str, **values: str) -> None:
+def update_unindexed(db: Transaction, /, decision_id: str, **values: str) -> None:
     """Set columns of a decision.
 
     The search index is not updated, so use this only for columns that are not searched.
@@ -173,11 +173,11 @@ def scopes_asked_in(db: Transaction, person_id: str, among: Collection[str]) -> 
 
 
 def challenge(db: Transaction, decision_id: str, follow_up_id: str) -> None:
-    amend(db, decision_id, challenged_by=follow_up_id, challenge_url="")
+    update_unindexed(db, decision_id, challenged_by=follow_up_id, challenge_url="")
 
 
 def dismiss_challenge(db: Transaction, decision_id: str) -> None:
-    amend(db, decision_id, challenged_by="", challenge_url="")
+    update_unindexed(db, decision_id, challenged_by="", challenge_url="")
 
 
 def link_challenge(db: Transaction, decision_id: str, follow_up_id: str, url: str) -> None:

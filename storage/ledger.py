@@ -59,7 +59,7 @@ def reserve(
     """Reserve a call's worst case if it fits under the ceiling with `kept_back` to spare."""
     reservation = {"session": lease.session_id, "held": lease.epoch, "amount": worst, "kept_back": kept_back}
     if not db.connection().execute(_SPEND_WITHIN, reservation).rowcount:
-        steps.hold(db, lease)
+        steps.check_lease(db, lease)
         return False
     db.connection().execute(
         _ADD_CALL, {"id": call_id, "session_id": lease.session_id, "model": model, "cost": worst}

@@ -48,7 +48,7 @@ def anonymise(db: Transaction, person_id: str) -> Sequence[DecisionRow]:
 
 def _update_decision(db: Transaction, decision: DecisionRow) -> None:
     """Copy the newest outcome onto its decision, and index the words of all its outcomes."""
-    decisions.reword(db, decision, **columns_from(history(db, decision.id), decision.made_by))
+    decisions.update_and_reindex(db, decision, **columns_from(history(db, decision.id), decision.made_by))
     decisions.update_chain(db, decision.chain_id)
 
 

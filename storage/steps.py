@@ -26,7 +26,7 @@ class Lease:
 
 # These run some fifty times a table, and building a statement costs several times more than running it.
 _STEP = col(StepRow.session_id) == bindparam("session"), col(StepRow.name) == bindparam("step")
-_HOLD = update(SessionRow).where(
+_UPDATE_IF_LEASED = update(SessionRow).where(
     col(SessionRow.id) == bindparam("session"),
     col(SessionRow.epoch) == bindparam("held"),
     col(SessionRow.status) != Status.FORGOTTEN,
@@ -47,15 +47,15 @@ def step(db: Transaction, session_id: str, name: str) -> dict[str, Any] | None:
     return body
 
 
-def hold(db: Transaction, /, lease: Lease, **values: object) -> None:
+def check_lease(db: Transaction, /, lease: Lease, **values: object) -> None:
     """Check the lease and set the session's columns, or raise `RunReplacedError`. It locks the session's row."""
     held = {"session": lease.session_id, "held": lease.epoch, "epoch": lease.epoch}
-    if not db.connection().execute(_HOLD, held | values).rowcount:
+    if not db.connection().execute(_UPDATE_IF_LEASED, held | values).rowcount:
         raise RunReplacedError
 
 
 def write(db: Transaction, lease: Lease, name: str, body: dict[str, Any]) -> None:
-    hold(db, lease, stalls=0)
+    check_lease(db, lease, stalls=0)
     if not amend(db, lease.session_id, name, body):
         db.connection().execute(_INSERT, {"session_id": lease.session_id, "name": name, "body": body})
 
@@ -65,7 +65,7 @@ def begin(db: Transaction, lease: Lease, name: str, body: dict[str, Any]) -> boo
 
     The session's lock makes this safe in a race.
     """
-    hold(db, lease)
+    check_lease(db, lease)
     if step(db, lease.session_id, name) is not None:
         return False
     db.connection().execute(_INSERT, {"session_id": lease.session_id, "name": name, "body": body})
@@ -88,8 +88,8 @@ def note(db: Transaction, session_id: str, name: str) -> None:
     db.flush()
 
 
-def naming(person_id: str) -> str:
-    """How the name of a step begins that marks a post as naming this person. The post's name follows."""
+def mention_prefix(person_id: str) -> str:
+    """A step with this prefix, followed by a post's name, records that the post mentions this person."""
     return f"naming/{person_id}/"
 
 

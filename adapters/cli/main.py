@@ -254,7 +254,7 @@ def search(
 @app.command()
 def why(question: Annotated[list[str], Argument(help="Such as: Why did we choose Terraform?")]) -> None:
     """Answer a question from the decision log, with checked quotations. No table sits."""
-    from adapters.cli import archive, console
+    from adapters.cli import chat_commands, console
 
     # Unquoted, as in `roundtable why did we choose this`, the command's name is the question's first word.
     words = (
@@ -262,7 +262,7 @@ def why(question: Annotated[list[str], Argument(help="Such as: Why did we choose
         if question[0] in ("did", "do", "does", "is", "are", "was", "were", "not")
         else question
     )
-    console.run(lambda config: archive.why(config, " ".join(words)))
+    console.run(lambda config: chat_commands.why(config, " ".join(words)))
 
 
 @app.command()
@@ -271,9 +271,9 @@ def decided(
     supersedes: Annotated[str, Option(metavar="ID", help="The decision that it replaces.")] = "",
 ) -> None:
     """Log a decision that the team made by itself. No model is called."""
-    from adapters.cli import archive, console
+    from adapters.cli import chat_commands, console
 
-    console.run(lambda config: archive.decided(config, " ".join(words), supersedes))
+    console.run(lambda config: chat_commands.decided(config, " ".join(words), supersedes))
 
 
 @app.command()
@@ -298,9 +298,9 @@ def outcome(
     ] = None,
 ) -> None:
     """Record what the team did about a verdict, or whether that worked."""
-    from adapters.cli import archive, console
+    from adapters.cli import chat_commands, console
 
-    console.run(lambda config: archive.outcome(config, session, result, note, owner, due, instead))
+    console.run(lambda config: chat_commands.outcome(config, session, result, note, owner, due, instead))
 
 
 @app.command("list")
@@ -345,9 +345,9 @@ def usage(
     json: Json = False,
 ) -> None:
     """Show spending by day, person, channel and model, and how the advice has fared."""
-    from adapters.cli import archive, console
+    from adapters.cli import chat_commands, console
 
-    console.run(lambda config: archive.usage(config, since, json))
+    console.run(lambda config: chat_commands.usage(config, since, json))
 
 
 @app.command()
@@ -361,9 +361,9 @@ def forget(
     yes: Yes = False,
 ) -> None:
     """Erase a table, a channel's tables or a person's."""
-    from adapters.cli import archive, console
+    from adapters.cli import chat_commands, console
 
-    console.run(lambda config: archive.forget(config, session, channel, person, yes, author))
+    console.run(lambda config: chat_commands.forget(config, session, channel, person, yes, author))
 
 
 @app.command()

@@ -113,9 +113,6 @@ class DiscordChat:
             sent = await render.deliver(card, send)
         return _posted(place, str(sent.id))
 
-    async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
-        return await self.find_marked(place, self.mark(card, key), since)
-
     def mark(self, card: Card, key: str) -> str:
         """Return the hashes by which `find_marked` recognises a card, posted as an embed or as plain text.
 

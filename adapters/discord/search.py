@@ -21,8 +21,9 @@ from adapters.discord.messages import Payload, readable, with_title
 from adapters.discord.pacing import PacedRequests
 from adapters.discord.places import CHANNELS_WITH_THREADS, FORUMS, PUBLIC_THREADS
 from bot.ports.chat import ChatError, GoneError, Message, Place
-from bot.ports.search import PastMessages, Queries, day_of
+from bot.ports.search import PastMessages, Queries
 from bot.text import count_of
+from bot.times import day_in_words
 
 T = TypeVar("T")
 
@@ -237,19 +238,19 @@ class ChannelSearch:
     def _result(self) -> PastMessages:
         convert = partial(past_messages, self._client, self._place, threads=self._threads)
         said = [each for each in convert(self._read.values()) if each.sent >= self._since]
-        standing = [*topic_of(self._client, self._place, self._channel), *convert(self._pins)]
-        return PastMessages(said, standing, self._reach(len(said)))
+        pinned = [*topic_of(self._client, self._place, self._channel), *convert(self._pins)]
+        return PastMessages(said, pinned, self._coverage(len(said)))
 
-    def _reach(self, said: int) -> str:
+    def _coverage(self, said: int) -> str:
         if self._keywords_searched:
             matches = len(self._matches.keys() & self._read.keys())
-            reach = (
-                f"{count_of(said, 'message')} since {day_of(self._since)}, from the newest and from around "
+            coverage = (
+                f"{count_of(said, 'message')} since {day_in_words(self._since)}, from the newest and from around "
                 f"{count_of(matches, 'hit')} for {count_of(self._keywords_searched, 'keyword')}"
             )
         else:
-            reach = f"only {count_of(said, 'message')} from the newest"
-            reach += f", as Discord's search {self._index_problem}" if self._queries.keywords else ""
+            coverage = f"only {count_of(said, 'message')} from the newest"
+            coverage += f", as Discord's search {self._index_problem}" if self._queries.keywords else ""
         missed = [
             what
             for what, is_missed in (
@@ -259,7 +260,7 @@ class ChannelSearch:
             )
             if is_missed
         ]
-        return reach + (f" ({' and '.join(missed)} may be missing)" if missed else "")
+        return coverage + (f" ({' and '.join(missed)} may be missing)" if missed else "")
 
 
 async def _side_by_side(work: Callable[[T], Awaitable[object]], items: Iterable[T]) -> None:

@@ -44,7 +44,7 @@ class DiscordHistory:
 
     async def search(self, place: Place, queries: Queries, since: datetime, seconds: float) -> PastMessages:
         if place.direct:
-            return PastMessages(reach="nothing, as direct messages are not searched")
+            return PastMessages(coverage="nothing, as direct messages are not searched")
         return await ChannelSearch(self._client, self._requests, place, queries, since).run(seconds)
 
     async def read_again(self, place: Place, message_id: str) -> Sequence[Message]:

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-import chardet
-
 from adapters.documents.omissions import unread
 from bot.ports.documents import Document, Part, UnreadableError
 
@@ -43,6 +41,8 @@ def read_decoded(data: bytes, read: Callable[[str], Document]) -> Document:
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text, and the name of its encoding."""
+    import chardet  # It is slow to load, and most commands read no file.
+
     plain = _TAKEN_FOR_BINARY.sub(b"", data)
     found = chardet.detect(plain, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
     if not (encoding := found["encoding"]):

@@ -19,7 +19,8 @@ class Priority(Enum):
 
     BACKGROUND = 48
     SEARCH = 64
-    PICKED = 80
+    NEEDED_NOW = 80
+    """Checking who may read a channel, and fetching the facts that the chair has picked."""
 
 
 class Allowance:

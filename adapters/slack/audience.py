@@ -25,7 +25,7 @@ async def has_outsiders(api: Api, channel: str) -> bool:
         if len(rest := members - people.keys()) > MOST_LOOKUPS:
             return True
         others = await asyncio.gather(
-            *(api.call("users.info", priority=Priority.PICKED, user=id) for id in rest)
+            *(api.call("users.info", priority=Priority.NEEDED_NOW, user=id) for id in rest)
         )
     except ChatError:
         return True
@@ -43,7 +43,9 @@ async def is_public_and_joined(api: Api, channel: str) -> bool:
 
 
 async def _channel(api: Api, channel: str) -> Payload:
-    return dict((await api.call("conversations.info", priority=Priority.PICKED, channel=channel))["channel"])
+    return dict(
+        (await api.call("conversations.info", priority=Priority.NEEDED_NOW, channel=channel))["channel"]
+    )
 
 
 async def _members(api: Api, channel: str) -> tuple[set[str], bool]:
@@ -52,7 +54,11 @@ async def _members(api: Api, channel: str) -> tuple[set[str], bool]:
     cursor = None
     for _ in range(MOST_PAGES):
         page = await api.call(
-            "conversations.members", priority=Priority.PICKED, channel=channel, limit=PAGE_SIZE, cursor=cursor
+            "conversations.members",
+            priority=Priority.NEEDED_NOW,
+            channel=channel,
+            limit=PAGE_SIZE,
+            cursor=cursor,
         )
         members.update(page["members"])
         if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
@@ -67,7 +73,7 @@ async def _from_member_list(api: Api, wanted: set[str]) -> dict[str, Payload]:
     for _ in range(MOST_PAGES):
         if len(wanted) - len(found) <= MOST_LOOKUPS:
             break
-        page = await api.call("users.list", priority=Priority.PICKED, limit=PAGE_SIZE, cursor=cursor)
+        page = await api.call("users.list", priority=Priority.NEEDED_NOW, limit=PAGE_SIZE, cursor=cursor)
         found |= {each["id"]: each for each in page["members"] if each["id"] in wanted}
         if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):
             break

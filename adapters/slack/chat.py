@@ -162,9 +162,6 @@ class SlackChat:
             raise
         return self._posted(place, message["ts"])
 
-    async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
-        return await self.find_marked(place, self.mark(card, key), since)
-
     def mark(self, card: Card, key: str) -> str:
         return key
 

@@ -16,8 +16,9 @@ from adapters.slack.messages import Unnamed
 from adapters.slack.threads import Thread, ThreadReader
 from adapters.slack.timeline import Timeline, read_timeline
 from bot.ports.chat import ChatError, GoneError, Message, Place
-from bot.ports.search import PastMessages, Queries, day_of
+from bot.ports.search import PastMessages, Queries
 from bot.text import count_of
+from bot.times import day_in_words
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -61,7 +62,7 @@ class SlackHistory:
 
     async def search(self, place: Place, queries: Queries, since: datetime, seconds: float) -> PastMessages:
         if place.direct:
-            return PastMessages(reach="nothing, as direct messages are not searched")
+            return PastMessages(coverage="nothing, as direct messages are not searched")
         channel, began = place.channel, asyncio.get_running_loop().time()
         first_deadline = began + seconds * _TIMELINE_BY
         timeline, descriptions, pins = await asyncio.gather(
@@ -77,19 +78,19 @@ class SlackHistory:
         replies = [each for thread in read.values() for each in thread.messages if each.message.sent >= since]
         # A reply that was also sent to the channel is in both lists.
         said = list({each.message.id: each for each in (*replies, *timeline.messages)}.values())
-        standing = [*(descriptions or ()), *(timeline.pinned if pins is None else pins)]
-        named = await self._named([*standing, *said], Priority.BACKGROUND, began + seconds * _NAMES_BY)
+        pinned = [*(descriptions or ()), *(timeline.pinned if pins is None else pins)]
+        named = await self._named([*pinned, *said], Priority.BACKGROUND, began + seconds * _NAMES_BY)
 
-        reach = _reach(timeline, since, len(said), sum(each.whole for each in read.values()))
+        coverage = _coverage(timeline, since, len(said), sum(each.whole for each in read.values()))
         if missed := [
             what for what, got in (("the topic", descriptions), ("the list of pins", pins)) if got is None
         ]:
-            reach += f", but not {' or '.join(missed)}"
-        return PastMessages(named[len(standing) :], named[: len(standing)], reach)
+            coverage += f", but not {' or '.join(missed)}"
+        return PastMessages(named[len(pinned) :], named[: len(pinned)], coverage)
 
     async def read_again(self, place: Place, message_id: str) -> Sequence[Message]:
         if message_id in _DESCRIPTIONS:
-            descriptions = await self._descriptions(place.channel, Priority.PICKED)
+            descriptions = await self._descriptions(place.channel, Priority.NEEDED_NOW)
             found = [each for each in descriptions if each.message.id == message_id]
         else:
             found = await self._in_context(place.channel, message_id)
@@ -97,7 +98,7 @@ class SlackHistory:
         deadline = asyncio.get_running_loop().time() + NAMING_SECONDS
         own = [each for each in found if each.message.id == message_id]
         others = [each for each in found if each.message.id != message_id]
-        named = await self._named(own, Priority.PICKED, deadline)
+        named = await self._named(own, Priority.NEEDED_NOW, deadline)
         named += await self._named(others, Priority.SEARCH, deadline)
         return sorted(named, key=lambda each: each.sent)
 
@@ -140,7 +141,7 @@ class SlackHistory:
     async def _alone(self, channel: str, ts: str) -> Payload | None:
         try:
             reply = await self._api.call(
-                "reactions.get", priority=Priority.PICKED, channel=channel, timestamp=ts
+                "reactions.get", priority=Priority.NEEDED_NOW, channel=channel, timestamp=ts
             )
         except GoneError:
             return None
@@ -165,7 +166,7 @@ class SlackHistory:
         ]
 
     async def _pins(self, channel: str) -> list[Unnamed]:
-        items = (await self._api.call("pins.list", priority=Priority.PICKED, channel=channel))["items"]
+        items = (await self._api.call("pins.list", priority=Priority.NEEDED_NOW, channel=channel))["items"]
         return messages.evidence_in(
             self._api, channel, [each["message"] for each in items if "message" in each]
         )
@@ -216,14 +217,14 @@ async def _if_in_time(deadline: float, work: Awaitable[T]) -> T | None:
     return None
 
 
-def _reach(timeline: Timeline, since: datetime, said: int, threads_read: int) -> str:
+def _coverage(timeline: Timeline, since: datetime, said: int, threads_read: int) -> str:
     back_to, listed = timeline.back_to, len(timeline.threads)
     if back_to and back_to > since:
-        reach = f"only {count_of(said, 'message')}, back to {day_of(back_to)}"
+        coverage = f"only {count_of(said, 'message')}, back to {day_in_words(back_to)}"
     else:
-        reach = f"{count_of(said, 'message')} since {day_of(since)}"
+        coverage = f"{count_of(said, 'message')} since {day_in_words(since)}"
     if listed:
-        reach += f", with {threads_read:,} of {count_of(listed, 'thread')}"
+        coverage += f", with {threads_read:,} of {count_of(listed, 'thread')}"
     if back_to and back_to <= since:
-        reach += f" (threads begun before {day_of(back_to)} may be missing)"
-    return reach
+        coverage += f" (threads begun before {day_in_words(back_to)} may be missing)"
+    return coverage

@@ -101,9 +101,6 @@ class TerminalChat:
         self.result_shown |= broadcast
         return Posted(key)
 
-    async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
-        return await self.find_marked(place, key, since)
-
     def mark(self, card: Card, key: str) -> str:
         return key
 

@@ -38,7 +38,7 @@ DOCUMENTS = (
 )
 """What needs converting, which takes a process for each file. The likeliest to hold a fact come first."""
 
-# What became of a file. Each but READ follows a number in `reach`.
+# What became of a file. Each but READ follows a number in `coverage`.
 READ = "read"
 SECRET, LINKED, LARGE = "named like secrets", "behind links", "too large"
 UNREADABLE, NO_TIME = "with no readable text", "for lack of time"
@@ -47,7 +47,7 @@ _SENTENCE = re.compile(r"\S.*?(?:[.!?。](?=\s)|$)", re.MULTILINE)
 
 
 class _LeftOutError(Exception):
-    """Its message is the reason, as `reach` gives it."""
+    """Its message is the reason, as `coverage` gives it."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Folder:
         finally:
             search.deadline = 0  # A thread cannot be cancelled, so this is what stops it after Ctrl-C.
         return Hits(
-            await asyncio.to_thread(search.hits), search.reach(len(names), is_all, self._files.in_git)
+            await asyncio.to_thread(search.hits), search.coverage(len(names), is_all, self._files.in_git)
         )
 
     async def read_again(self, hit_id: str) -> Sequence[Hit]:
@@ -208,17 +208,17 @@ class _Search:
     def hits(self) -> list[Hit]:
         return [each.hit(self._from_its_match(each.passage.text)) for each in self._best()[:MOST_HITS]]
 
-    def reach(self, total: int, is_all: bool, in_git: bool) -> str:
+    def coverage(self, total: int, is_all: bool, in_git: bool) -> str:
         files = self._files + Counter({NO_TIME: total - self._files.total()})
-        reach = count_of(total, "tracked file" if in_git else "visible file")
+        coverage = count_of(total, "tracked file" if in_git else "visible file")
         if files[READ] < total or not is_all:
-            reach = f"{files[READ]:,} of {'' if is_all else 'at least '}{reach}"
+            coverage = f"{files[READ]:,} of {'' if is_all else 'at least '}{coverage}"
         if self._in_part:
-            reach += f" ({self._in_part:,} perhaps only in part)"
+            coverage += f" ({self._in_part:,} perhaps only in part)"
         reasons = [
             f"{files[each]:,} {each}" for each in (NO_TIME, LARGE, UNREADABLE, SECRET, LINKED) if files[each]
         ]
-        return f"{reach}, leaving out {listed(reasons)}" if reasons else reach
+        return f"{coverage}, leaving out {listed(reasons)}" if reasons else coverage
 
     def _best(self) -> list[_Piece]:
         """One file with many matches, such as a lock file, does not crowd out the others."""

@@ -139,7 +139,9 @@ async def save(invocation: Invocation, form: Submission) -> None:
         search.lock_log(db)
         if decision := _correctable(db, invocation, form.value):
             row, done = decision.row, "is saved"
-            decisions.reword(db, row, **Wording.of(row).corrected(**texts).model_dump(mode="json"))
+            decisions.update_and_reindex(
+                db, row, **Wording.of(row).corrected(**texts).model_dump(mode="json")
+            )
         else:
             session, drafted = _draft(db, invocation, form.value)
             row, done = _add(db, invocation, session, drafted.corrected(**texts)), "is logged"
@@ -199,13 +201,13 @@ def _finish_saving(db: Transaction, invocation: Invocation, row: DecisionRow, su
     if supersedes.strip():
         _supersede(db, invocation, row, bare_id(supersedes.strip()))
     if row.platform != TERMINAL:
-        db.merge(_post_of(row))
+        db.merge(_pending_post(row))
     decision = load_decision(db, row.id)
     assert decision
     return decision
 
 
-def _post_of(row: DecisionRow) -> ReminderRow:
+def _pending_post(row: DecisionRow) -> ReminderRow:
     """A correction only redraws the post. Joining another chain is news, so it changes the key and is posted anew."""
     return ReminderRow(
         decision_id=row.id, occasion=Occasion.LOGGED, key=row.chain_id, due_at=now() + reminders.RETRY
@@ -234,7 +236,7 @@ async def _announce(invocation: Invocation, decision: Decision, done: str, earli
     """Post the decision, and tell its author. `earlier_here` is the id of one that was in the thread already."""
     services = invocation.services
     if decision.place.platform != TERMINAL:
-        await send(services, _post_of(decision.row))
+        await send(services, _pending_post(decision.row))
     where = ", in our direct messages" if decision.place.direct else ""
     replaced = "".join(f" It supersedes #{each.id}." for each in decision.replaces)
     if earlier_here and not replaced:

@@ -82,5 +82,5 @@ def remove_words(db: Transaction, decision_id: str, origin_key: str) -> bool:
         re.compile(rf"(?<!\w){re.escape(each['spot'])}(?!\w)") for each in row.quotations if each not in rest
     ]
     objections = (each for each in row.dissent.splitlines() if not any(name.search(each) for name in names))
-    decisions.reword(db, row, quotations=rest, dissent="\n".join(objections))
+    decisions.update_and_reindex(db, row, quotations=rest, dissent="\n".join(objections))
     return True

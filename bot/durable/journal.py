@@ -33,14 +33,14 @@ class Journal:
         return new
 
     async def reread(self, name: str) -> dict[str, Any]:
-        await self.hold()
+        await self.check_lease()
         found = await self.database.run(steps.step, self.lease.session_id, name)
         self.steps[name] = found or {}
         return self.steps[name]
 
-    async def hold(self) -> None:
+    async def check_lease(self) -> None:
         """Raise `RunReplacedError` if this run may no longer act."""
-        await self.database.run(steps.hold, self.lease)
+        await self.database.run(steps.check_lease, self.lease)
 
     async def receipt(self, name: str, body: dict[str, Any]) -> bool:
         """Complete a step that was begun, and return False if the session has been erased since.

@@ -28,7 +28,7 @@ class TrackingResponder:
 
     async def tell(self, card: Card, file: File | None = None) -> Posted | None:
         ids = set(_ID.findall(" #".join([card.text, *(button.value for button in card.buttons)])))
-        # This comes first, to tell an erasure that overtakes the answer from one that the answer reports.
+        # Look before sending. An answer about something already erased stays, but one erased meanwhile must go.
         named = await self.database.run(self._unerased, ids) if ids else []
         posted = await self.responder.tell(card, file)
         if posted and named:

@@ -20,7 +20,7 @@ from bot.services import Services
 from storage import erasure_jobs, sessions, steps
 from storage.errors import RunReplacedError
 from storage.rows import SessionRow, Task, now
-from storage.steps import POSTS, naming
+from storage.steps import POSTS, mention_prefix
 from storage.transaction import Transaction
 
 R = TypeVar("R")
@@ -75,10 +75,10 @@ class Outbox:
 
     async def mark_as_naming(self, name: str, person_id: str) -> None:
         """Have a post deleted when this person is erased. It is for posts that cannot be drawn again without them."""
-        await self._journal.write(naming(person_id) + name, {})
+        await self._journal.write(mention_prefix(person_id) + name, {})
 
     def names_person(self, name: str, person_id: str) -> bool:
-        return naming(person_id) + name.removesuffix(_IN_CHANNEL) in self._journal.steps
+        return mention_prefix(person_id) + name.removesuffix(_IN_CHANNEL) in self._journal.steps
 
     def sent(self) -> dict[str, tuple[Place, Posted]]:
         """Every message that is known to have arrived, by name."""
@@ -97,7 +97,7 @@ class Outbox:
         for name, step in list(self._journal.steps.items()):
             if not name.startswith(POSTS) or _arrived(step):
                 continue
-            if not step["mark"]:  # The intent was stored without a mark, so its post cannot be looked for.
+            if not step["mark"]:  # Version 0.1.0 stored no mark, so its post cannot be looked for.
                 in_doubt += 1
                 continue
             place, since = self._place_in(step), datetime.fromisoformat(step["since"])

@@ -19,7 +19,7 @@ from storage.transaction import Transaction
 
 def begin(db: Transaction, session: SessionRow, read: Sequence[Item] = ()) -> None:
     """Mark a draft as one that posts nothing, and note whose words a model is about to read for it."""
-    steps.hold(db, steps.Lease(session.id, session.epoch))
+    steps.check_lease(db, steps.Lease(session.id, session.epoch))
     db.merge(PrivateAnswerRow(session_id=session.id))
     for key in origins.keys_in([item.model_dump(include={"origin"}) for item in read]):
         db.merge(OriginRow(key=key, session_id=session.id))
@@ -27,7 +27,7 @@ def begin(db: Transaction, session: SessionRow, read: Sequence[Item] = ()) -> No
 
 def finish(db: Transaction, session: SessionRow, answer: Frozen) -> None:
     """Store the answer and close its session. This raises if any of its words were erased meanwhile."""
-    steps.hold(db, steps.Lease(session.id, session.epoch))
+    steps.check_lease(db, steps.Lease(session.id, session.epoch))
     db.merge(PrivateAnswerRow(session_id=session.id, body=answer.model_dump(mode="json")))
     steps.discard(db, session.id, CALLS)
     cancel(db, session.id)

@@ -5,7 +5,7 @@ from typing import Literal
 from bot.engine.fence import Fenced, fence
 from bot.frozen import Frozen
 
-# For each sentence, the start and end of each of its lead-ins, and then its own.
+# One entry for each sentence. It holds the (start, end) of each of its lead-ins, and last that of the sentence.
 Outline = tuple[tuple[tuple[int, int], ...], ...]
 
 

@@ -47,7 +47,7 @@ def claim(db: Transaction, trial: Trial, actor: Actor) -> SessionRow:
 
 def conclude(db: Transaction, lease: Lease, status: str, result: Result) -> None:
     steps.write(db, lease, RESULT, result.model_dump(mode="json"))
-    steps.hold(db, lease, status=status, closed=True)
+    steps.check_lease(db, lease, status=status, closed=True)
 
 
 def _find(db: Transaction, trial: Trial) -> Sequence[str]:

@@ -11,7 +11,7 @@ from bot.engine.evidence import Origin
 from bot.frozen import Frozen
 
 UNKNOWN_AUTHORS = "unknown authors"
-"""The key of tables that were stored without the ids of their messages' authors."""
+"""The key of tables that version 0.1.0 stored, without the ids of their messages' authors."""
 
 
 class Named(Frozen):

@@ -159,7 +159,7 @@ async def _or_why_not(work: Callable[[], Awaitable[R]]) -> R | str:
 
 def _reach(name: str, result: Found | str) -> str:
     if isinstance(result, Found):
-        return f"Searched {name}: {result.reach}."
+        return f"Searched {name}: {result.coverage}."
     return f"Could not search {name}: {result.rstrip('.')}."
 
 

@@ -33,7 +33,7 @@ from storage.search import Query
 from storage.search.in_memory import TextIndex
 from storage.transaction import Transaction
 
-SECONDS, FOLDER_SECONDS = 3, 20
+SEARCH_SECONDS, FOLDER_SECONDS = 3, 20
 MOST_CANDIDATES = 400  # from one place
 FOLLOWED_UP = 25  # best matches, each of which brings along the messages that may correct it
 LATER_EACH = 3
@@ -58,7 +58,7 @@ class Candidate:
 class Found:
     candidates: Sequence[Candidate]
     """The most promising first."""
-    reach: str = ""
+    coverage: str = ""
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def source_for(services: Services, plan: Plan, asked_in: Place, place: SearchPla
         case "brief":
             return BriefSource(services, Path(services.settings.search.brief))
         case "repositories" if repositories := services.repositories_for(asked_in):
-            return LibrarySource(repositories, services.masker(), SECONDS)
+            return LibrarySource(repositories, services.masker(), SEARCH_SECONDS)
         case "folder" if services.folder_at:
             return LibrarySource(services.folder_at(place.ids[0]), services.masker(), FOLDER_SECONDS)
     raise RoundtableError("It cannot be reached from here.")
@@ -118,9 +118,9 @@ class ChannelSource:
     name: str
 
     async def search(self, queries: Queries) -> Found:
-        past = await self.history.search(self.channel, queries, searched_since(self.services), SECONDS)
+        past = await self.history.search(self.channel, queries, searched_since(self.services), SEARCH_SECONDS)
         return Found(
-            await asyncio.to_thread(self._candidates, past.standing, past.messages, queries), past.reach
+            await asyncio.to_thread(self._candidates, past.pinned, past.messages, queries), past.coverage
         )
 
     async def read_again(self, candidate_id: str) -> Fact | None:
@@ -149,10 +149,10 @@ class ChannelSource:
         )
 
     def _candidates(
-        self, standing: Sequence[Message], past: Sequence[Message], queries: Queries
+        self, pins: Sequence[Message], past: Sequence[Message], queries: Queries
     ) -> list[Candidate]:
         """Pinned messages and matches come first. Any room that is left goes to the newest other messages."""
-        pinned, screened = self._unread(self._screened(standing)), self._screened(past)
+        pinned, screened = self._unread(self._screened(pins)), self._screened(past)
         openers = {each.thread: each for each in reversed(screened) if each.thread}
         messages = self._unread(screened)
         with closing(TextIndex([each.text for each in messages])) as index:
@@ -337,7 +337,7 @@ class LibrarySource:
         found = await self.library.search(queries, self.seconds)
         return Found(
             [Candidate(hit.id, _byline(hit), hit.text, order=at) for at, hit in enumerate(found.hits)],
-            found.reach,
+            found.coverage,
         )
 
     async def read_again(self, candidate_id: str) -> Fact | None:

@@ -271,7 +271,7 @@ def store_plan(db: Transaction, session_id: str, plan: AnyPlan) -> None:
 
 def store_running_plan(db: Transaction, lease: Lease, plan: Plan) -> None:
     """Store a plan whose evidence has grown, so that a resumed table is given the very same evidence."""
-    steps.hold(db, lease)
+    steps.check_lease(db, lease)
     store_plan(db, lease.session_id, plan)
 
 

@@ -223,9 +223,6 @@ class Chat(Protocol):
     async def post(self, place: Place, card: Card, key: str, *, broadcast: bool = False) -> Posted:
         """Send one message, at most once, marked with `key`. `broadcast` also shows it in the channel."""
 
-    async def find(self, place: Place, card: Card, key: str, since: datetime) -> Posted | None:
-        """Look for the message of a `post` that began at `since` and may not have arrived."""
-
     def mark(self, card: Card, key: str) -> str:
         """Return a value by which `find_marked` can recognise a post.
 
@@ -233,7 +230,7 @@ class Chat(Protocol):
         """
 
     async def find_marked(self, place: Place, mark: str, since: datetime) -> Posted | None:
-        """Do what `find` does, using the post's `mark` in place of its card."""
+        """Look for the message of a `post` that began at `since` and may not have arrived."""
 
     async def channel_name(self, channel: str) -> str:
         """Return a channel's name, or an empty string if it has no name that may be shown."""

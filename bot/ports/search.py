@@ -17,7 +17,7 @@ class Queries:
     keywords: Sequence[str]
     """Their single words without the everyday ones, in lower case, taken from each text in turn."""
     rank: Callable[[Sequence[str]], list[int]]
-    """Gives the positions of those of some texts that match, the best first. It blocks, so call it in a thread."""
+    """Returns the indexes of the texts that match, the best first. It blocks, so call it in a thread."""
 
 
 @dataclass(frozen=True)
@@ -25,15 +25,10 @@ class PastMessages:
     """What a search of a channel's history came across, in any order. The bot's own posts are left out."""
 
     messages: Sequence[Message] = ()
-    standing: Sequence[Message] = ()
+    pinned: Sequence[Message] = ()
     """The channel's topic and people's pinned messages, whatever their age."""
-    reach: str = ""
+    coverage: str = ""
     """How far the search got, such as "1,240 messages since 2 Oct 2026, with 31 of 300 threads"."""
-
-
-def day_of(moment: datetime) -> str:
-    """A date as `reach` gives it."""
-    return f"{moment.day} {moment:%b %Y}"
 
 
 class SearchableHistory(Protocol):
@@ -70,12 +65,12 @@ class SearchableHistory(Protocol):
 class KnownHistory:
     """The history of one channel whose messages are all at hand, as in the demo and in `eval`."""
 
-    def __init__(self, messages: Sequence[Message] = (), standing: Sequence[Message] = ()) -> None:
-        numbered = [replace(each, id=str(number)) for number, each in enumerate([*messages, *standing])]
-        self._messages, self._standing = numbered[: len(messages)], numbered[len(messages) :]
+    def __init__(self, messages: Sequence[Message] = (), pinned: Sequence[Message] = ()) -> None:
+        numbered = [replace(each, id=str(number)) for number, each in enumerate([*messages, *pinned])]
+        self._messages, self._pinned = numbered[: len(messages)], numbered[len(messages) :]
 
     async def name_of(self, place: Place) -> str:
-        return "general" if self._messages or self._standing else ""
+        return "general" if self._messages or self._pinned else ""
 
     async def has_outsiders(self, place: Place) -> bool:
         return False
@@ -87,11 +82,11 @@ class KnownHistory:
         """There is nothing to fetch."""
 
     async def search(self, place: Place, queries: Queries, since: datetime, seconds: float) -> PastMessages:
-        return PastMessages(self._messages, self._standing, count_of(len(self._messages), "message"))
+        return PastMessages(self._messages, self._pinned, count_of(len(self._messages), "message"))
 
     async def read_again(self, place: Place, message_id: str) -> Sequence[Message]:
-        wanted = [*self._messages, *self._standing][int(message_id)]
-        if wanted in self._standing:
+        wanted = [*self._messages, *self._pinned][int(message_id)]
+        if wanted in self._pinned:
             return [wanted]
         return [each for each in self._messages if each.thread == wanted.thread]
 
@@ -113,7 +108,7 @@ class Hit:
 class Hits:
     hits: Sequence[Hit] = ()
     """The best first."""
-    reach: str = ""
+    coverage: str = ""
     """How far the search got, such as "412 files"."""
 
 

@@ -146,7 +146,7 @@ class _Storing:
         if same_status and not columns["written_successor"] and row.written_successor not in self._own_ids:
             del columns["written_successor"]
         if changed := {column: value for column, value in columns.items() if getattr(row, column) != value}:
-            decisions.reword(db, row, **changed)
+            decisions.update_and_reindex(db, row, **changed)
             decisions.update_chain(db, row.chain_id)
         # Once a person has recorded an outcome here, this log's history is the one that counts.
         later = [] if any(each.by_id for each in history) else self._outcomes(name)[len(history) :]

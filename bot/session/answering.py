@@ -81,7 +81,7 @@ async def announce_follow_up(services: Services, row: SessionRow, thread: Thread
 
 def _save(db: Transaction, lease: Lease, reply: Answered) -> None:
     """Store the answer, and delete the journal's copy so that the words are kept in one place."""
-    steps.hold(db, lease, status=Status.VERDICT, stalls=0)
+    steps.check_lease(db, lease, status=Status.VERDICT, stalls=0)
     steps.discard(db, lease.session_id, CALLS)
     follow_up = db.get_one(FollowUpRow, lease.session_id)
     follow_up.answered = reply.model_dump(mode="json")
@@ -91,4 +91,4 @@ def _save(db: Transaction, lease: Lease, reply: Answered) -> None:
 
 def _fail(db: Transaction, lease: Lease, cause: str) -> None:
     steps.write(db, lease, FAILURE, {"cause": cause})
-    steps.hold(db, lease, status=Status.FAILED)
+    steps.check_lease(db, lease, status=Status.FAILED)

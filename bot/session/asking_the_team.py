@@ -94,12 +94,14 @@ async def _read_replies(services: Services, plan: Plan, thread: Place, throttle:
 
 
 def _open(db: Transaction, lease: Lease, questions: Sequence[str], closes_at: datetime) -> PollRow:
-    steps.hold(db, lease, expires_at=closes_at)  # Retention leaves a table's evidence alone until after this.
+    steps.check_lease(
+        db, lease, expires_at=closes_at
+    )  # Retention leaves a table's evidence alone until after this.
     return polls.open_(db, lease.session_id, Timing.BEFORE, questions, closes_at)
 
 
 def _close_if_due(db: Transaction, lease: Lease) -> PollRow | None:
-    steps.hold(db, lease, stalls=0)
+    steps.check_lease(db, lease, stalls=0)
     poll = polls.get(db, lease.session_id, Timing.BEFORE)
     if poll and not poll.closed and poll.closes_at and poll.closes_at > now():
         return None

@@ -46,14 +46,14 @@ async def _deliver(services: Services, debate: Debate, thread: Thread) -> None:
     )
     sat_in = await thread.place()
     if sat_in != debate.decision.place:  # The platform was down until now, so the thread is new.
-        await services.database.run(decisions.amend, debate.id, thread=sat_in.thread)
+        await services.database.run(decisions.update_unindexed, debate.id, thread=sat_in.thread)
     try:
         place, posted = await thread.outbox.post_near("verdict", sat_in, verdict_card(debate), broadcast=True)
     except RefusedError as error:
         status += f". The verdict could not be posted. {error} It is saved: use `show {debate.id}`."
     else:
         problem = await pin(place, posted.id)
-        await services.database.run(decisions.amend, debate.id, url=posted.url)
+        await services.database.run(decisions.update_unindexed, debate.id, url=posted.url)
         if not debate.plan.order.quiet:
             await _post_what_follows(debate, thread, place)
         # The verdict's address is new, so where the card has to link to it, the debate is loaded again.

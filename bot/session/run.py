@@ -154,14 +154,14 @@ async def _sit(services: Services, row: SessionRow, plan: Plan, journal: Journal
 
 
 def _close(db: Transaction, lease: Lease) -> None:
-    steps.hold(db, lease, closed=True)
+    steps.check_lease(db, lease, closed=True)
     steps.discard(db, lease.session_id, steps.DRAFT)
     erasure.drop_pictures(db, lease.session_id)
     erasure_jobs.make_due_now(db, lease.session_id)
 
 
 def _give_up(db: Transaction, lease: Lease) -> None:
-    steps.hold(db, lease, status=Status.FAILED)
+    steps.check_lease(db, lease, status=Status.FAILED)
     polls.close(db, lease.session_id, Timing.BEFORE)
 
 
@@ -180,7 +180,7 @@ def _conclude(
     db: Transaction, lease: Lease, row: SessionRow, thread: Place, plan: Plan, verdict: Verdict
 ) -> None:
     """Save the verdict. This comes before anything is posted, so that no fault of the platform can lose it."""
-    steps.hold(db, lease, status=verdict.status, stalls=0)
+    steps.check_lease(db, lease, status=verdict.status, stalls=0)
     if erasure_jobs.waiting_for(db, row.id):  # Its seats may have quoted what was erased while it sat.
         steps.discard(db, row.id, CALLS)
     if plan.reconvenes and verdict.status != "no_quorum":

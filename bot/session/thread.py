@@ -128,7 +128,7 @@ class Thread:
             self._stale.clear()
             async with self._editing:
                 # This raises if the run was replaced, so that it cannot overwrite the newer run's final status.
-                await self._journal.hold()
+                await self._journal.check_lease()
                 with suppress(PlatformUnavailableError):
                     await self._edit(self._status, stoppable=True)
             await asyncio.sleep(pause_between_edits(self._tables))

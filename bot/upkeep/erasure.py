@@ -192,7 +192,7 @@ def _begin(db: Transaction, wanted: Erasure) -> None:
     if wanted.channel:
         erasure.drop_channel_settings(db, wanted.channel)
     if wanted.person_id:
-        for session_id in steps.sessions_with(db, steps.naming(wanted.person_id)):
+        for session_id in steps.sessions_with(db, steps.mention_prefix(wanted.person_id)):
             erasure_jobs.add(db, job, Task.DELETE_POSTS_NAMING, session_id, wanted.person_id)
         with_outcomes = erasure.anonymise(db, wanted.person_id)
         for decision in with_outcomes:
@@ -287,7 +287,7 @@ def _posts_changed(db: Transaction, task: ErasureRow) -> None:
     if task.task == Task.DELETE_POSTS:
         erasure.drop_posts(db, task.session_id)
     elif task.task == Task.DELETE_POSTS_NAMING:
-        steps.discard(db, task.session_id, steps.naming(task.subject))
+        steps.discard(db, task.session_id, steps.mention_prefix(task.subject))
     if task.task in (Task.DELETE_POSTS, Task.DELETE_POSTS_NAMING, Task.CLEAR_HOME):
         erasure_jobs.add_purge(db, task.job)  # These rows can contain a seat's name or a person's id.
     erasure_jobs.done(db, task)

@@ -44,7 +44,7 @@ async def refresh(services: Services, session_id: str, *, repin: bool = False) -
         posts.append((place_of(row), row.card_id, card))
     refused, set_pin = 0, chat.pin if _deserves_a_pin(debate.decision) else chat.unpin
     for place, message, card in posts:
-        refused += await is_refused(partial(chat.edit, place, message, card))
+        refused += not await try_to_change(partial(chat.edit, place, message, card))
         if (
             debate.decision.before or debate.decision.successor or repin
         ) and debate.verdict.status != "no_quorum":
@@ -62,7 +62,7 @@ async def _redraw_logged(services: Services, decision_id: str) -> int:
     for name, (place, posted) in outbox.sent().items():
         if name.startswith(Occasion.LOGGED):
             card = await fit_for_channel(outbox, decision, logged_card(decision))
-            refused += await is_refused(partial(outbox.chat.edit, place, posted.id, card))
+            refused += not await try_to_change(partial(outbox.chat.edit, place, posted.id, card))
     return refused
 
 
@@ -75,13 +75,13 @@ async def fit_for_channel(outbox: Outbox, decision: Decision, card: Card) -> Car
     return card
 
 
-async def is_refused(change: Callable[[], Awaitable[None]]) -> bool:
-    """Change a post, and say whether the platform refused. A post that has gone needs no change."""
+async def try_to_change(change: Callable[[], Awaitable[None]]) -> bool:
+    """Change a post. Return False if the platform refused. A post that has gone needs no change."""
     try:
         await retry_transient(change)
     except RefusedError as error:
-        return not isinstance(error, GoneError)
-    return False
+        return isinstance(error, GoneError)
+    return True
 
 
 async def refresh_chain(services: Services, chain_id: str, *, but_for: str = "") -> None:

@@ -14,7 +14,7 @@ from bot.planning.plan import AnyPlan, Plan, from_stored, place_of
 from bot.ports.cards import Card
 from bot.services import Services
 from bot.upkeep import digests, reminders
-from bot.upkeep.pins import is_refused, refresh
+from bot.upkeep.pins import refresh, try_to_change
 from bot.views.after_verdict import objections_card
 from bot.views.decisions import SHARE_POST
 from bot.views.plan import finished_status, plan_card, status_card
@@ -28,7 +28,7 @@ async def delete_all(services: Services, row: SessionRow) -> int:
     outbox, refused = await Outbox.open(services, row), 0
     for name, (place, posted) in outbox.sent().items():
         if name.startswith("card"):
-            refused += await is_refused(partial(outbox.chat.clear_thread_title, place, posted.id))
+            refused += not await try_to_change(partial(outbox.chat.clear_thread_title, place, posted.id))
     return refused + await _delete(outbox, lambda _: True)
 
 
@@ -83,7 +83,7 @@ async def _edit(outbox: Outbox, cards: Mapping[str, Card]) -> int:
     refused = 0
     for name, (place, posted) in outbox.sent().items():
         if name in cards:
-            refused += await is_refused(partial(outbox.chat.edit, place, posted.id, cards[name]))
+            refused += not await try_to_change(partial(outbox.chat.edit, place, posted.id, cards[name]))
     return refused
 
 
@@ -96,7 +96,7 @@ async def _redraw_card(services: Services, outbox: Outbox, session_id: str) -> i
         card = await waiting_card(services, row, from_stored(body))
     else:
         card = status_card(row, from_stored(body), finished_status(row), stoppable=False)
-    return await is_refused(partial(outbox.chat.edit, place_of(row), row.card_id, card))
+    return not await try_to_change(partial(outbox.chat.edit, place_of(row), row.card_id, card))
 
 
 async def _delete(outbox: Outbox, chosen: Callable[[str], bool]) -> int:
@@ -107,7 +107,7 @@ async def _delete(outbox: Outbox, chosen: Callable[[str], bool]) -> int:
     refused = await outbox.find_unconfirmed()
     for name, (place, posted) in sorted(outbox.sent().items(), key=lambda each: each[0].startswith("card")):
         if chosen(name):
-            refused += await is_refused(partial(outbox.chat.delete, place, posted.id))
+            refused += not await try_to_change(partial(outbox.chat.delete, place, posted.id))
     return refused
 
 

@@ -70,7 +70,7 @@ async def _post(services: Services, reminder: ReminderRow) -> None:
             name, decision.place, await fit_for_channel(outbox, decision, card)
         )
         if reminder.occasion == Occasion.LOGGED and posted.url != decision.row.url:
-            await services.database.run(decisions.amend, decision.id, url=posted.url)
+            await services.database.run(decisions.update_unindexed, decision.id, url=posted.url)
             await refresh_chain(
                 services, decision.row.chain_id, but_for=decision.id
             )  # The others link to it.

@@ -7,9 +7,8 @@ from bot.decisions.decision import OUTCOMES, RESULTS, Decision
 from bot.decisions.rights import in_charge_of
 from bot.ports.cards import Button, Card, Field, Form, Keep, Line, Span, line
 from bot.text import clip
-from bot.times import LONGEST_DATE, day_in
+from bot.times import LONGEST_DATE, day_in, day_in_words
 from bot.views.parts import (
-    day,
     dotted,
     filled,
     headed,
@@ -36,12 +35,15 @@ def outcome_words(decision: Decision, outcome: OutcomeRow) -> str:
     instead = (
         f" Instead: {outcome.instead}" if outcome.instead not in ("", decision.row.team_decision) else ""
     )
-    return f"{what} on {day(day_in(outcome.zone, outcome.recorded_at))}. {outcome.note}".strip() + instead
+    return (
+        f"{what} on {day_in_words(day_in(outcome.zone, outcome.recorded_at))}. {outcome.note}".strip()
+        + instead
+    )
 
 
 def owner_words(row: DecisionRow | OutcomeRow) -> str:
     owner = f"Owner: {row.owner_name}" if row.owner_name else ""
-    return dotted(owner, f"Due: {day(date.fromisoformat(row.due_on))}" if row.due_on else "")
+    return dotted(owner, f"Due: {day_in_words(date.fromisoformat(row.due_on))}" if row.due_on else "")
 
 
 def outcome_lines(decision: Decision) -> Iterator[Line]:

@@ -1,7 +1,6 @@
 """The lines and phrases that cards share."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 
 from bot.engine.evidence import Citation
 from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line, notice
@@ -43,10 +42,6 @@ def source_of(citation: Citation, *, whole: bool = False) -> list[Span | str]:
 
 def labelled_if(label: str, text: str) -> list[Line]:
     return [labelled(label, text)] if text else []
-
-
-def day(moment: date) -> str:
-    return f"{moment.day} {moment:%b %Y}"
 
 
 def dotted(*parts: str) -> str:

@@ -11,7 +11,8 @@ from bot.evidence.answers import MORE, QUESTION
 from bot.planning.plan import Plan, place_of
 from bot.ports.cards import Button, Card, Field, Form, Keep, Line, Span, line, notice
 from bot.text import clip, count_of
-from bot.views.parts import day, dotted, filled, labelled, labelled_if, section
+from bot.times import day_in_words
+from bot.views.parts import dotted, filled, labelled, labelled_if, section
 from storage.rows import AnswerRow, PollRow, SessionRow, Timing, now
 
 VOTE, REASON, NAME = "vote", "reason", "name"  # The form's fields, besides those for facts.
@@ -28,7 +29,7 @@ def questions_card(row: SessionRow, plan: Plan, poll: PollRow, answered: int) ->
         labelled("Question", clip(agenda.motion, 600)),
         *labelled_if("Options", " / ".join(agenda.options)),
     ]
-    state = "Closed" if poll.closed else f"Closes on {day(closes)} at {closes:%H:%M} UTC"
+    state = "Closed" if poll.closed else f"Closes on {day_in_words(closes)} at {closes:%H:%M} UTC"
     sections = filled(
         section(asked, keep=Keep.ALWAYS),
         section(

@@ -10,7 +10,8 @@ from bot.engine.verdict import Point, Speech
 from bot.planning.plan import Plan
 from bot.ports.cards import Button, Card, Keep, Line, Section, Span, Speaker, line
 from bot.text import clip
-from bot.views.parts import day, dotted, filled, labelled, section, see, source_of
+from bot.times import day_in_words
+from bot.views.parts import dotted, filled, labelled, section, see, source_of
 from storage.rows import SessionRow
 
 COLOURS = (0xD9534F, 0x4A7FD4, 0x3FA66B, 0xE0A030, 0x9B6BCC, 0x2BA8A8, 0xD96BA8, 0x8A8F98)
@@ -128,5 +129,5 @@ def answered_lines(answered: Answered, *, whole: bool = False) -> Iterator[Line]
 def exchange_sections(debate: Debate) -> Iterator[Section]:
     for each in debate.exchanges:
         asked = labelled(f"{each.session.asker_name or 'Someone'} asked", each.asked.text)
-        title = f"Follow-up to {each.asked.seat.name}, {day(each.session.created_at)}"
+        title = f"Follow-up to {each.asked.seat.name}, {day_in_words(each.session.created_at)}"
         yield section([asked, *answered_lines(each.answered, whole=True)], title)

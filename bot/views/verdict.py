@@ -11,10 +11,10 @@ from bot.ports.cards import Button, Card, Keep, Line, Section, Span, line
 from bot.spending.catalog import id_of
 from bot.spending.prices import dollars
 from bot.text import clip, count_of, listed
+from bot.times import day_in_words
 from bot.views.outcomes import chain_lines, outcome_buttons, outcome_lines
 from bot.views.parts import (
     challenge_lines,
-    day,
     dismiss_buttons,
     dotted,
     filled,
@@ -234,7 +234,7 @@ def footer(debate: Debate) -> str:
 def _signature(debate: Debate) -> str:
     judges = listed([id_of(judge.model) for judge in debate.plan.agenda.judges])
     asked = f"Asked by {debate.decision.row.asker or 'someone'}"
-    return dotted(asked, day(debate.decision.row.decided_at), f"Judges: {judges}" if judges else "")
+    return dotted(asked, day_in_words(debate.decision.row.decided_at), f"Judges: {judges}" if judges else "")
 
 
 def _left_out(debate: Debate) -> list[str]:

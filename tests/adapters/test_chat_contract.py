@@ -149,13 +149,15 @@ async def test_a_refused_read_is_not_an_empty_thread(workspace, chat, thread, fa
 
 async def test_a_post_whose_reply_was_lost_can_be_found(workspace, chat, thread):
     await chat.post(thread, notice("Another"), "k3f9/other")
-    assert await chat.find(thread, notice("Once"), "k3f9/once", a_minute_ago()) is None
+    assert await chat.find_marked(thread, chat.mark(notice("Once"), "k3f9/once"), a_minute_ago()) is None
     workspace.fail("post", "lost_reply")
     with pytest.raises(PlatformUnavailableError):
         await chat.post(thread, notice("Once"), "k3f9/once")
 
     [post] = workspace.posts("Once")
-    assert (await chat.find(thread, notice("Once"), "k3f9/once", a_minute_ago())).id == post.id
+    assert (
+        await chat.find_marked(thread, chat.mark(notice("Once"), "k3f9/once"), a_minute_ago())
+    ).id == post.id
 
 
 @pytest.mark.parametrize("fault", ["rate_limit", "layout_refused"])
@@ -301,7 +303,7 @@ async def test_only_those_named_are_notified_however_full_the_card(workspace, ch
 
     [post] = workspace.posts()
     assert (post.notified, post.pings, post.silent) == (people, False, False)
-    assert await chat.find(thread, card, "key", a_minute_ago()) == posted
+    assert await chat.find_marked(thread, chat.mark(card, "key"), a_minute_ago()) == posted
 
 
 async def test_a_seat_notifies_nobody(workspace, chat, thread):
@@ -317,7 +319,7 @@ async def test_a_post_with_a_file_is_one_message_that_is_found_edited_and_delete
     workspace.fail("post", "lost_reply")
     with pytest.raises(PlatformUnavailableError):
         await chat.post(thread, ANSWER, "key")
-    found = await chat.find(thread, ANSWER, "key", a_minute_ago())
+    found = await chat.find_marked(thread, chat.mark(ANSWER, "key"), a_minute_ago())
     await chat.edit(thread, found.id, notice("Changed"))
 
     [post] = workspace.posts()

@@ -80,7 +80,7 @@ async def test_a_passage_is_found_with_its_line_and_comes_with_the_files_opening
 
     found = await search()
 
-    assert (folder_at("team").name, found.reach) == ("the folder team", "3 visible files")
+    assert (folder_at("team").name, found.coverage) == ("the folder team", "3 visible files")
     assert "frozen" not in found.hits[0].id
     assert await again(found.hits[0].id) == [
         ("adr/7.md, line 7, Money", f"## Money\n{FACT}"),
@@ -132,7 +132,7 @@ async def test_documents_are_converted_and_those_that_cannot_be_are_counted(sear
 
     found = await search()
 
-    assert found.reach == "2 of 4 visible files, leaving out 2 with no readable text"
+    assert found.coverage == "2 of 4 visible files, leaving out 2 with no readable text"
     assert sorted([(await again(hit.id))[0] for hit in found.hits]) == [
         ("memo.DOCX", FACT),
         ("plan.pdf, p. 2", FACT),
@@ -148,7 +148,7 @@ async def test_in_a_repository_only_tracked_files_are_read(search, again, monkey
     found = await search()
 
     assert files_of(found) == [".github/b.md", "docs/a.md"]
-    assert found.reach == "2 of 3 tracked files, leaving out 1 named like secrets"
+    assert found.coverage == "2 of 3 tracked files, leaving out 1 named like secrets"
     assert files_of(await search("team/docs")) == ["a.md"]
     assert [await again(f"{name}#0#0") for name in ("docs/draft.md", "docs/*", ".git/config")] == [[]] * 3
 
@@ -219,7 +219,7 @@ async def test_a_huge_file_and_a_pipe_are_never_opened(search):
         os.truncate(f"team/{name}", 2**31)
     os.mkfifo("team/pipe")
 
-    assert (await search()).reach == (
+    assert (await search()).coverage == (
         "1 of 4 visible files, leaving out 2 too large and 1 with no readable text"
     )
 
@@ -240,7 +240,7 @@ async def test_when_time_runs_out_the_likeliest_file_has_been_read(search, monke
     found = await search()
 
     assert files_of(found) == [likeliest]
-    assert found.reach == "1 of 3 visible files, leaving out 2 for lack of time"
+    assert found.coverage == "1 of 3 visible files, leaving out 2 for lack of time"
 
 
 async def test_a_folder_too_large_to_list_says_so(search, monkeypatch):
@@ -248,7 +248,7 @@ async def test_a_folder_too_large_to_list_says_so(search, monkeypatch):
     for name in "abc":
         save(name)
 
-    assert (await search()).reach == "2 of at least 2 visible files"
+    assert (await search()).coverage == "2 of at least 2 visible files"
 
 
 async def test_an_early_hit_outlasts_a_later_file_with_many_matches(search, monkeypatch):

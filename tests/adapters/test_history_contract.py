@@ -45,7 +45,7 @@ async def test_an_old_reply_is_found_as_read_thread_gives_it(workspace, channel,
     assert (fact.author, fact.author_id) == ("Analyst", workspace.user_id("Analyst"))
     assert fact.thread == opener.thread == reply.thread
     assert fact.id != opener.id
-    assert found.reach
+    assert found.coverage
 
 
 async def test_a_search_from_a_thread_covers_its_channel(reply, thread, chat):
@@ -85,7 +85,7 @@ async def test_the_topic_and_peoples_pins_stand_whatever_their_age(workspace, ch
     chat = (await connect()).chat
     await chat.pin(channel, (await chat.post(channel, notice("A verdict"), "key")).id)
 
-    standing = (await search(chat, channel)).standing
+    standing = (await search(chat, channel)).pinned
     assert texts(standing) == ["Channel topic: R&D runs on AWS", "We are four engineers"]
     for each in standing:
         assert each.url
@@ -95,7 +95,7 @@ async def test_the_topic_and_peoples_pins_stand_whatever_their_age(workspace, ch
 async def test_a_topic_that_was_cleared_is_not_read_again(workspace, channel, connect):
     workspace.set_topic("Lead", "On AWS", channel.channel)
     chat = (await connect()).chat
-    [topic] = (await search(chat, channel)).standing
+    [topic] = (await search(chat, channel)).pinned
     workspace.set_topic("Lead", "", channel.channel)
 
     assert not await chat.history.read_again(channel, topic.id)
@@ -150,7 +150,7 @@ async def test_a_search_that_can_read_nothing_raises(workspace, channel, reply, 
 async def test_a_search_with_no_time_says_how_little_it_read(channel, reply, chat):
     found = await chat.history.search(channel, QUERIES, days_ago(90), 0)
     assert not found.messages
-    assert found.reach.startswith("only 0 messages")
+    assert found.coverage.startswith("only 0 messages")
 
 
 async def test_only_a_public_channel_can_be_read_by_all(workspace, channel, connect):

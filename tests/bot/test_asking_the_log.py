@@ -84,7 +84,7 @@ async def test_it_says_by_itself_that_a_decision_failed_and_what_holds_today(bot
 async def test_an_imported_record_is_quoted_with_its_own_status_even_from_a_ring_of_successors(bot):
     first = await imported(bot, "3.md", team_decision="Use Terraform", body=RECORD, written_status="Pending")
     second = await imported(bot, "4.md", team_decision="Use Chef", body="Chef.", superseded_by=first)
-    await bot.database.run(decisions.amend, first, superseded_by=second)
+    await bot.database.run(decisions.update_unindexed, first, superseded_by=second)
     bot.script.on("recall", "*", {"answer": [claim("It manages all.", "Terraform manages every account")]})
     answer = await bot.type(WHY)
 

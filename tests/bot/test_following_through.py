@@ -215,7 +215,7 @@ async def test_the_list_has_what_awaits_an_outcome_an_answer_or_its_owner_with_t
         await bot.record(name, "adopted", owner="Ops", due=FAR)
     await bot.record(done, "adopted")
     await bot.record(rejected, "rejected")
-    await bot.database.run(decisions.amend, late, due_on="2020-01-01")
+    await bot.database.run(decisions.update_unindexed, late, due_on="2020-01-01")
 
     assert re.findall(r"#(\w+) · (?:⚠️ )?([\w' ]+\w)", (await bot.type("list")).text) == [
         (late, "Overdue"),

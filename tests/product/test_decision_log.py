@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from adapters.cli import archive, configuration
+from adapters.cli import chat_commands, configuration
 from storage import search
 from storage.database import Database
 from storage.transaction import Transaction
@@ -105,10 +105,10 @@ async def test_a_lone_message_or_a_bare_command_in_a_thread_is_drafted_and_a_sli
 
 async def test_the_terminal_logs_a_decision_answers_why_and_puts_it_to_a_table(models, capsys):
     answers_from_the_log(models.answer)
-    await archive.decided(configuration.load(), "We use Pulumi, because we all write TypeScript", "")
+    await chat_commands.decided(configuration.load(), "We use Pulumi, because we all write TypeScript", "")
     name = capsys.readouterr().out.split()[0]
     models.answer.on("framing", "*", {})  # `why` asks the log, whatever the question seems to be.
-    await archive.why(configuration.load(), WHY)
+    await chat_commands.why(configuration.load(), WHY)
 
     assert f"We all know the language. ({name})" in capsys.readouterr().out
 
@@ -118,7 +118,7 @@ async def test_the_terminal_logs_a_decision_answers_why_and_puts_it_to_a_table(m
         True,
     )
     assert sql("SELECT superseded_by FROM decisions") == [("",), ("",)]
-    await archive.outcome(configuration.load(), verdict["id"], "adopted", "")
+    await chat_commands.outcome(configuration.load(), verdict["id"], "adopted", "")
     assert sql("SELECT superseded_by FROM decisions ORDER BY number") == [(verdict["id"],), ("",)]
 
 

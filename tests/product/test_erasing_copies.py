@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import Engine, event
 
-from adapters.cli import archive, configuration
+from adapters.cli import chat_commands, configuration
 from tests import samples
 from tests.harness import BRIEF, QUICK, come_due, id_of, roundtable, sql
 from tests.product.stored import stored_verdict
@@ -88,7 +88,7 @@ async def test_a_channels_words_leave_the_private_tables_that_were_asked_from_it
     await team.say(f"{QUICK} --private", thread=thread)
     await team.workspace.whisper("Lead")
     await team.confirm(team.workspace.posts("Seats:")[-1])
-    assert await archive.forget(configuration.load(), "", team.channel, "", yes=True)
+    assert await chat_commands.forget(configuration.load(), "", team.channel, "", yes=True)
 
     await nothing_left(team)
     assert "Took the copies out of 1 other table." in capsys.readouterr().out
@@ -118,7 +118,7 @@ async def test_the_work_of_erasing_grows_in_step_with_the_follow_ups(team):
 
         event.listen(Engine, "before_cursor_execute", count)
         try:
-            assert await archive.forget(configuration.load(), id_of(verdict), "", "", yes=True)
+            assert await chat_commands.forget(configuration.load(), id_of(verdict), "", "", yes=True)
         finally:
             event.remove(Engine, "before_cursor_execute", count)
         return len(statements)
@@ -184,7 +184,7 @@ async def test_words_that_the_last_release_stored_are_found_by_their_origin(team
         assert [word for word in words if word not in before] == []
         its_id = team.workspace.channel(name) if option == "channel" else team.workspace.user_id(name)
         arguments = {"channel": "", "person": "", option: its_id}
-        assert await archive.forget(configuration.load(), "", yes=True, **arguments)
+        assert await chat_commands.forget(configuration.load(), "", yes=True, **arguments)
 
         after = database_bytes()
         assert [word for word in words if word.encode() in after] == []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from adapters.cli import archive, backup, configuration
+from adapters.cli import backup, chat_commands, configuration
 from adapters.slack.chat import SlackChat
 from bot.durable.journal import Journal
 from bot.errors import UsageError
@@ -55,7 +55,7 @@ async def nothing_left(team):
 
 async def forget_person(team, capsys, name, option):
     chosen = {"person": "", "author": ""} | {option: team.workspace.user_id(name)}
-    assert await archive.forget(configuration.load(), "", "", yes=True, **chosen)
+    assert await chat_commands.forget(configuration.load(), "", "", yes=True, **chosen)
     return capsys.readouterr().out
 
 
@@ -240,7 +240,7 @@ async def test_tables_without_authors_ids_are_counted_as_not_searched(capsys):
     Recording("schema-0002/every-status").restore("sqlite:///roundtable.db")
     [(expected,)] = sql("SELECT count(*) FROM plans WHERE json_extract(body, '$.reading.messages') > 0")
 
-    assert await archive.forget(configuration.load(), "", "", "", True, author="U404")
+    assert await chat_commands.forget(configuration.load(), "", "", "", True, author="U404")
     assert expected
     assert f"{expected} tables could not be searched" in capsys.readouterr().out
 
@@ -295,7 +295,7 @@ async def test_backup_and_forget_refuse_a_database_that_is_not_there(there):
         Path("roundtable.db").write_bytes(there)
     before, config = list(Path().iterdir()), configuration.load()
 
-    for command in (backup.backup(config, Path("copy.db")), archive.forget(config, "", "", "U1", True)):
+    for command in (backup.backup(config, Path("copy.db")), chat_commands.forget(config, "", "", "U1", True)):
         with pytest.raises(UsageError, match="There is no Roundtable database"):
             await command
     assert list(Path().iterdir()) == before

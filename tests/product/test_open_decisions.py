@@ -5,7 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from adapters.cli import archive, configuration
+from adapters.cli import chat_commands, configuration
 from bot.upkeep import digests
 from storage.errors import StorageError
 from tests.harness import QUESTION, QUICK, all_sent, come_due, id_of, on_both, on_discord, sql
@@ -150,7 +150,7 @@ async def test_erasing_any_table_that_a_digest_lists_deletes_the_digest(team, da
     await team.private("digest", "weekly")
     await come_due("digests")
     assert len(team.workspace.posts("🗓️")) == 1
-    await archive.forget(configuration.load(), verdicts[position], "", "", True)
+    await chat_commands.forget(configuration.load(), verdicts[position], "", "", True)
 
     assert team.workspace.posts("🗓️") == []
 
@@ -164,7 +164,7 @@ async def test_a_digest_whose_sender_died_is_neither_doubled_nor_left_with_erase
         dying.setattr("bot.upkeep.digests._enter_in_journals", Mock(side_effect=StorageError("It died.")))
         await come_due("digests", until_sent=False)
         await until(lambda: digests._enter_in_journals.called)
-    await archive.forget(configuration.load(), older, "", "", True)
+    await chat_commands.forget(configuration.load(), older, "", "", True)
     sql("UPDATE digests SET due_at = '2020-01-01 00:00:00'")
     await all_sent("digests")
     sql("UPDATE erasures SET due_at = '2020-01-01 00:00:00'")

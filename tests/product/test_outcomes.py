@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from adapters.cli import archive, browsing, configuration
+from adapters.cli import browsing, chat_commands, configuration
 from bot.errors import UsageError
 from tests.harness import BRIEF, come_due, id_of, on_discord, sql, stored
 from tests.product.stored import record, stored_verdict
@@ -181,7 +181,7 @@ async def test_forgetting_a_person_takes_them_off_outcomes_reminders_and_the_pos
     assert len(team.workspace.posts("Zyxowner")) == 4
     await team.record(await reconvened(team, verdict), "adopted")
     assert news(team)[-1].notified == {"Zyxowner"}
-    await archive.forget(configuration.load(), "", "", their_id, True)
+    await chat_commands.forget(configuration.load(), "", "", their_id, True)
 
     tables = ("outcomes", "decisions", "reminders", "search_documents", "search_words", "steps")
     left = repr(
@@ -198,12 +198,12 @@ async def test_the_operator_records_an_owner_and_a_result(team, capsys):
     verdict, config = await team.decide(BRIEF), configuration.load()
     name = id_of(verdict)
     with pytest.raises(UsageError, match="not recorded as adopted"):
-        await archive.outcome(config, name, "worked", "")
+        await chat_commands.outcome(config, name, "worked", "")
     with pytest.raises(UsageError, match="nobody that I know"):
-        await archive.outcome(config, name, "adopted", "", "Ops")
-    await archive.outcome(config, name, "adopted", "", team.workspace.user_id("Ops"), "31.03.2099")
+        await chat_commands.outcome(config, name, "adopted", "", "Ops")
+    await chat_commands.outcome(config, name, "adopted", "", team.workspace.user_id("Ops"), "31.03.2099")
     await browsing.list_open(config, "", 1, False)
-    await archive.outcome(config, name, "failed", "It locked again.")
+    await chat_commands.outcome(config, name, "failed", "It locked again.")
 
     assert "Awaits its owner · Owner: Ops · Due: 31 Mar 2099" in capsys.readouterr().out
     assert [post.notified for post in news(team)] == [{"Ops"}, {"Ops"}]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_group
 
-from adapters.cli import archive, browsing, configuration, exporting
+from adapters.cli import browsing, chat_commands, configuration, exporting
 from adapters.cli.ask import AskOptions, again, ask, demo, question_from_arguments
 from adapters.cli.main import app
 from bot.errors import RoundtableError, UsageError
@@ -105,7 +105,7 @@ async def test_the_demo_is_debated_and_then_lives_in_the_archive(models, printed
     name = json.loads(await printed(demo, AT_ONCE))["id"]
     assert "41 invoices went out a day late" in models.calls[-1].shared
 
-    await printed(archive.outcome, name, "Adopted", "From Monday.")
+    await printed(chat_commands.outcome, name, "Adopted", "From Monday.")
     [found] = (await roundtable("search", "postgres", "--outcome", "adopted", "--json")).json
     assert (found["id"], found["count"]) == (name, "4 to 0 for")
     assert "Adopted by" in await printed(browsing.show, f"#{name.upper()}", False)
@@ -120,9 +120,9 @@ async def test_the_demo_is_debated_and_then_lives_in_the_archive(models, printed
     assert (await roundtable("export", "all", "--out", "log")).status == 2
     assert "Our own list." in Path("log/index.md").read_text()
 
-    before = json.loads(await printed(archive.usage, None, True))
-    assert "Erased 2 tables" in await printed(archive.forget, "", "", second["asker"], True)
-    after = json.loads(await printed(archive.usage, None, True))
+    before = json.loads(await printed(chat_commands.usage, None, True))
+    assert "Erased 2 tables" in await printed(chat_commands.forget, "", "", second["asker"], True)
+    after = json.loads(await printed(chat_commands.usage, None, True))
     assert before["cost"] == after["cost"] == float(bill(models))
     assert [each["person"] for each in after["by_person"]] == [""]
     with pytest.raises(RoundtableError, match="There is no table"):
@@ -134,7 +134,7 @@ async def test_the_operator_erases_a_channel_and_its_posts(team, printed):
     await team.decide(BRIEF)
     await team.decide(QUICK, channel=other)
 
-    assert "Erased 1 table" in await printed(archive.forget, "", other, "", True)
+    assert "Erased 1 table" in await printed(chat_commands.forget, "", other, "", True)
     assert {post.channel for post in team.workspace.posts()} == {team.channel}
 
 
@@ -176,7 +176,7 @@ async def test_a_table_that_sat_here_is_listed_owned_and_given_its_result(models
     name = (await roundtable("ask", QUICK, "--yes", "--json")).json["id"]
     await roundtable("outcome", name, "adopted", "--owner", "The platform team", "--due", "2099-03-31")
     [listed] = (await roundtable("list", "mine", "--json")).json["decisions"]
-    await archive.outcome(configuration.load(), name, "Mixed", "Slower than hoped.")
+    await chat_commands.outcome(configuration.load(), name, "Mixed", "Slower than hoped.")
     record = (await roundtable("usage", "--json")).json["track_record"]
 
     assert (listed["id"], listed["owner"], listed["due"]) == (name, "The platform team", "2099-03-31")

@@ -36,7 +36,7 @@ async def relayed(proxy):
 
 
 def conclude(db, lease):
-    steps.hold(db, lease, status=Status.VERDICT)
+    steps.check_lease(db, lease, status=Status.VERDICT)
     decide(db, lease.session_id, "word")
 
 

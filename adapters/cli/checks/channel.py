@@ -98,7 +98,9 @@ class _ChannelCheck:
         `read_thread` omits the bot's posts.
         """
         await self._chat.read_thread(thread, 10)
-        found = await self._chat.find(thread, REPLY, f"{self._key}/reply", self._began)
+        found = await self._chat.find_marked(
+            thread, self._chat.mark(REPLY, f"{self._key}/reply"), self._began
+        )
         if not found or found.id != reply:
             raise RefusedError(
                 "The reply was not found again, so a restart could double a post: please report this."

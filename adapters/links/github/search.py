@@ -77,7 +77,7 @@ class Repositories:
         hits = list(unique.values())
         best = await asyncio.to_thread(queries.rank, [hit.text for hit in hits])
         order = list(dict.fromkeys([*best, *range(len(hits))]))[:MOST_HITS]
-        return Hits([hits[at] for at in order], self._reach(kinds, len(groups), len(words), queries))
+        return Hits([hits[at] for at in order], self._coverage(kinds, len(groups), len(words), queries))
 
     async def read_again(self, hit_id: str) -> Sequence[Hit]:
         if not (location := self._allowed(hit_id)):
@@ -116,24 +116,24 @@ class Repositories:
             if results.incomplete_results:
                 kind.problem = "GitHub stopped early"
 
-    def _reach(self, kinds: Sequence[_Kind], requests: int, words: int, queries: Queries) -> str:
+    def _coverage(self, kinds: Sequence[_Kind], requests: int, words: int, queries: Queries) -> str:
         searched = listed([kind.name for kind in kinds if kind.answers])
         some = (
             f" for {words} of {len(queries.keywords)} search words" if words < len(queries.keywords) else ""
         )
-        reach = f"the best matches{some} in {searched}" if searched else "nothing"
+        coverage = f"the best matches{some} in {searched}" if searched else "nothing"
         # Asked about several repositories, GitHub passes over those that the bot may not see without a word.
         if searched and (len(self._names) > 1 or self._names[0].endswith("/*")):
-            reach += " that the bot may see"
+            coverage += " that the bot may see"
         gaps = defaultdict[tuple[bool, str], list[str]](list)
         for kind in kinds:
             if kind.problem or kind.answers < requests:
                 gaps[bool(kind.answers), kind.problem or "time ran out"].append(kind.name)
         for (in_part, cause), names in gaps.items():
             what = f"{listed(names)} only in part" if in_part else f"no {' or '.join(names)}"
-            reach += (
+            coverage += (
                 f", because {cause}"
                 if not in_part and len(names) == len(kinds)
                 else f"; {what}, because {cause}"
             )
-        return reach
+        return coverage

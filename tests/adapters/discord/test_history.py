@@ -39,7 +39,7 @@ async def test_each_keyword_is_searched_for_in_the_channel_and_its_threads(chann
 
     assert buried <= set(texts(found.messages))
     assert sorted(each["content"] for each in index.searches) == ["budget", "freeze", "spending"]
-    assert found.reach.endswith("from the newest and from around 2 hits for 3 keywords")
+    assert found.coverage.endswith("from the newest and from around 2 hits for 3 keywords")
 
 
 async def test_many_keywords_and_threads_make_a_bounded_search(guild, channel, index, chat):
@@ -52,7 +52,7 @@ async def test_many_keywords_and_threads_make_a_bounded_search(guild, channel, i
     assert [len(each["channel_id"]) for each in index.searches] == [
         1 + searching.MOST_THREADS
     ] * searching.MOST_KEYWORDS
-    assert "some threads may be missing" in found.reach
+    assert "some threads may be missing" in found.coverage
 
 
 @pytest.mark.parametrize("covers_threads", [False, True])
@@ -75,7 +75,7 @@ async def test_a_forums_posts_are_searched_with_their_titles_and_pins(guild, cha
     guild.say("Lead", "It is $6 now", forum.channel, post)
 
     found = await search(chat, forum)
-    assert texts(found.standing) == ["Rules\nBe kind"]
+    assert texts(found.pinned) == ["Rules\nBe kind"]
     again = await chat.history.read_again(forum, only(found.messages, "budget").id)
     assert [each.text for each in again] == ["Money\nThe budget is $5", "It is $6 now"]
     assert set(texts(found.messages)) == set(texts(again))
@@ -93,12 +93,12 @@ async def test_an_index_that_is_not_ready_is_asked_again(channel, buried, index,
 async def test_without_the_index_the_newest_messages_are_given(channel, buried, index, chat, trouble, words):
     vars(index).update(trouble)
     found = await chat.history.search(channel, QUERIES, days_ago(90), 3)
-    assert found.reach == f"only 100 messages from the newest, as Discord's search {words}"
+    assert found.coverage == f"only 100 messages from the newest, as Discord's search {words}"
 
 
 async def test_an_unfinished_index_is_mentioned(channel, index, chat):
     index.still_indexing = True
-    assert "messages that Discord has yet to index may be missing" in (await search(chat, channel)).reach
+    assert "messages that Discord has yet to index may be missing" in (await search(chat, channel)).coverage
 
 
 async def test_reading_ahead_has_discord_begin_its_index(channel, index, chat):
@@ -162,6 +162,6 @@ async def test_simcords_messages_threads_and_pins_are_read_without_a_search():
         found = await platform.chat.history.search(place, QUERIES, days_ago(3650), 30)
         again = await platform.chat.history.read_again(place, only(found.messages, "budget").id)
 
-    assert found.reach == "only 2 messages from the newest, as Discord's search was unavailable"
-    assert texts(found.standing) == ["Planning"]
+    assert found.coverage == "only 2 messages from the newest, as Discord's search was unavailable"
+    assert texts(found.pinned) == ["Planning"]
     assert [each.text for each in again] == ["Planning", "The budget is $5"]

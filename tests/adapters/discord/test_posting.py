@@ -34,8 +34,13 @@ async def test_a_post_is_found_by_a_new_process_pages_later(guild, chat, thread,
 
     restarted = guild.platform()
     await restarted.open()
-    assert await restarted.chat.find(thread, REPLY, "key", since) == posted
-    assert await restarted.chat.find(thread, REPLY, "later", since + timedelta(minutes=1)) is None
+    assert await restarted.chat.find_marked(thread, restarted.chat.mark(REPLY, "key"), since) == posted
+    assert (
+        await restarted.chat.find_marked(
+            thread, restarted.chat.mark(REPLY, "later"), since + timedelta(minutes=1)
+        )
+        is None
+    )
     await restarted.close()
 
 
@@ -146,7 +151,7 @@ async def test_a_post_is_found_when_the_hosts_clock_is_fast(guild, chat, thread)
     await chat.post(thread, notice("Twice"), "earlier")
     guild.messages[-1].sent -= timedelta(minutes=1)
     began = datetime.now(UTC)
-    assert await chat.find(thread, notice("Twice"), "key", began) is None
+    assert await chat.find_marked(thread, chat.mark(notice("Twice"), "key"), began) is None
 
     posted = await chat.post(thread, notice("Twice"), "key")
-    assert await chat.find(thread, notice("Twice"), "key", began) == posted
+    assert await chat.find_marked(thread, chat.mark(notice("Twice"), "key"), began) == posted

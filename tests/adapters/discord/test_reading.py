@@ -120,7 +120,7 @@ async def test_history_that_is_hidden_is_never_taken_for_empty(guild, chat, chan
         chat.read_thread(thread, 10),
         chat.read_thread(private, 10),
         chat.read_channel(channel, 10, YESTERDAY),
-        chat.find(channel, notice("Card"), "key", YESTERDAY),
+        chat.find_marked(channel, chat.mark(notice("Card"), "key"), YESTERDAY),
     ):
         with pytest.raises(ChatError, match="Read Message History"):
             await read

@@ -66,7 +66,7 @@ async def test_issues_pull_requests_and_code_match_on_any_word(listing, github):
     found = await search((await listing(REPO, "labs/*")).repositories_for(CHANNEL))
 
     assert {hit.url for hit in found.hits} == {issue, pull, f"{github.url}/{REPO}/blob/HEAD/docs/a%20b.md"}
-    assert found.reach == f"{EVERYTHING} that the bot may see"
+    assert found.coverage == f"{EVERYTHING} that the bot may see"
     assert not any("frozen" in hit.id for hit in found.hits)
 
 
@@ -85,13 +85,13 @@ async def test_long_queries_stay_within_the_limits_and_say_what_was_dropped(libr
     found = await search(library, " ".join(f"{number:037}" for number in range(20)), "x" * 300)
 
     assert (len(github.requests), github.violations) == (6, [])
-    assert found.reach == "the best matches for 12 of 21 search words in issues, pull requests and code"
+    assert found.coverage == "the best matches for 12 of 21 search words in issues, pull requests and code"
 
 
 async def test_everyday_words_make_no_request(library, github):
     found = await search(library, "should we?")
 
-    assert (found.reach, github.requests) == ("nothing, because there were no words to look for", [])
+    assert (found.coverage, github.requests) == ("nothing, because there were no words to look for", [])
 
 
 async def test_what_is_not_listed_is_neither_a_hit_nor_read(library, github):
@@ -103,7 +103,7 @@ async def test_what_is_not_listed_is_neither_a_hit_nor_read(library, github):
     found = await search(library)
 
     assert found.hits == []
-    assert found.reach.endswith("only in part, because GitHub gave results from other repositories")
+    assert found.coverage.endswith("only in part, because GitHub gave results from other repositories")
     github.requests.clear()
     for path in ("issues/1", "blob/HEAD/a.md"):
         assert await library.read_again(f"/acme/payroll/{path}##") == []
@@ -232,7 +232,7 @@ async def test_searches_keep_to_their_allowance_and_links_are_still_read(
 ):
     link, services = github.issue(REPO, 1, "Costs", FACT), await listing(REPO, token=token)
 
-    reaches = [(await search(services.repositories_for(CHANNEL))).reach for _ in range(17)]
+    reaches = [(await search(services.repositories_for(CHANNEL))).coverage for _ in range(17)]
 
     paths = [path.partition("?")[0] for path in github.paths]
     assert (paths.count("/search/issues"), paths.count("/search/code")) == (issue_searches, code_searches)
@@ -266,7 +266,7 @@ async def test_one_failed_search_leaves_the_others_and_reading(library, github, 
 
     found = await search(library)
 
-    assert found.reach == f"the best matches in issues and pull requests; no code, because {cause}"
+    assert found.coverage == f"the best matches in issues and pull requests; no code, because {cause}"
     assert (await again(library, found.hits[0]))[0] == ("#1, description", FACT)
 
 
@@ -274,7 +274,7 @@ async def test_a_repository_that_the_bot_may_not_see_is_not_said_to_be_searched(
     found = await search((await listing("acme/unknown")).repositories_for(CHANNEL))
 
     assert (
-        found.reach
+        found.coverage
         == "nothing, because GitHub refused the search, as it does if the bot may not see a repository"
     )
 
@@ -282,7 +282,7 @@ async def test_a_repository_that_the_bot_may_not_see_is_not_said_to_be_searched(
 async def test_a_search_that_github_cut_short_says_so(library, github):
     github.searches_time_out = True
 
-    assert (await search(library)).reach == (
+    assert (await search(library)).coverage == (
         f"{EVERYTHING}; issues, pull requests and code only in part, because GitHub stopped early"
     )
 
@@ -306,4 +306,4 @@ async def test_when_time_runs_out_what_has_arrived_is_kept(library, github, monk
     found = await search(library)
 
     assert len(found.hits) == 1
-    assert found.reach == "the best matches in issues; no pull requests or code, because time ran out"
+    assert found.coverage == "the best matches in issues; no pull requests or code, because time ran out"

@@ -75,7 +75,7 @@ async def test_posting_reading_and_pinning(sign_in):
 
     card = Card("Verdict", (Section((line("Move billing."),)),), speaker=Speaker("Chair", 0))
     posted = await chat.post(thread, card, "k3f9/verdict", broadcast=True)
-    assert await chat.find(thread, card, "k3f9/verdict", began) == posted
+    assert await chat.find_marked(thread, chat.mark(card, "k3f9/verdict"), began) == posted
     read = await chat.read_thread(thread, 10)
     assert [each.text for each in read.messages] == ["Is a < b?", f"Ask @{read.messages[0].author}"]
     assert read.messages[0].author.lower() == "lead"

@@ -31,7 +31,7 @@ async def test_a_search_and_its_rereads_leave_room_for_tables(slack, channel, ad
     replies = add_threads(100)
     chat.history.start_reading(channel, QUERIES, days_ago(90))
     found = await search(chat, channel)
-    assert found.reach.endswith("with 32 of 100 threads")
+    assert found.coverage.endswith("with 32 of 100 threads")
 
     picked = [each for each in found.messages if "Reply" in each.text][:12]
     again = await asyncio.gather(*(chat.history.read_again(channel, each.id) for each in picked))
@@ -58,7 +58,7 @@ async def test_the_tables_own_reads_count_against_a_search(slack, channel, threa
     add_threads(5)
     for _ in range(30):
         await chat.read_thread(thread, 10)
-    assert (await search(chat, channel)).reach.endswith("with 2 of 5 threads")
+    assert (await search(chat, channel)).coverage.endswith("with 2 of 5 threads")
 
 
 async def test_a_rate_limit_ends_the_reading_and_is_not_waited_out(
@@ -71,7 +71,7 @@ async def test_a_rate_limit_ends_the_reading_and_is_not_waited_out(
 
     for _ in range(2):
         found = await search(chat, channel)
-        assert found.reach.endswith("with 2 of 5 threads")
+        assert found.coverage.endswith("with 2 of 5 threads")
     assert slack.calls[REPLIES] == 3
 
 
@@ -98,7 +98,7 @@ async def test_background_reading_lets_a_search_reach_further(
         chat.history.start_reading(channel, queries_from(["other words"]), days_ago(90))
     await until(lambda: slack.calls[REPLIES] == 70)
 
-    assert (await search(chat, channel)).reach.endswith("with 70 of 70 threads")
+    assert (await search(chat, channel)).coverage.endswith("with 70 of 70 threads")
     assert (slack.calls[REPLIES], slack.calls["conversations.history"]) == (70, 2)
 
 
@@ -126,7 +126,7 @@ async def test_threads_are_not_kept_past_the_caches_limits(
     monkeypatch.setattr(threads, limit, 0)
     add_threads(2)
     for _ in range(2):
-        assert (await search(chat, channel)).reach.endswith("with 2 of 2 threads")
+        assert (await search(chat, channel)).coverage.endswith("with 2 of 2 threads")
     assert slack.calls[REPLIES] == 4
 
 
@@ -151,7 +151,7 @@ async def test_reach_says_where_the_reading_of_a_busy_channel_stopped(slack, cha
     slack.page_size = 2
     posts = [slack.say("Lead", "Hello", channel.channel, sent=days_ago(days)) for days in range(30)]
     oldest = posts[2 * timeline.MOST_PAGES - 1].sent
-    assert (await search(chat, channel)).reach == f"only 20 messages, back to {oldest.day} {oldest:%b %Y}"
+    assert (await search(chat, channel)).coverage == f"only 20 messages, back to {oldest.day} {oldest:%b %Y}"
 
 
 async def test_a_thread_too_old_to_be_listed_is_found_by_a_broadcast(slack, channel, chat):
@@ -160,7 +160,7 @@ async def test_a_thread_too_old_to_be_listed_is_found_by_a_broadcast(slack, chan
     for days in range(100, 110):
         slack.say("Lead", "Old", channel.channel, sent=days_ago(days))
     slack.say("Lead", "Quietly", channel.channel, thread)
-    assert "threads begun before" in (await search(chat, channel)).reach
+    assert "threads begun before" in (await search(chat, channel)).coverage
 
     slack.say("Lead", "Aloud", channel.channel, thread, broadcast=True)
     assert texts((await search(chat, channel)).messages) == ["Aloud", "Quietly"]
@@ -170,7 +170,7 @@ async def test_a_thread_that_is_too_long_is_not_counted_as_read(slack, channel, 
     slack.page_size = 2
     for number in range(2 * threads.MOST_PAGES + 1):
         slack.say("Lead", f"Reply {number}", channel.channel, thread.thread)
-    assert (await search(chat, channel)).reach.endswith("with 0 of 1 thread")
+    assert (await search(chat, channel)).coverage.endswith("with 0 of 1 thread")
 
 
 async def test_many_authors_do_not_use_up_the_lookups_but_a_picked_one_is_named(slack, channel, chat):
@@ -187,8 +187,8 @@ async def test_without_the_scope_for_pins_those_in_the_history_still_stand(slack
     platform = await connect()
 
     found = await search(platform.chat, channel)
-    assert texts(found.standing) == ["We are four"]
-    assert found.reach.endswith("but not the list of pins")
+    assert texts(found.pinned) == ["We are four"]
+    assert found.coverage.endswith("but not the list of pins")
     assert "Without pins:read" in str(await platform.examine([]))
 
 

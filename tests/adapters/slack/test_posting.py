@@ -31,7 +31,7 @@ async def test_an_answer_too_large_for_its_layout_still_arrives(slack, chat, thr
 
     [post] = slack.posts()
     assert post.text.startswith("Totals\n\nRow 0: cell")
-    assert (await chat.find(thread, Card(), "key", post.sent)).id == post.id
+    assert (await chat.find_marked(thread, chat.mark(Card(), "key"), post.sent)).id == post.id
 
 
 async def test_an_edit_that_falls_back_to_text_clears_the_old_blocks(slack, chat, thread):
@@ -45,7 +45,7 @@ async def test_a_post_is_found_in_a_channel_but_someone_elses_mark_is_not(slack,
     channel, began = slack.place(slack.channel()), datetime.now(UTC)
     posted = await chat.post(channel, STATEMENT, "key")
     slack.say("Another app", "", channel.channel, payload={"metadata": slack.posts()[0].payload["metadata"]})
-    assert await chat.find(channel, STATEMENT, "key", began) == posted
+    assert await chat.find_marked(channel, chat.mark(STATEMENT, "key"), began) == posted
 
 
 @pytest.mark.parametrize(("fault", "posts"), [("outage", 0), ("lost_reply", 1)])
