@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import print_json
-from adapters.cli.platforms import channel_hints, registered
+from adapters.cli.platforms import check_channel_id
 from adapters.cli.wiring import open_invocation
 from bot.commands import open_list
 from bot.commands import search as finding
@@ -14,7 +14,6 @@ from bot.commands.search import Filters, query_for
 from bot.decisions import reading
 from bot.decisions.reading import LogReader
 from bot.errors import UsageError
-from bot.ports.chat import TERMINAL
 from bot.views.json_output import decision_report, open_list_report, search_report
 
 JSON_PAGE = 50
@@ -38,11 +37,11 @@ async def search(
 
 
 async def reader_of(invocation: Invocation, channel: str) -> LogReader:
-    """Narrow the log to `--channel`. A channel's name is refused, as it would pass for one with no decisions."""
+    """Narrow the log to `--channel`, if one was given."""
     reader = await invocation.services.database.run(reading.narrowed_to, invocation.log_reader, channel)
-    if reader.scopes or channel in ("", TERMINAL) or any(each.is_channel(channel) for each in registered()):
-        return reader
-    raise UsageError(f"--channel takes a channel's id: {channel_hints()}")
+    if channel and not reader.scopes:
+        check_channel_id(channel)
+    return reader
 
 
 async def show(config: Configuration, session_id: str, as_json: bool) -> None:

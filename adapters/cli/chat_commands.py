@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from adapters.cli.configuration import Configuration
 from adapters.cli.console import agreed, print_json
 from adapters.cli.logs import start_logging
+from adapters.cli.platforms import check_channel_id
 from adapters.cli.wiring import open_invocation, require_database
 from bot.commands import outcomes
 from bot.commands import usage as spending
@@ -81,6 +82,8 @@ async def forget(
             wanted = Erasure.of_table(await erasable(invocation, session_id))
         elif channel:
             wanted = await database.run(Erasure.of_channel, channel)
+            if not wanted.ids:
+                check_channel_id(channel)
         else:
             wanted = await database.run(Erasure.of_person, person or author, with_messages=bool(author))
         others = ", and this person's words in all others," if author else ""

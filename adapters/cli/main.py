@@ -409,6 +409,9 @@ def eval_(
 @app.command("help")
 def help_(topic: Annotated[str, Argument(help="commands, formats, flags or a format's name.")] = "") -> None:
     """Explain how to ask, and the formats and flags."""
+    if command := get_group(app).commands.get(topic):
+        command.main(["--help"], prog_name=f"roundtable {topic}")
+
     from rich.console import Console
 
     from adapters.cli import console

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 
 from bot.errors import UsageError
 from bot.ports.actions import Platform
+from bot.ports.chat import TERMINAL
 from bot.ports.setup import PlatformSetup, Variable
 
 # `roundtable setup` suggests the first.
@@ -32,9 +33,15 @@ def platform_of(channel: str, platforms: Sequence[Platform], flag: str) -> Platf
     for platform in platforms:
         if platform.name in possible:
             return platform
-    raise UsageError(f"{flag} takes the id of a channel on a platform that has a token: {channel_hints()}")
+    raise UsageError(f"{flag} takes the id of a channel on a platform that has a token: {_channel_hints()}")
 
 
-def channel_hints() -> str:
+def check_channel_id(channel: str) -> None:
+    """Call this if `--channel` matched nothing, so that a channel's name does not pass for an empty channel."""
+    if channel != TERMINAL and not any(each.is_channel(channel) for each in registered()):
+        raise UsageError(f"--channel takes a channel's id: {_channel_hints()}")
+
+
+def _channel_hints() -> str:
     hints = ", or ".join(f"{each.channel_hint} on {each.name.title()}" for each in registered())
     return f"{hints}. `setup` in that channel shows it."

@@ -13,7 +13,7 @@ from bot.errors import UsageError
 from bot.planning.grammar import Grammar, choose
 from bot.ports.actions import Press
 from bot.ports.cards import Button, Card, Keep, line, notice, units
-from bot.ports.chat import Actor, refuse_to_repeat_history
+from bot.ports.chat import TERMINAL, Actor, refuse_to_repeat_history
 from bot.text import clip, listed, printable
 from bot.times import zone_named
 from bot.views.after_verdict import answer_card
@@ -115,7 +115,8 @@ def _button(label: str, search_text: str) -> tuple[Button, ...]:
 async def show(invocation: Invocation, text: str) -> None:
     decision, elsewhere = await open_decision(invocation, text)
     debate = await debate_behind(invocation, decision)
-    card = verdict_card(debate, linked=True) if debate else decision_card(decision)
+    in_terminal = invocation.place.platform == TERMINAL  # It has room for any text, and shows no files.
+    card = verdict_card(debate, linked=True) if debate else decision_card(decision, whole=in_terminal)
     if elsewhere:  # The other buttons change the decision, or post in its channel.
         where = section([line(f"From {elsewhere}, where it can be changed.")], keep=Keep.ALWAYS, small=True)
         buttons = tuple(each for each in card.buttons if each.action == "record")

@@ -35,8 +35,12 @@ _CODE_BLOCK_OR_ADDRESS = re.compile(
 # The sentence goes on where such a letter follows a Latin one or a digit, unless a slash or a file's extension
 # comes later, as in /Q3报告.pdf.
 _WORDS_AFTER = re.compile(rf"(?<=[A-Za-z0-9)])[{_CJK}](?!.{{0,100}}(?:/|\.[A-Za-z]))")
-# Such letters at the end of a path may be either, unless they name a file.
-_WORDS_IN_DOUBT = re.compile(rf"(\w+://[^?#]*/[^/?#{_CJK}]*)[{_CJK}](?![^/]*\.[A-Za-z])[^/]*")
+# Such letters at the end of a path may be either, unless they name a file. A Japanese name is mostly written
+# without hiragana, so there the sentence is taken to go on at the first of those.
+_HIRAGANA = r"\u3041-\u309f"
+_WORDS_IN_DOUBT = re.compile(
+    rf"(\w+://[^?#]*/(?:[^/?#{_HIRAGANA}]*(?=[{_HIRAGANA}])|[^/?#{_CJK}]*))[{_CJK}](?![^/]*\.[A-Za-z])[^/]*"
+)
 _PUNCTUATION = ".,;:!?'*~"
 
 SWITCHED_OFF = "reading links is not switched on (an admin can, in roundtable setup)"

@@ -241,9 +241,15 @@ def _is_command(verb: str, argument: str, *, capitalised: bool) -> bool:
 
 
 def _is_a_decision(words: str) -> bool:
-    """Whether the words after "decided" only state something. In "Why? Because it is typed", nothing is asked."""
-    wants_help = _has(r"\b(help (us|me)|not sure|unsure|whether|any (advice|ideas|thoughts))\b", words)
-    return not (wants_help or _asks_something(re.sub(r"(?i)\bwhy\? (?=because\b)", "", words)))
+    """Whether the words after "decided" only state something. A question that leads to a reason, or is one, asks
+    nothing, as in "Why? Because it is typed".
+    """
+    wants_help = _has(
+        r"\b(help (us|me)|not sure|unsure|whether|any (advice|ideas|thoughts))\b|thoughts\?", words
+    )
+    before, *reasons = re.split(r"(?i)\bbecause\b", words, maxsplit=1)
+    stated = before.replace("?", ".") + re.sub(r"^([^.!?]*)\?", r"\1.", reasons[0]) if reasons else words
+    return not (wants_help or _asks_something(stated))
 
 
 def _asks_something(text: str) -> bool:

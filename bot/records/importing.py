@@ -86,11 +86,13 @@ class _Sorting:
 
 
 def _parsed(file: RecordFile, data: bytes, services: Services, mask: Masker) -> Record | None:
-    if not data.strip():
-        raise UnreadableError("it is empty")
     document = services.reader.read_plain(data)
     text, name = mask("".join(part.text for part in document.parts)), mask(short_name(file.name))
+    if not text.strip():
+        raise UnreadableError("it is empty")
     outline = outline_of(text)
+    if text.count("\n<<<<<<< ") > sum(each.code.count("<<<<<<< ") for each in outline.sections):
+        raise UnreadableError("it has a merge conflict that was not resolved")
     record = read_export(text, outline) or read_record(name, text, outline)
     if record is None or (file.is_index and not (record.columns.get("written_status") or name[:1].isdigit())):
         return None

@@ -18,6 +18,7 @@ CORRECTABLE = ("team_decision", "reasons", "turned_down", "dissent", "quotations
 
 _PROOFS = ("id", "path", "text")
 _SIGNS = ("name and title", "name and date", "title and date", "number and title", "number and date")
+_SURE_SIGN = "name, title and date or longest paragraph"
 
 
 def checksums_of(file: RecordFile, record: Record) -> dict[str, str]:
@@ -33,6 +34,7 @@ def checksums_of(file: RecordFile, record: Record) -> dict[str, str]:
             "path": str(path),
             "text": record.columns["body"],
             "name and title": (name, title),
+            _SURE_SIGN: (name, title, day or max(record.columns["body"].split("\n\n"), key=len)),
             **({"name and date": (name, day), "title and date": (title, day)} if day else {}),
         }
         if number := re.search(r"\d+", name):
@@ -51,7 +53,8 @@ def recognise(offered: Mapping[str, Mapping[str, str]], known: Sequence[ImportRo
     """Pair the `offered` records, whose checksums are given by name, with those that were imported before.
 
     Two teams' folders may both begin with "0001-record-architecture-decisions.md". So a likeness that is no
-    proof counts only if most of the records are alike, which shows that it is the same folder.
+    proof counts only if most of the records are alike, which shows that it is the same folder. One record
+    alone shows nothing, so it must be in the same place as before, or have the `_SURE_SIGN`.
     """
     proved = _pair(offered, known, _PROOFS)
     taken = {row.number for row in proved.values()}
@@ -62,7 +65,16 @@ def recognise(offered: Mapping[str, Mapping[str, str]], known: Sequence[ImportRo
     same_folders = {
         folder for folder, count in paired.items() if 2 * count > min(len(offered), sizes[folder])
     }
-    return proved | {name: row for name, row in alike.items() if _folder(row) in same_folders}
+    return proved | {
+        name: row
+        for name, row in alike.items()
+        if _folder(row) in same_folders
+        and (paired[_folder(row)] > 1 or _shares(offered[name], row, ("folder", _SURE_SIGN)))
+    }
+
+
+def _shares(checksums: Mapping[str, str], row: ImportRow, kinds: Sequence[str]) -> bool:
+    return any(checksums[kind] == row.checksums.get(kind) for kind in kinds)
 
 
 def _folder(row: ImportRow) -> str:

@@ -21,6 +21,8 @@ class Stored:
     unchanged: set[str] = field(default_factory=set)
     erased: set[str] = field(default_factory=set)
     without_successor: list[str] = field(default_factory=list)
+    namesakes: dict[str, str] = field(default_factory=dict)
+    """For a new record, the id of a different one that was imported under the same name."""
 
 
 @dataclass
@@ -45,7 +47,14 @@ def report_card(report: Report, most_lines: int | None = None) -> Card:
         f"{len(stored.added):,} new, {len(stored.updated):,} updated, {len(stored.unchanged):,} unchanged."
     )
     masked = f" Masked {count_of(report.masked, 'secret')}." if report.masked else ""
-    doubts = [*report.doubts, *(f"{name}: its successor was not found" for name in stored.without_successor)]
+    doubts = [
+        *report.doubts,
+        *(f"{name}: its successor was not found" for name in stored.without_successor),
+        *(
+            f"{name}: #{other} has the same name, and was kept. If this replaces it, `forget {other}`"
+            for name, other in stored.namesakes.items()
+        ),
+    ]
     erased = [*_first(sorted(stored.erased), most_lines), HOW_TO_RESTORE] if stored.erased else []
     skipped = (
         labelled(why, ", ".join(_first(names, MOST_SKIPPED_NAMED))) for why, names in report.skipped.items()

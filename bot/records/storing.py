@@ -64,6 +64,9 @@ class _Storing:
         self._add_waiting()
         self._supersede_earlier_imports()
         self._stored.without_successor = list(self._without_successor())
+        self._stored.namesakes = {
+            name: self._earlier_ids[name] for name in self._stored.added & self._earlier_ids.keys()
+        }
         return self._stored
 
     def _choose_id(self, name: str, taken: set[str]) -> str:

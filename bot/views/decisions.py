@@ -28,7 +28,7 @@ from bot.views.parts import (
     subject_lines,
     what_the_team_did,
 )
-from storage.rows import ADOPTED, DecisionRow, MadeBy
+from storage.rows import ADOPTED, DecisionRow, MadeBy, Status
 
 SHARE_POST = "share"
 LONGEST_SHOWN = 1500
@@ -56,7 +56,8 @@ def _standing(row: DecisionRow) -> str:
 
 def summary(row: DecisionRow, zone: str = "", *more: str) -> Section:
     """Summarise a decision: what the team did, then the advice, and then a line of facts, ending in `more`."""
-    advice = "" if row.recommendation == what_the_team_did(row) else row.recommendation
+    advised = row.status != Status.NO_QUORUM and row.recommendation != what_the_team_did(row)
+    advice = row.recommendation if advised else ""
     return section(
         [
             *subject_lines(row, 200),
@@ -93,8 +94,8 @@ def made_by(row: DecisionRow) -> str:
     return "The team's decision, after AI advice" if row.outcome else "AI advice"
 
 
-def decision_card(decision: Decision) -> Card:
-    """A decision that has no debate, in full. An imported record's text is its `file`, if it is long."""
+def decision_card(decision: Decision, *, whole: bool = False) -> Card:
+    """A decision that has no debate. Without `whole`, a long record's text is cut short, and comes as the `file`."""
     row = decision.row
     source = f"imported from {clip(row.source, 100)}" if row.source else f"logged by {row.asker}"
     signature = dotted(made_by(row), f"#{row.id}", source, date_of(row) or "undated")
@@ -116,7 +117,11 @@ def decision_card(decision: Decision) -> Card:
         ),
         section([*labelled_if("Status", row.written_status), *advice], keep=Keep.ALWAYS),
         section([] if only_logged else outcome_lines(decision), "What the team did", Keep.ALWAYS),
-        *([_start_of(row.body)] if row.body else wording_sections(Wording.of(row))),
+        *(
+            [_start_of(row.body, len(row.body) if whole else LONGEST_SHOWN)]
+            if row.body
+            else wording_sections(Wording.of(row))
+        ),
         section(headed("What would change it", row.would_change)),
         section([line(Span(signature, url=row.url))], keep=Keep.ALWAYS, small=True),
     )
@@ -130,8 +135,8 @@ def logged_card(decision: Decision) -> Card:
     return replace(decision_card(decision), notify=tuple(sorted(concerned - {"", decision.row.asker_id})))
 
 
-def _start_of(text: str) -> Section:
-    start = text[:LONGEST_SHOWN] + "…" * (len(text) > LONGEST_SHOWN)
+def _start_of(text: str, longest: int) -> Section:
+    start = text[:longest] + "…" * (len(text) > longest)
     return section(line(each.strip()) for each in start.splitlines())
 
 

@@ -265,7 +265,12 @@ def _buttons(debate: Debate) -> tuple[Button, ...]:
 
 def result_sections(debate: Debate) -> tuple[Section, ...]:
     """Summarise the verdict for the end of the plan's card, on platforms where the channel sees only that card."""
-    link = line(Span("Read the verdict, with its dissent", url=debate.decision.row.url))
+    words = (
+        "See what went wrong"
+        if debate.verdict.status == "no_quorum"
+        else "Read the verdict, with its dissent"
+    )
+    link = line(Span(words, url=debate.decision.row.url))
     return filled(
         section([*answer_lines(debate), *chain_lines(debate.decision)], keep=Keep.ALWAYS),
         section([*confidence_lines(debate), *outcome_lines(debate.decision), link], keep=Keep.ALWAYS),

@@ -58,6 +58,8 @@ def test_words_after_an_encoded_title_are_not_part_of_it():
     ("path", "shorter"),
     {
         "/에서": "/",
+        "/wiki/移行計画を見て": "/wiki/移行計画",
+        "/docs/にあります": "/docs/",
         "/文档/这是Q3": "/文档/",
         "/wiki/Plan这是报价": "/wiki/Plan",
         **dict.fromkeys(["", "/docs/", "/文档/plan", "/报告.pdf", "/find?in=/报价", "/%EC%84%9C"]),

@@ -126,6 +126,8 @@ async def test_a_table_with_no_result_does_not_pass(models):
     declined = await roundtable("ask", QUESTION, "--fail-on=against", typed="n\n")
 
     assert (no_quorum.status, no_quorum.json["status"], declined.status) == (1, "no_quorum", 1)
+    listed = (await roundtable("search")).out
+    assert ("no quorum" in listed, "seats answered" in listed) == (True, False)
 
 
 @pytest.mark.parametrize(

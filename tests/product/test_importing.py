@@ -40,6 +40,13 @@ async def test_a_folder_is_imported_in_the_terminal_and_no_link_is_followed(team
     assert titles()[0] == ("Use cron", True)
 
 
+async def test_the_terminal_shows_a_long_record_whole(database):
+    Path("0002-queue.md").write_text(QUEUE + "\nJobs get lost.\n" * 200 + "\nThe end.", encoding="utf-8")
+    await roundtable("import", "0002-queue.md")
+
+    assert "The end." in (await roundtable("show", sql("SELECT id FROM decisions")[0][0])).out
+
+
 @on_both
 async def test_the_terminal_imports_for_a_channel_that_the_bot_can_read(team):
     await team.start()

@@ -192,6 +192,11 @@ async def test_help_lists_every_command_once_and_the_everyday_ones_first(argumen
     assert re.search(r"(?s)Everyday.*search .*Advanced.*export .*For operators.*serve ", text)
 
 
+async def test_help_says_what_a_command_takes():
+    ran = await roundtable("help", "decided")
+    assert (ran.status, "--supersedes" in ran.out) == (0, True)
+
+
 async def test_only_a_free_demo_starts_unasked(models):
     paid = await roundtable("demo")
     assert (paid.status, "Add --yes" in paid.err, models.answer.count("statement")) == (2, True, 0)
@@ -212,6 +217,6 @@ async def test_search_takes_its_options_as_options(database):
     ] == ["a1"]
     assert (await roundtable("search", "kafka", "--channel=C3", "--json")).json == []
     assert (await roundtable("search", "kafka", "--chanel", "C1")).status == 2
-    for command in (["search", "kafka"], ["export", "all"]):
+    for command in (["search", "kafka"], ["export", "all"], ["forget", "--yes"]):
         named = await roundtable(*command, "--channel", "#general")
         assert (named.status, "takes a channel's id" in named.err) == (2, True)

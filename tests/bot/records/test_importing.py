@@ -88,6 +88,52 @@ async def test_another_teams_records_or_another_channel_overwrite_nothing(import
     assert "3 unchanged" in await imported(FOLDER)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "location", "is_the_same"),
+    [
+        (record("Pick one"), record("Pick one", "Rejected"), "/search/adr", True),
+        (record("Pick one", day=""), record("Pick one", "Rejected", day=""), "/search/adr", True),
+        (record("Pick one"), record("Pick one", day="2023-01-01"), "/billing/adr", True),
+        (record("Pick one"), record("Pick one", day="2023-01-01"), "/search/adr", False),
+        (record("Pick one"), record("Pick another"), "/search/adr", False),
+        (
+            record("Pick one", day=""),
+            record("Pick one", day="", words="Mongo is cheap."),
+            "/search/adr",
+            False,
+        ),
+    ],
+)
+async def test_a_lone_record_replaces_only_itself(imported, first, second, location, is_the_same):
+    await imported({"0001-pick.md": first})
+    earlier, told = id_of("Pick one"), await imported({"0001-pick.md": second}, location)
+
+    assert ("0 new, 1 updated" if is_the_same else "1 new, 0 updated") in told
+    assert (f"#{earlier} has the same name, and was kept" in told) != is_the_same
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        *((blank, "it is empty") for blank in ("", " \n", "\ufeff", "\ufeff\r\n", "\u200b")),
+        (
+            record("Use a queue", "<<<<<<< HEAD\nAccepted\n=======\nRejected\n>>>>>>> main"),
+            "it has a merge conflict",
+        ),
+    ],
+)
+async def test_a_damaged_file_leaves_its_record_as_it_was(imported, text, why):
+    await imported(FOLDER)
+
+    assert f"0003-queue.md: {why}" in await imported(FOLDER | {"0003-queue.md": text})
+    assert stored()["Use a queue"] == ["adopted"]
+
+
+async def test_a_record_may_quote_a_merge_conflict(imported):
+    example = "```\n<<<<<<< HEAD\n=======\n>>>>>>> main\n```"
+    assert "1 new" in await imported({"0001-rebase.md": record("Rebase", words=example)})
+
+
 async def test_a_successor_may_come_in_a_later_import_and_be_taken_back(imported):
     await imported(FOLDER)
     await imported({"0004-bus.md": record("Use a bus", "Accepted\n\nSupersedes [3](0003-queue.md)")})
