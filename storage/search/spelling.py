@@ -1,5 +1,6 @@
 """Completing a word at either end and correcting a typo, from the words of the searched scopes and no others."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from string import ascii_lowercase
@@ -15,10 +16,17 @@ MAX_TYPO = 20
 MAX_GUESSES = 6
 MAX_COMPOUNDS = 30
 
-_LEARN = text(
-    "INSERT INTO search_words VALUES (:key, :word, :uses)"
-    " ON CONFLICT (shelf, word) DO UPDATE SET uses = search_words.uses + excluded.uses"
-)
+# The counts are sent as one JSON object, which is several times quicker than a row for each word.
+_LEARN = {
+    dialect: text(
+        f"INSERT INTO search_words SELECT :shelf, key, CAST(value AS integer) FROM {pairs} WHERE true"
+        " ON CONFLICT (shelf, word) DO UPDATE SET uses = search_words.uses + excluded.uses"
+    )
+    for dialect, pairs in (
+        ("sqlite", "json_each(:counts)"),
+        ("postgresql", "json_each_text(CAST(:counts AS json))"),
+    )
+}
 _DROP_LAST_USE = text("DELETE FROM search_words WHERE shelf = :key AND word = :word AND uses = 1")
 _SUBTRACT_USE = text("UPDATE search_words SET uses = uses - 1 WHERE shelf = :key AND word = :word")
 _MOST_USED = (
@@ -50,15 +58,14 @@ def learn(db: Transaction, documents: Iterable[tuple[str, Collection[str]]]) -> 
     """Count the words of some documents, each given as its scope and its words."""
     uses = defaultdict[str, Counter[str]](Counter)
     for scope, words in documents:
-        for key in (scope_key(scope), scope_key(None)):
-            uses[key].update(words)
+        uses[scope_key(scope)].update(words)
+    for counts in list(uses.values()):
+        uses[scope_key(None)].update(counts)
     entries = [
-        {"key": key, "word": word, "uses": count}
+        {"shelf": key, "counts": json.dumps(counts, ensure_ascii=False, sort_keys=True)}
         for key, counts in uses.items()
-        for word, count in sorted(counts.items())  # In the order of the index, they are quicker to write.
     ]
-    if entries:
-        db.connection().execute(_LEARN, entries)
+    db.connection().execute(_LEARN[db.get_bind().dialect.name], entries)
 
 
 def unlearn(db: Transaction, scope: str, words: Collection[str]) -> None:

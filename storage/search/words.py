@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
@@ -60,13 +61,16 @@ def split(text: str) -> list[str]:
     """The words in order. A script without spaces gives each pair of neighbouring characters."""
     found = []
     for run, word in _WORD.findall(_CONTRACTION.sub("", fold(text))):
-        found += [word[:MAX_LETTERS]] if word else [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
+        if word:
+            found.append(word[:MAX_LETTERS])
+        else:
+            found += (run[i : i + 2] for i in range(max(len(run) - 1, 1)))
     return found
 
 
 def characters(text: str) -> list[str]:
     """The characters of scripts without spaces, any of which may be a word by itself."""
-    return _CHARACTER.findall(fold(text))
+    return [] if text.isascii() else _CHARACTER.findall(fold(text))
 
 
 def keywords(text: str) -> list[str]:
@@ -75,9 +79,14 @@ def keywords(text: str) -> list[str]:
 
 
 def stems(words: Iterable[str]) -> list[str]:
+    return list(map(_stem, words))
+
+
+@lru_cache(30_000)
+def _stem(word: str) -> str:
     # A stemmer is cheap to make, and cannot be shared between threads.
-    english = Stemmer("english", 0).stemWords(words)
-    return [word if word.isascii() else stem_by_script(word) for word in english]
+    english: str = Stemmer("english", 0).stemWord(word)
+    return english if english.isascii() else stem_by_script(english)
 
 
 def stem_by_script(word: str) -> str:
