@@ -1,9 +1,10 @@
 """Queries over many decisions: which are still open, and what became of the advice."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Select, false, func, union
+from sqlalchemy import Select, bindparam, false, func, union
 from sqlmodel import col, select
 
 from storage import polls, search
@@ -32,15 +33,26 @@ def page(
     Decisions with a due date come first, by that date, and then the newest. With a `person_id`, only the
     decisions that this person asked for or owns are included.
     """
+    listing, counting = _page_statements(scopes is not None, bool(person_id))
+    values = {"scopes": list(scopes or ()), "person": person_id, "offset": offset, "limit": limit}
+    numbers = db.connection().scalars(listing, values).all()
+    return search.load(db, numbers), db.connection().scalars(counting, values).one()
+
+
+@cache
+def _page_statements(in_scopes: bool, of_a_person: bool) -> tuple[Select[int], Select[int]]:
     query = select(DecisionRow.number, DecisionRow.due_on).where(_OPEN)
-    if scopes is not None:
-        query = query.where(col(DecisionRow.scope).in_(scopes))
+    if in_scopes:
+        query = query.where(col(DecisionRow.scope).in_(bindparam("scopes")))
     # With an OR in place of the union, neither index would be used.
-    theirs = (query.where(whose == person_id) for whose in (DecisionRow.asker_id, DecisionRow.owner_id))
-    found = (union(*theirs) if person_id else query).subquery()
+    theirs = (
+        query.where(col(whose) == bindparam("person"))
+        for whose in (DecisionRow.asker_id, DecisionRow.owner_id)
+    )
+    found = (union(*theirs) if of_a_person else query).subquery()
     order = found.c.due_on == "", found.c.due_on, found.c.number.desc()
-    numbers = db.exec(select(found.c.number).order_by(*order).offset(offset).limit(limit)).all()
-    return search.load(db, numbers), db.exec(select(func.count()).select_from(found)).one()
+    listing = select(found.c.number).order_by(*order).offset(bindparam("offset")).limit(bindparam("limit"))
+    return listing, select(func.count()).select_from(found)
 
 
 def asking_the_team(db: Transaction) -> Sequence[SessionRow]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from string import ascii_lowercase
 
-from sqlalchemy import Executable, bindparam, func, select, text
+from sqlalchemy import bindparam, func, select, text
 
 from storage.search.rows import scope_key, vocabulary
 from storage.transaction import Transaction
@@ -34,10 +34,13 @@ _MOST_USED = (
     .where(vocabulary.c.shelf.in_(bindparam("keys")))
     .group_by(vocabulary.c.word)
     .order_by(func.sum(vocabulary.c.uses).desc(), vocabulary.c.word)
-    .limit(MAX_GUESSES)
+    .limit(bindparam("most"))
 )
 _BETWEEN = _MOST_USED.where(vocabulary.c.word.between(bindparam("first"), bindparam("last")))
-_COMPOUNDS = _BETWEEN.limit(MAX_COMPOUNDS)
+_BETWEEN_IN_ONE_SCOPE = text(
+    "SELECT word FROM search_words WHERE shelf = :key AND word BETWEEN :first AND :last"
+    " ORDER BY uses DESC, word LIMIT :most"
+)
 _AMONG = _MOST_USED.where(vocabulary.c.word.in_(bindparam("words")))
 _ANYWHERE = select(vocabulary.c.word).where(vocabulary.c.shelf == scope_key(None))
 _KNOWN_ANYWHERE = _ANYWHERE.where(vocabulary.c.word.in_(bindparam("words")))
@@ -76,24 +79,22 @@ def unlearn(db: Transaction, scope: str, words: Collection[str]) -> None:
 
 def completions(db: Transaction, keys: Sequence[str], prefix: str) -> list[str]:
     """Return the most used words that begin with `prefix`, in the scopes with these `keys`."""
-    return _beginning_with(db, keys, prefix, _BETWEEN) if is_guessable(prefix) else []
+    return _beginning_with(db, keys, prefix, MAX_GUESSES) if is_guessable(prefix) else []
 
 
 def compounds(db: Transaction, keys: Sequence[str], ending: str) -> list[str]:
     """Return the `words.ending` of the most used compounds whose last part has this `ending`."""
-    return _beginning_with(db, keys, ending, _COMPOUNDS) if ending else []
+    return _beginning_with(db, keys, ending, MAX_COMPOUNDS) if ending else []
 
 
-def _beginning_with(db: Transaction, keys: Sequence[str], prefix: str, most_used: Executable) -> list[str]:
-    between = {"first": prefix, "last": prefix + "\U0010ffff"}
-    if len(keys) > 1:
-        # Most prefixes have one completion in all scopes together. Finding it in one scope is then enough.
-        anywhere = db.connection().scalars(_TWO_ANYWHERE, between).all()
-        if len(anywhere) < 2:
-            return [
-                word for word in anywhere if db.connection().scalar(_ANY_USE, {"keys": keys, "word": word})
-            ]
-    return list(db.connection().scalars(most_used, between | {"keys": keys}))
+def _beginning_with(db: Transaction, keys: Sequence[str], prefix: str, most: int) -> list[str]:
+    connection, between = db.connection(), {"first": prefix, "last": prefix + "\U0010ffff", "most": most}
+    if len(keys) == 1:
+        return list(connection.scalars(_BETWEEN_IN_ONE_SCOPE, between | {"key": keys[0]}))
+    # Most prefixes have one completion in all scopes together. Finding it in one scope is then enough.
+    if len(anywhere := connection.scalars(_TWO_ANYWHERE, between).all()) < 2:
+        return [word for word in anywhere if connection.scalar(_ANY_USE, {"keys": keys, "word": word})]
+    return list(connection.scalars(_BETWEEN, between | {"keys": keys}))
 
 
 def corrections(db: Transaction, keys: Sequence[str], word: str) -> list[str]:
@@ -101,7 +102,11 @@ def corrections(db: Transaction, keys: Sequence[str], word: str) -> list[str]:
         return []
     # A word has hundreds of possible typos, so they are narrowed down once before each scope is checked.
     real = db.connection().scalars(_KNOWN_ANYWHERE, {"words": list(_one_edit_from(word))}).all()
-    return list(db.connection().scalars(_AMONG, {"keys": keys, "words": real})) if real else []
+    return (
+        list(db.connection().scalars(_AMONG, {"keys": keys, "words": real, "most": MAX_GUESSES}))
+        if real
+        else []
+    )
 
 
 def _entries(scope: str, words: Collection[str]) -> list[dict[str, str]]:
