@@ -64,6 +64,6 @@ async def _run(config: Configuration, session_id: str) -> None:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(20_000)  # As for any command, since it makes the SDKs load sooner.
+    gc.set_threshold(100_000)  # As for any command, since it makes the SDKs load sooner.
     asyncio.run(_run(configuration.load(), sys.argv[1]))
     gc.freeze()

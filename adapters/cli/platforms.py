@@ -13,6 +13,7 @@ REGISTRY = [
     "adapters.slack.setup:SETUP",
     "adapters.discord.setup:SETUP",
 ]
+_SEE_SETUP = "`setup` in that channel shows it."
 
 
 def registered() -> list[PlatformSetup]:
@@ -33,15 +34,20 @@ def platform_of(channel: str, platforms: Sequence[Platform], flag: str) -> Platf
     for platform in platforms:
         if platform.name in possible:
             return platform
-    raise UsageError(f"{flag} takes the id of a channel on a platform that has a token: {_channel_hints()}")
+    raise UsageError(
+        f"{flag} takes the id of a channel on a platform that has a token: {channel_hints()}. {_SEE_SETUP}"
+    )
 
 
 def check_channel_id(channel: str) -> None:
     """Call this if `--channel` matched nothing, so that a channel's name does not pass for an empty channel."""
-    if channel != TERMINAL and not any(each.is_channel(channel) for each in registered()):
-        raise UsageError(f"--channel takes a channel's id: {_channel_hints()}")
+    if channel != TERMINAL and not is_channel_id(channel):
+        raise UsageError(f"--channel takes a channel's id: {channel_hints()}. {_SEE_SETUP}")
 
 
-def _channel_hints() -> str:
-    hints = ", or ".join(f"{each.channel_hint} on {each.name.title()}" for each in registered())
-    return f"{hints}. `setup` in that channel shows it."
+def is_channel_id(text: str) -> bool:
+    return any(each.is_channel(text) for each in registered())
+
+
+def channel_hints() -> str:
+    return ", or ".join(f"{each.channel_hint} on {each.name.title()}" for each in registered())

@@ -98,7 +98,7 @@ async def _pick(plan: Plan, sources: Sources, caller: Caller, mask: Masker, kept
         )
         by_name = dict(zip(sources, results, strict=True))
         report = [
-            _reach(name, mask(each) if isinstance(each, str) else each) for name, each in by_name.items()
+            _report_on(name, mask(each) if isinstance(each, str) else each) for name, each in by_name.items()
         ]
         found = {name: each.candidates for name, each in by_name.items() if isinstance(each, Found)}
         listed = await asyncio.to_thread(shortlist, found, queries, mask, room_for_candidates(plan))
@@ -157,7 +157,7 @@ async def _or_why_not(work: Callable[[], Awaitable[R]]) -> R | str:
         return "The bot's log has the cause."
 
 
-def _reach(name: str, result: Found | str) -> str:
+def _report_on(name: str, result: Found | str) -> str:
     if isinstance(result, Found):
         return f"Searched {name}: {result.coverage}."
     return f"Could not search {name}: {result.rstrip('.')}."

@@ -26,7 +26,6 @@ from bot.ports.chat import Message, Place
 from bot.ports.documents import Document, Part
 from bot.ports.search import Hit, Library, Queries, SearchableHistory
 from bot.services import Services
-from bot.settings import MEGABYTE
 from bot.text import clip, count_of
 from storage.rows import ADOPTED, DecisionRow, now
 from storage.search import Query
@@ -318,10 +317,10 @@ class BriefSource:
         return self._passages
 
     def _bytes(self) -> bytes:
-        limit = self.services.settings.limits.file_mb
+        limits = self.services.settings.limits
         try:
-            if self.path.stat().st_size > limit * MEGABYTE:
-                raise RoundtableError(f"It is larger than the limit of {limit:g} MB.")
+            if self.path.stat().st_size > limits.file_bytes:
+                raise RoundtableError(f"It is larger than the limit of {limits.file_mb:g} MB.")
             return self.path.read_bytes()
         except OSError as error:
             raise RoundtableError(f"Its file cannot be opened ({error.strerror}).") from None

@@ -94,9 +94,8 @@ async def _read_replies(services: Services, plan: Plan, thread: Place, throttle:
 
 
 def _open(db: Transaction, lease: Lease, questions: Sequence[str], closes_at: datetime) -> PollRow:
-    steps.check_lease(
-        db, lease, expires_at=closes_at
-    )  # Retention leaves a table's evidence alone until after this.
+    # Retention leaves a table's evidence alone until after `expires_at`.
+    steps.check_lease(db, lease, expires_at=closes_at)
     return polls.open_(db, lease.session_id, Timing.BEFORE, questions, closes_at)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from adapters.cli.configuration import Configuration
-from adapters.cli.platforms import registered
+from adapters.cli.platforms import channel_hints, is_channel_id
 from adapters.documents.reader import DocumentReader
 from bot.ports.actions import Check
 from bot.ports.documents import UnreadableError
@@ -40,7 +40,8 @@ def _bytes_of(path: Path, limits: Limits) -> bytes:
 
 
 def _check_channels(search: SearchSettings) -> Iterator[Check]:
-    hints = ", or ".join(f"{each.channel_hint} on {each.name.title()}" for each in registered())
     for channel in dict.fromkeys(each for key, others in search.channels.items() for each in (key, *others)):
-        if not any(platform.is_channel(channel) for platform in registered()):
-            yield Check("failed", "search.channels", f"“{channel}” is not a channel's id, which is {hints}.")
+        if not is_channel_id(channel):
+            yield Check(
+                "failed", "search.channels", f"“{channel}” is not a channel's id, which is {channel_hints()}."
+            )
