@@ -112,9 +112,13 @@ class DiscordPlatform:
 
     async def listen(self, handler: Handler) -> None:
         await self.attach(handler)
+        connection = asyncio.create_task(self._stay_connected())
         try:
-            await self._stay_connected()
+            await asyncio.shield(connection)
         finally:
+            # On Python 3.11, discord.py loses a cancellation that comes just as the gateway opens.
+            while connection.cancel():
+                await asyncio.wait([connection], timeout=0.1)
             # Close only the gateway. Work that is under way still needs REST.
             if self.client.ws is not None and self.client.ws.open:
                 await self.client.ws.close(code=NORMAL_CLOSURE)

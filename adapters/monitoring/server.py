@@ -57,14 +57,16 @@ def _application(services: Services, platforms: Sequence[Platform]) -> web.Appli
             f"{platform.name.title()} is not connected.\n" for platform in platforms if not platform.connected
         ]
         try:
-            await asyncio.wait_for(services.database.run(metrics.ping), DATABASE_SECONDS)
+            async with asyncio.timeout(DATABASE_SECONDS):
+                await services.database.run(metrics.ping)
         except (StorageError, TimeoutError):
             faults.append(NO_DATABASE)
         return web.Response(text="".join(faults) or "ok\n", status=503 if faults else 200)
 
     async def figures(_: web.Request) -> web.Response:
         try:
-            body = await asyncio.wait_for(services.database.run(exposition), DATABASE_SECONDS)
+            async with asyncio.timeout(DATABASE_SECONDS):
+                body = await services.database.run(exposition)
         except (StorageError, TimeoutError):
             return web.Response(text=NO_DATABASE, status=503)
         return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})

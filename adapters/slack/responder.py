@@ -101,7 +101,8 @@ class SlackResponder:
     async def _announce(self, reaction: Payload | None) -> bool:
         """Return whether the reaction was added."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._answered.wait(), SILENT_SECONDS)
+            async with asyncio.timeout(SILENT_SECONDS):
+                await self._answered.wait()
             return False
         if reaction:
             with suppress(ChatError):

@@ -81,7 +81,8 @@ class Throttle:
 
     async def _report_long_wait(self, admitted: asyncio.Event) -> None:
         try:
-            await asyncio.wait_for(admitted.wait(), SILENT_SECONDS)
+            async with asyncio.timeout(SILENT_SECONDS):
+                await admitted.wait()
         except TimeoutError:
             # A command that holds a turn is only waiting for its own files.
             if self._on_wait and not (self._held or self._told):

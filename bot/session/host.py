@@ -64,7 +64,8 @@ class SessionHost:
         key = (paid_call.model.key, paid_call.request.schema)
         if warm := self._warm.get(key):
             with suppress(TimeoutError):
-                await asyncio.wait_for(warm.wait(), HEAD_START)
+                async with asyncio.timeout(HEAD_START):
+                    await warm.wait()
             return await self._caller.call(paid_call)
         warm = self._warm[key] = asyncio.Event()
         try:

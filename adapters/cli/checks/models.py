@@ -75,7 +75,8 @@ async def _look_up(
     provider: Provider, model: str, seconds: float
 ) -> ModelAvailability | ProviderError | None:
     try:
-        return await asyncio.wait_for(provider.look_up(model), seconds)
+        async with asyncio.timeout(seconds):
+            return await provider.look_up(model)
     except TimeoutError:
         return ProviderError(Fault.UNREACHABLE, "no answer")
     except ProviderError as error:

@@ -5,6 +5,7 @@ import re
 import discord
 import pytest
 from aiohttp import web
+from discord.gateway import DiscordWebSocket
 
 from adapters.discord.permissions import PERMISSIONS
 from adapters.discord.platform import DiscordPlatform
@@ -82,6 +83,21 @@ async def test_an_outage_at_start_is_waited_out(guild, platform, monkeypatch):
     await recorder.next(Connected)
     assert guild.rest.syncs == 1
     listening.cancel()
+
+
+async def test_listening_stops_even_just_as_the_gateway_opens(platform, monkeypatch):
+    open_gateway = DiscordWebSocket.from_client
+
+    async def open_and_stop(*arguments, **options):
+        gateway = await open_gateway(*arguments, **options)
+        listening.cancel()
+        return gateway
+
+    monkeypatch.setattr(DiscordWebSocket, "from_client", open_and_stop)
+    listening = asyncio.create_task(platform.listen(Recorder()))
+    await asyncio.wait([listening], timeout=10)
+
+    assert (listening.cancelled(), platform.connected) == (True, False)
 
 
 async def test_it_asks_for_four_intents_and_offers_its_slash_commands_in_direct_messages_too(guild, heard):
