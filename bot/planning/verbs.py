@@ -241,15 +241,21 @@ def _is_command(verb: str, argument: str, *, capitalised: bool) -> bool:
 
 
 def _is_a_decision(words: str) -> bool:
-    """Whether the words after "decided" only state something. A question that leads to a reason, or is one, asks
-    nothing, as in "Why? Because it is typed".
+    """Whether the words after "decided" only state something.
+
+    A question asks nothing if the writer answers it ("Why? Because it is typed") or gives it as the reason
+    ("because who still uses it?").
     """
     wants_help = _has(
-        r"\b(help (us|me)|not sure|unsure|whether|any (advice|ideas|thoughts))\b|thoughts\?", words
+        r"\b(help (us|me)|not sure|unsure|whether|any (advice|ideas|thoughts)|(ask|asking|wondering) because)\b"
+        r"|thoughts\?",
+        words,
     )
     before, *reasons = re.split(r"(?i)\bbecause\b", words, maxsplit=1)
-    stated = before.replace("?", ".") + re.sub(r"^([^.!?]*)\?", r"\1.", reasons[0]) if reasons else words
-    return not (wants_help or _asks_something(stated))
+    if reasons:
+        answered = re.sub(rf"(?i)(^|[.!?])\s*{_QUESTION_WORD}\b[^.!?]*\?", r"\1", before)
+        words = answered + re.sub(r"^([^.!?]*)\?", r"\1.", reasons[0])
+    return not (wants_help or _asks_something(words))
 
 
 def _asks_something(text: str) -> bool:
