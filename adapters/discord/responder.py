@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class InteractionResponder:
     def __init__(self, interaction: discord.Interaction) -> None:
         self._interaction = interaction
-        self._thinking = False
+        self._thinking = self._may_have_answered = False
 
     async def acknowledge(self) -> bool:
         """Show "thinking…". Return False if it is too late, or the interaction is a repeat that was answered."""
@@ -32,6 +32,7 @@ class InteractionResponder:
         async def send(body: render.Body) -> None:
             files = render.uploads(file)
             if self._thinking:
+                self._may_have_answered = True  # Discord can take an edit whose reply never reaches us.
                 await self._interaction.edit_original_response(**body, attachments=files)
             elif self._interaction.response.is_done():
                 await self._interaction.followup.send(**body, files=files, ephemeral=True)
@@ -65,7 +66,7 @@ class InteractionResponder:
     async def finish(self) -> None:
         """End an interaction that got no answer, so that Discord shows neither "thinking…" nor a failure."""
         with _log_failure("finish an interaction"):
-            if self._thinking:
+            if self._thinking and not self._may_have_answered:
                 await self._interaction.delete_original_response()
             elif not self._interaction.response.is_done():
                 await self._interaction.response.defer()

@@ -129,7 +129,8 @@ PARSERS = {
     "masking a key's body": (lambda text: Masker()(KEY + text), ["A", "\\n", ">", "Ab: \n"]),
     "sentences": (lambda text: list(sentences(text)), LINES),
     # A text that is short enough for one passage is not cut at all, so the small one is padded too.
-    "passages": (lambda text: list(passages(text + "a" * LONGEST, markdown=True)), LINES),
+    # Twice the text, since the small one is no longer than a passage, and would not be split.
+    "passages": (lambda text: list(passages(text * 2 + "a" * LONGEST, markdown=True)), LINES),
     "links": (without_addresses, LINKS),
     "a file's pages": (
         lambda text: sources.document("a", "", as_pages(text), str, Origin()),

@@ -1,5 +1,7 @@
 import asyncio
 
+import aiohttp
+import discord
 import pytest
 
 from adapters.discord import members
@@ -18,6 +20,24 @@ async def test_a_command_brings_its_flags_and_its_file(guild, chat, heard, chann
     command = await heard.next(Command)
     assert (command.verb, command.text) == ("ask", "--quick --table=\"red 'team'\" Move?")
     assert await chat.download(command.attachments[0], 10) == b"Plan"
+
+
+async def test_an_answer_that_arrived_stays_though_its_reply_was_lost(
+    guild, platform, heard, channel, monkeypatch
+):
+    edit = discord.Interaction.edit_original_response
+
+    async def edit_and_lose_the_reply(*arguments, **options):
+        await edit(*arguments, **options)
+        raise aiohttp.ServerDisconnectedError
+
+    monkeypatch.setattr(discord.Interaction, "edit_original_response", edit_and_lose_the_reply)
+    heard.answer = lambda _, responder: responder.tell(notice("Found it."))
+    await guild.command("Lead", "k3f9", channel.channel, verb="show")
+    await heard.next(Command)
+    await until(lambda: not platform._under_way._tasks)
+
+    assert ((await guild.whisper("Lead")).text, guild.violations) == ("Found it.", [])
 
 
 async def test_a_switch_that_is_off_and_a_missing_question_leave_no_text(guild, heard, thread):
