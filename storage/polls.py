@@ -92,7 +92,7 @@ def take(db: Transaction, person: str, answer: AnswerRow, told: Collection[str] 
         if count(db, poll.session_id, poll.timing) >= MOST_PEOPLE:
             return AnswerStatus.FULL
         db.add(answer)
-    answered = {each.key for each in answers(db, poll.session_id, poll.timing)}
+    answered = set(db.exec(select(AnswerRow.key).where(*_of(AnswerRow, poll.session_id, poll.timing))))
     all_in = all(_key(poll, each) in answered for each in told)
     if poll.timing == Timing.AFTER:  # A card that waits with an answer since changed is replaced at once.
         poll.card_due_at = now() + (timedelta(0) if earlier else LAST_CALL if all_in else WAIT_FOR_OTHERS)

@@ -21,11 +21,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "sqlite_only: skipped when the tests run on PostgreSQL")
-    config.addinivalue_line(
-        "markers", "syncs_to_disk: SQLite waits for the disk at each commit, as in real use"
-    )
+def pytest_collection_modifyitems(items):
+    """Each worker that forks must first import the product again, so those tests go to one worker, together."""
+    items.sort(key=lambda item: not item.get_closest_marker("forks"))
 
 
 def pytest_runtest_setup(item):

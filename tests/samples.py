@@ -102,7 +102,7 @@ def saved(document) -> bytes:
 
 
 def zipped(members: dict[str, str | bytes]) -> bytes:
-    with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+    with ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return file.getvalue()

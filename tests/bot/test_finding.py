@@ -187,10 +187,11 @@ async def test_a_pin_is_a_candidate_whatever_its_words_and_a_small_channel_is_sh
 
 async def test_the_call_and_the_facts_stay_within_what_was_priced():
     chair, plan = Chair("frozen"), planned()
-    long = [said(f"{n} Spending is FROZEN/frozen. " + "費用是多少？" * 400, n) for n in range(600)]
+    long = [said(f"{n} Spending is FROZEN/frozen. " + "費用是多少？" * 400, n) for n in range(60)]
     complete = await searched(long, chair, plan)
     [call] = chair.calls
 
+    assert 0 < call.request.prompt.count("<item ") < len(long)
     assert 0 < sum(map(bound, complete.agenda.evidence)) <= plan.room_for_facts
     assert worst_case(call.model, call.request) + estimate(complete).worst <= estimate(plan).worst
     assert "did not fit" in complete.search.report[-1]

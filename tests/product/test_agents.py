@@ -256,6 +256,7 @@ async def test_by_http_a_token_is_needed_and_a_table_is_bought_once_across_a_res
 
 
 @pytest.mark.skipif(not forked.AVAILABLE, reason="needs forks and named pipes")
+@pytest.mark.forks
 async def test_by_stdio_a_table_goes_on_after_its_server_is_killed(models, log):
     os.mkfifo("in")
     os.mkfifo("out")

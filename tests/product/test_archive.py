@@ -11,7 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests import samples
-from tests.harness import BRIEF, QUESTION, id_of, sql, stored
+from tests.harness import BRIEF, QUESTION, QUIET, id_of, sql, stored
 from tests.product.stored import record, stored_outcome, stored_verdict
 from tests.standins.models import Failure
 from tests.standins.server import until
@@ -160,7 +160,7 @@ async def test_raw_evidence_expires_and_the_verdict_keeps_its_excerpts(team):
     thread = team.thread(
         "The quoted sentence stays with the verdict for good, come what may. Then zyxraw goes."
     )
-    verdict = await team.decide(thread=thread)
+    verdict = await team.decide(QUIET, thread=thread)
     assert "zyxraw" in repr(sql("SELECT * FROM plans"))
     await team.start("[limits]\nevidence_days = 0.00000001")
     await until(lambda: "zyxraw" not in repr([sql("SELECT * FROM plans"), sql("SELECT * FROM steps")]))

@@ -65,6 +65,7 @@ def everything_stored():
 
 
 @on_both
+@pytest.mark.forks
 async def test_five_people_answer_across_a_kill_and_the_verdict_shows_both_votes(team):
     workspace, thread = team.workspace, team.thread()
     workspace.say("Analyst", "I have doubts.", team.channel, thread)

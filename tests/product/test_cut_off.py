@@ -44,6 +44,7 @@ async def cut_off(team, command):
 
 
 @on_both
+@pytest.mark.forks
 async def test_at_sigterm_a_command_under_way_still_gets_its_card(team):
     release, held = hold_calls(team)
     process = await fork("serve")
@@ -63,6 +64,7 @@ async def test_at_sigterm_a_command_under_way_still_gets_its_card(team):
 
 
 @on_both
+@pytest.mark.forks
 async def test_after_a_kill_the_asker_gets_their_words_back_and_the_money_is_released(team, monkeypatch):
     _, held = hold_calls(team)
     process = await fork("serve")

@@ -5,7 +5,7 @@ from decimal import Decimal
 from importlib import import_module
 
 from tests import samples
-from tests.harness import BRIEF, OPENER, QUESTION, id_of, on_both, sql
+from tests.harness import BRIEF, OPENER, QUESTION, QUICK, id_of, on_both, sql
 from tests.standins.models import Failure
 from tests.standins.server import until
 from tests.standins.workspace import YES
@@ -23,7 +23,7 @@ async def test_every_shape_of_message_reaches_every_seat(team):
     thread = team.thread()
     for post, _ in shapes.values():
         team.workspace.say("Analyst", channel=team.channel, thread=thread, **post)
-    await team.decide(thread=thread)
+    await team.decide(BRIEF, thread=thread)
 
     assert [
         [name for name, (_, words) in shapes.items() if words not in pack] for pack in shown_to_seats(team)
@@ -34,7 +34,7 @@ async def test_every_shape_of_message_reaches_every_seat(team):
 async def test_a_second_table_does_not_take_the_firsts_posts_for_evidence(team):
     thread = team.thread()
     await team.decide(thread=thread)
-    await team.decide(thread=thread)
+    await team.decide(BRIEF, thread=thread)
 
     assert shown_to_seats(team)[0] == shown_to_seats(team)[-1]
 
@@ -51,7 +51,7 @@ async def test_good_files_are_read_and_bad_ones_are_named_while_the_table_goes_o
         "empty.txt": b"",
         "huge.log": b"x" * 100_001,
     }
-    card = await team.card(thread=team.thread(files=files))
+    card = await team.card(BRIEF, thread=team.thread(files=files))
 
     assert (await team.confirm(card)).pinned
     for words in (
@@ -70,7 +70,7 @@ async def test_a_quotation_is_the_sources_sentence_with_a_link_to_it(team):
     arguments = [{"claim": "It recurs.", "quote": "third time ... august", "evidence": "E9"}]
     team.script.on("statement", "*", {"arguments": arguments})
     thread = team.thread()
-    verdict = await team.decide(thread=thread)
+    verdict = await team.decide(QUICK, thread=thread)
     reply, report = team.replies(verdict)[0], await team.report(verdict)
 
     assert "It recurs. (see Lead)" in reply.text
@@ -79,9 +79,9 @@ async def test_a_quotation_is_the_sources_sentence_with_a_link_to_it(team):
 
 
 async def test_a_picture_is_transcribed_once_after_the_tick(team):
-    plain = await team.card(f"{QUESTION} --last=0")
+    plain = await team.card(f"{BRIEF} --last=0")
     card = await team.card(
-        thread=team.thread(files={"graph.png": samples.png(), "scan.pdf": samples.scanned_pdf()})
+        BRIEF, thread=team.thread(files={"graph.png": samples.png(), "scan.pdf": samples.scanned_pdf()})
     )
     assert "a transcript of graph.png and scan.pdf (p. 1), by claude-sonnet-5-6 for about $0." in card.text
     assert not any(call.picture for call in team.models.calls)
@@ -156,7 +156,7 @@ async def test_a_long_thread_is_trimmed_and_the_asker_can_see_exactly_what_is_le
     thread = team.thread()
     for number in range(60):
         team.workspace.say("Analyst", f"Remark {number} about nothing much.", team.channel, thread)
-    card = await team.card(thread=thread)
+    card = await team.card(f"{QUICK} --quiet", thread=thread)
     await team.workspace.press("Analyst", card, "View evidence")
     await team.workspace.whisper("Analyst", "Only Lead, who asked, or an approver")
     await team.workspace.press("Lead", card, "View evidence")
@@ -169,7 +169,7 @@ async def test_a_long_thread_is_trimmed_and_the_asker_can_see_exactly_what_is_le
 
 
 async def test_an_edited_motion_gets_a_new_card_and_an_earlier_tick_does_not_carry_over(team):
-    workspace, old = team.workspace, await team.card()
+    workspace, old = team.workspace, await team.card(BRIEF)
     await workspace.press("Analyst", old, "Edit motion")
     await workspace.whisper("Analyst", "Only Lead")
     await workspace.press("Lead", old, "Edit motion")

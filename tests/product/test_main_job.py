@@ -8,7 +8,19 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests import samples
-from tests.harness import OPENER, PIPES, QUESTION, bill, fork, id_of, on_both, spawn, sql, stored
+from tests.harness import (
+    OPENER,
+    PIPES,
+    QUESTION,
+    QUICK,
+    bill,
+    fork,
+    id_of,
+    on_both,
+    spawn,
+    sql,
+    stored,
+)
 from tests.standins.script import mark
 from tests.standins.server import until
 from tests.standins.workspace import NO, YES
@@ -17,6 +29,7 @@ SEATS = ["Architect", "Pragmatist", "Skeptic", "User Advocate"]
 
 
 @on_both
+@pytest.mark.forks
 async def test_a_real_serve_process_takes_a_long_thread_to_a_pinned_searchable_verdict(team):
     workspace, script = team.workspace, team.script
     thread = team.thread(files={"plan.pdf": samples.pdf(["Cover", "The migration takes five weeks."])})
@@ -60,7 +73,7 @@ async def test_a_real_serve_process_takes_a_long_thread_to_a_pinned_searchable_v
 async def test_in_a_channel_it_reads_the_recent_messages_and_opens_a_thread(team):
     for number in range(25):
         team.workspace.say("Analyst", f"Remark {number}.", team.channel)
-    card = await team.card()
+    card = await team.card(f"{QUICK} --quiet")
     verdict = await team.confirm(card)
 
     assert "Read: 20 messages" in card.text
@@ -168,7 +181,7 @@ async def test_framing_offers_options_beside_the_askers_words(team):
         "stakes": "lookup",
     }
     team.script.on("framing", "*", framing)
-    card = await team.card("where should billing live")
+    card = await team.card("where should billing live --quick --quiet")
 
     for words in ("Motion: Which store?", "MySQL", "Lead asked: where should billing live", "look-up"):
         assert words in card.text
@@ -185,7 +198,7 @@ async def test_a_question_with_no_motion_in_it_is_offered_a_clearer_wording(team
 
 async def test_if_framing_fails_the_question_stands_as_typed(team):
     team.script.on("framing", "*", "Not JSON")
-    card = await team.card()
+    card = await team.card(f"{QUICK} --quiet")
 
     assert "The question stands as typed, as the model that frames it gave an unusable reply" in card.text
     assert (await team.confirm(card)).pinned

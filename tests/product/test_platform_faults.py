@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 
 from adapters.slack.chat import SlackChat
 from bot.ports.chat import PlatformUnavailableError
-from tests.harness import BRIEF, QUESTION, id_of, on_both, roundtable, roundtable_process, sql, stored
+from tests.harness import BRIEF, QUESTION, QUICK, id_of, on_both, roundtable, roundtable_process, sql, stored
 from tests.standins.models import Failure
 from tests.standins.server import until
 from tests.standins.workspace import NO, YES
@@ -96,8 +96,8 @@ async def test_a_deleted_card_does_not_stop_its_table(team):
 
 @on_both
 async def test_the_verdict_of_a_locked_thread_goes_to_its_channel(team):
-    card = await team.card(thread=team.thread())
-    team.workspace.fail("post", "locked", times=17)  # each reply twice, and the verdict
+    card = await team.card(QUICK, thread=team.thread())
+    team.workspace.fail("post", "locked", times=9)  # each reply twice, and the verdict
     verdict = await team.confirm(card)
 
     assert (verdict.thread, verdict.pinned) == ("", True)
@@ -117,7 +117,7 @@ async def test_the_verdict_of_a_deleted_thread_goes_to_its_channel(team):
 
 
 async def test_a_verdict_that_cannot_be_posted_is_still_saved(team):
-    card = await team.card()
+    card = await team.card(QUICK)
     team.workspace.fail("post", "forbidden", times=100, after=3)
 
     assert await team.confirm(card) is None
@@ -147,14 +147,14 @@ async def test_a_restart_resumes_without_buying_a_finished_call_again(team):
 
 @on_both
 async def test_a_tick_and_a_cross_added_while_the_bot_was_down_are_honoured(team):
-    waiting, running = await team.card(), await in_review(team)
+    waiting, running = await team.card(BRIEF), await in_review(team)
     await team.stop()
     await team.workspace.react("Lead", waiting, YES)
     await team.workspace.react("Lead", running, NO)
     await team.start()
 
     assert ((await team.ending(waiting)).pinned, await team.ending(running)) == (True, None)
-    assert team.script.count("review") == 8
+    assert team.script.count("review") == 4
 
 
 async def test_a_table_that_keeps_failing_ends_as_failed(team, monkeypatch):
@@ -183,17 +183,18 @@ async def test_a_full_disk_pauses_a_table_and_no_spending_goes_unrecorded(team, 
         error.sqlite_errorcode = sqlite3.SQLITE_FULL
         raise OperationalError("UPDATE", {}, error)
 
-    card = await team.card()
+    card = await team.card(BRIEF)
     with monkeypatch.context() as patch:
         patch.setattr("storage.ledger.settle", full)
         await team.workspace.react("Lead", card, YES)
         await until(lambda: "Paused. The database's disk is full." in card.text)
 
     assert (await team.ending(card)).pinned
-    assert sql("SELECT count(*) FROM calls")[0][0] >= len(team.models.calls) > 10
+    assert sql("SELECT count(*) FROM calls")[0][0] >= len(team.models.calls) > 6
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.forks
 async def test_a_second_serve_is_refused_while_terminal_commands_work(team):
     verdict = await team.decide(BRIEF)
     second, shown = await roundtable_process("serve"), await roundtable("show", id_of(verdict))
@@ -242,14 +243,14 @@ def locked():
 @pytest.mark.sqlite_only
 async def test_a_tick_and_a_cross_that_meet_a_locked_database_count(team, monkeypatch):
     monkeypatch.setattr("storage.sqlite.BUSY_SECONDS", 0.05)
-    waiting, running = await team.card(), await in_review(team)
+    waiting, running = await team.card(BRIEF), await in_review(team)
     with locked():
         for card, emoji in ((waiting, YES), (running, NO)):
             await team.workspace.react("Lead", card, emoji)
         await asyncio.sleep(0.4)
 
     assert ((await team.ending(waiting)).pinned, await team.ending(running)) == (True, None)
-    assert team.script.count("review") == 8
+    assert team.script.count("review") == 4
 
 
 @pytest.mark.sqlite_only

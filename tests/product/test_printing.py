@@ -32,6 +32,7 @@ async def in_a_new_interpreter(*arguments, **streams):
     return process.returncode, out, err
 
 
+@pytest.mark.forks
 async def test_signs_that_cannot_be_written_are_replaced(models, monkeypatch):
     models.answer.on("ruling", "*", {"recommendation": "Pay Zoë €20 → go."})
     status, out, err = await ask_after(forked.write_cp1252)
@@ -48,6 +49,7 @@ async def test_signs_that_cannot_be_written_are_replaced(models, monkeypatch):
     ("prepare", "flags"),
     [(forked.close_the_pipe, ()), (forked.close_the_pipe, ("--json",)), (forked.close_stdout, ())],
 )
+@pytest.mark.forks
 async def test_a_verdict_with_nowhere_to_go_fails_and_can_be_shown(models, prepare, flags):
     status, _, err = await ask_after(prepare, *flags)
     told = re.search(r"could not be printed.*`roundtable show (\w+)`", err.decode())
@@ -57,6 +59,7 @@ async def test_a_verdict_with_nowhere_to_go_fails_and_can_be_shown(models, prepa
 
 
 @needs_a_full_disk
+@pytest.mark.forks
 async def test_a_full_disk_fails_a_command_only_if_its_result_is_lost(models):
     status, _, err = await ask_after(partial(forked.fill_the_disk, 1))
     assert (status, b"No space left" in err, b"`roundtable show " in err) == (1, True, True)

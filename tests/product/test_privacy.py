@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from storage import decisions, search, sessions
-from tests.harness import BRIEF, QUESTION, id_of, on_both, on_discord
+from tests.harness import BRIEF, QUESTION, QUICK, id_of, on_both, on_discord
 
 
 async def assert_unreachable(team, verdict, buttons, channel, *, may_read=False):
@@ -79,7 +79,7 @@ async def test_not_from_a_private_threads_parent(team):
 @on_discord
 @pytest.mark.parametrize("private", [True, False])
 async def test_only_a_public_threads_verdict_falls_back_to_the_channel(team, private):
-    card = await team.card(thread=team.thread(private=private))
-    team.workspace.fail("post", "locked", times=17)
+    card = await team.card(QUICK, thread=team.thread(private=private))
+    team.workspace.fail("post", "locked", times=9)
 
     assert (await team.confirm(card) is None) == private

@@ -52,15 +52,13 @@ def last_read(team):
 @pytest.mark.parametrize("in_thread", [False, True])
 async def test_the_place_is_read_and_nothing_is_posted_there(team, in_thread):
     thread = team.thread()
-    card, pointer = await moved_card(
-        team, team.say(f"{QUESTION} --private", thread=thread if in_thread else "")
-    )
+    card, pointer = await moved_card(team, team.say(PRIVATELY, thread=thread if in_thread else ""))
     verdict = await team.confirm(card)
 
     assert (verdict.pinned, OPENER in last_read(team), elsewhere(team)) == (True, True, [])
     assert team.replies(verdict)
     assert {post.thread for post in team.workspace.posts()} == {""}
-    assert ("private debate" in card.text, "approver" in card.text) == (True, False)
+    assert ("private quick debate" in card.text, "approver" in card.text) == (True, False)
     assert ("delete it" in pointer.text) == (in_thread and team.workspace.name == "slack")
     if team.workspace.name == "discord":
         assert [each.id for each in team.workspace.channels.values() if each.parent] == [thread]

@@ -12,7 +12,7 @@ from adapters.cli import backup, browsing, configuration
 from bot.commands.search import Filters
 from storage.database import Database
 from storage.errors import StorageError
-from tests.harness import BRIEF, sql
+from tests.harness import BRIEF, QUIET, sql
 from tests.recordings import Recording
 from tests.standins.server import until
 
@@ -44,7 +44,7 @@ def test_a_newer_versions_database_is_refused_untouched():
 
 async def test_a_backup_taken_under_load_restores(team, monkeypatch, capsys):
     await team.decide(BRIEF)
-    cards = [await team.card() for _ in range(3)]
+    cards = [await team.card(QUIET) for _ in range(3)]
     rulings = team.hold("ruling")
     running = asyncio.gather(*map(team.confirm, cards))
     await until(lambda: team.script.count("review"))

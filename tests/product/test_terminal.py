@@ -35,6 +35,7 @@ def printed(capsys):
     return call
 
 
+@pytest.mark.forks
 async def test_ask_prints_one_object_and_its_progress_goes_to_standard_error(models):
     Path("my plan.pdf").write_bytes(samples.pdf(["It takes five weeks."]))
     Path("empty.txt").touch()
@@ -53,6 +54,7 @@ async def test_ask_prints_one_object_and_its_progress_goes_to_standard_error(mod
     assert ("Start? [y/N]" in ran.err, "[bold]Go[/]" in ran.err, "\x1b" in ran.err) == (True, True, False)
 
 
+@pytest.mark.forks
 async def test_exit_statuses(models):
     models.answer.on("statement", "*", Failure.BAD_KEY)
     failed, mistyped, unserved = await asyncio.gather(
@@ -66,6 +68,7 @@ async def test_exit_statuses(models):
     assert (unserved.status, "SLACK_BOT_TOKEN" in unserved.err) == (2, True)
 
 
+@pytest.mark.forks
 async def test_ctrl_c_stops_the_table(models):
     models.answer.on("statement", "*", Failure.HANG)
     process = await fork("ask", QUESTION, "--yes", "--json")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests import samples
-from tests.harness import QUESTION, id_of, on_both, on_discord, roundtable
+from tests.harness import BRIEF, QUESTION, QUICK, QUIET, id_of, on_both, on_discord, roundtable
 from tests.standins.script import mark
 from tests.standins.server import until
 from tests.standins.workspace import YES
@@ -55,7 +55,7 @@ async def test_the_first_screen_reads_by_itself_and_the_other_objections_follow(
 
 async def test_advice_against_the_count_is_marked_wherever_the_count_is_shown(team):
     team.script.on("ruling", "*", {"outcome": "oppose", "ground": "Nobody read the forecast."})
-    verdict = await team.decide()
+    verdict = await team.decide(QUIET)
 
     assert "⚖️ Verdict · against, overruling the count · medium confidence" in verdict.text
     assert "Against the count (4 to 0 for): Nobody read the forecast." in verdict.text
@@ -63,8 +63,8 @@ async def test_advice_against_the_count_is_marked_wherever_the_count_is_shown(te
 
 
 async def test_a_seat_that_could_not_sit_is_named_and_so_are_the_judges(team):
-    council = await team.decide(f"{QUESTION} --muse=gemini")
-    tribunal = await team.decide(f"{QUESTION} --judges=haiku,opus")
+    council = await team.decide(f"{QUIET} --muse=gemini")
+    tribunal = await team.decide(f"{QUIET} --judges=haiku,opus")
 
     assert "⚖️ Verdict · 2 to 0 for · low confidence" in council.text
     assert "Muse did not sit, as gemini/gemini-4-hydrogen is not available here." in council.text
@@ -74,17 +74,17 @@ async def test_a_seat_that_could_not_sit_is_named_and_so_are_the_judges(team):
 @pytest.mark.parametrize("in_thread", [True, False])
 async def test_messages_that_arrive_while_the_table_sits_are_counted(team, in_thread):
     thread = team.thread() if in_thread else ""
-    card = await team.card(thread=thread)
+    card = await team.card(QUICK, thread=thread)
     await asyncio.sleep(0.01)
     team.workspace.say("Analyst", "I have just moved it.", team.channel, thread)
     team.workspace.say("Lead", "Thanks.", team.channel, thread)
 
     assert "2 messages arrived after I read the thread" in (await team.confirm(card)).text
-    assert "arrived after" not in (await team.decide(thread=thread)).text
+    assert "arrived after" not in (await team.decide(QUICK, thread=thread)).text
 
 
 async def test_a_thread_that_can_no_longer_be_read_is_not_taken_for_quiet(team):
-    card = await team.card(f"{QUESTION} --no-search", thread=team.thread())
+    card = await team.card(BRIEF, thread=team.thread())
     team.workspace.fail("read", "forbidden")
 
     assert "I could not check for messages sent while the table sat." in (await team.confirm(card)).text
@@ -94,7 +94,7 @@ async def test_a_sentence_that_crosses_a_page_is_quoted_whole(team):
     pages = samples.pdf(["It is old. Under no circumstances should we", "move billing this year."])
     quote = {"claim": "It says to move.", "quote": "move billing this year", "evidence": "E2"}
     team.script.on("statement", "*", {"arguments": [quote]})
-    verdict = await team.decide(f"{QUESTION} --last=0", files={"plan.pdf": pages})
+    verdict = await team.decide(f"{QUICK} --last=0", files={"plan.pdf": pages})
 
     assert (
         "“It is old. Under no circumstances should we move billing this year.” plan.pdf, p. 2"
@@ -106,7 +106,7 @@ async def test_a_sentence_that_crosses_a_page_is_quoted_whole(team):
 async def test_the_seats_the_chair_and_the_verdict_say_what_was_not_read(team, readable, confidence):
     """A film is not taken for what the question is about, as a document is."""
     name, data = ("clip.mp4", b"\0\0\0\x18ftypmp42\0") if readable else ("plan.pdf", b"%PDF-1.7 broken")
-    verdict = await team.decide(f"{QUESTION} --no-search", thread=team.thread(files={name: data}))
+    verdict = await team.decide(f"{QUIET} --no-search", thread=team.thread(files={name: data}))
 
     assert all(f"<part>{name} (" in asked.shared for asked in team.script.asked[1:])
     assert in_order(verdict.text, f"{confidence} confidence", f"Not read in full, or in doubt: {name} (")
@@ -115,7 +115,7 @@ async def test_the_seats_the_chair_and_the_verdict_say_what_was_not_read(team, r
 async def test_a_verdict_on_under_half_of_a_document_is_not_high(team):
     await team.start("[limits]\npack_tokens = 1000")
     text = "\n\n".join(f"Clause {number} of the contract says something else." for number in range(400))
-    verdict = await team.decide(f"{QUESTION} --no-search", files={"contract.txt": text.encode()})
+    verdict = await team.decide(f"{QUIET} --no-search", files={"contract.txt": text.encode()})
 
     assert in_order(verdict.text, "medium confidence", "Under half of a document", "contract.txt (")
 
@@ -123,7 +123,7 @@ async def test_a_verdict_on_under_half_of_a_document_is_not_high(team):
 async def test_the_export_is_titled_with_the_decision_and_labels_its_conditions(team):
     team.script.on("review", "*", {"vote": "oppose"}).votes("review", Skeptic="conditional")
     team.script.on("ruling", "*", {"recommendation": "Do not move billing."})
-    verdict = await team.decide()
+    verdict = await team.decide(QUIET)
     await team.record(verdict, "adopted")
     await team.say(id_of(verdict), verb="export")
     record = await team.file()
@@ -186,7 +186,7 @@ async def test_a_famous_name_is_seated_as_a_role(team):
 
 @on_discord
 async def test_discords_channel_gets_the_result_on_the_card_and_keeps_it_in_step(team):
-    card = await team.card()
+    card = await team.card(QUICK)
     verdict = await team.confirm(card)
 
     assert in_order(

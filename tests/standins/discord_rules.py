@@ -6,7 +6,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 BESIDE_THE_REPOSITORY = (
     Path(__file__).resolve().parents[2].parent / "shared" / "specs" / "discord-openapi.json"
@@ -32,7 +32,7 @@ def openapi_problems(method, path, parameters, body):
     types, validator = _operation(method.lower(), path)
     request = {"parameters": {name: _typed(value, types.get(name)) for name, value in parameters.items()}}
     errors = validator.iter_errors(request | {"body": _with_text_ids(body)})
-    return [f"{error.json_path}: {error.message[:200]}" for error in errors]
+    return [f"{error.instance_path}: {error.message[:200]}" for error in errors]
 
 
 def message_problems(body):

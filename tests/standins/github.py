@@ -19,7 +19,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from aiohttp import web
-from jsonschema import Draft202012Validator
+from jsonschema_rs import Draft202012Validator
 
 from tests.standins.server import Server
 
