@@ -128,8 +128,7 @@ PARSERS = {
     "masking": (Masker(["a-known-secret"]), [*SECRETS, KEY, f"{KEY}\nA", "/api/webhooks/1"]),
     "masking a key's body": (lambda text: Masker()(KEY + text), ["A", "\\n", ">", "Ab: \n"]),
     "sentences": (lambda text: list(sentences(text)), LINES),
-    # A text that is short enough for one passage is not cut at all, so the small one is padded too.
-    # Twice the text, since the small one is no longer than a passage, and would not be split.
+    # A text that is short enough for one passage is not cut at all, so the small one is doubled and padded.
     "passages": (lambda text: list(passages(text * 2 + "a" * LONGEST, markdown=True)), LINES),
     "links": (without_addresses, LINKS),
     "a file's pages": (

@@ -124,9 +124,9 @@ async def test_the_work_of_erasing_grows_in_step_with_the_follow_ups(team):
         return len(statements)
 
     await team.start("[caps]\ncards_per_hour = 100")
-    none, two, four = [await statements_to_erase(each) for each in (0, 2, 4)]
+    none, three, six = [await statements_to_erase(each) for each in (0, 3, 6)]
 
-    assert four - two <= 1.1 * (two - none)
+    assert six - three <= 1.1 * (three - none)
 
 
 @pytest.mark.sqlite_only

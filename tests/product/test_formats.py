@@ -123,7 +123,7 @@ async def test_the_examples_in_the_help_and_the_docs_run(team):
     for name, example in helped:
         assert example in (await team.private("help", name)).text
     for example in dict.fromkeys([*documented, *(example for _, example in helped)]):
-        assert (await team.decide(f"--quiet {example}")).pinned
+        assert (await team.decide(example)).pinned
     assert len(documented) >= len(FORMAT_NAMES)
 
 
