@@ -53,11 +53,12 @@ async def test_an_edit_in_direct_messages_replaces_the_card_and_counts_as_one(te
 
 
 async def test_an_edit_during_framing_leaves_only_the_new_words_to_start_by_themselves(team):
-    framed = team.hold("Framing")
+    framed = team.hold("framing")
     await mention(team, OLD, toml="[caps]\nauto_confirm = 1")
     await until(lambda: team.script.asked)
     await team.workspace.edit(question(team), f"@{BOT} {NEW}")
-    await until(lambda: len(team.script.asked) > 1)
+    await until(lambda: team.script.count("framing") == 2)
+    assert sql("SELECT count(*) FROM plans") == [(0,)]
     framed.set()
 
     assert "30 May" in (await team.workspace.post("AI advice")).text
